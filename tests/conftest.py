@@ -1,0 +1,38 @@
+"""Fixtures for every test: a throwaway home, and skips that become failures in CI."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("tagtalk", derandomize=True, deadline=None, database=None)
+settings.load_profile("tagtalk")
+
+SAMPLE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Keep every test away from the user's own data."""
+    folder = tmp_path / "tagtalk-home"
+    monkeypatch.setenv("TAGTALK_HOME", str(folder))
+    return folder
+
+
+@pytest.fixture(scope="session")
+def unavailable():
+    """Call with a reason when something a test needs is missing: a skip here, a failure in CI."""
+
+    def skip_or_fail(reason):
+        (pytest.fail if os.environ.get("TAGTALK_TEST_EVERYTHING") else pytest.skip)(reason)
+
+    return skip_or_fail
+
+
+@pytest.fixture(scope="session")
+def sample_data(unavailable):
+    """Public data sets that are kept beside the checkout, because their licences differ."""
+    if not SAMPLE_DATA.is_dir():
+        unavailable("the public sample data is not beside this checkout")
+    return SAMPLE_DATA
