@@ -23,6 +23,18 @@ class Tag:
     description: str | None = None
     states: tuple[str, ...] = ()  # words stored as their position here: ("OFF", "ON")
 
+    @property
+    def is_state(self) -> bool:
+        """Whether it says which state something is in, such as a flag that is 0 or 1."""
+        return bool(self.states) or (self.minimum, self.maximum) == (0, 1)
+
+    @property
+    def is_periodic(self) -> bool:
+        """Whether it is mostly sampled by the clock, rather than on a change or an event."""
+        if not self.step or self.first is None or self.last is None:
+            return False
+        return self.count * self.step * 2 >= self.last - self.first
+
 
 @dataclass(frozen=True, slots=True)
 class Label:

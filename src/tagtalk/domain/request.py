@@ -9,11 +9,11 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, ConfigDict, Field, FiniteFloat, PositiveFloat, PositiveInt
 
 Operation = Literal[
-    "describe", "stat", "runs", "corr", "anomaly", "forecast", "spectrum", "envelope"
+    "describe", "stat", "runs", "corr", "anomaly", "forecast", "spectrum", "envelope", "vibration"
 ]
 Statistic = Literal[
     "raw", "mean", "sum", "min", "max", "count", "share", "first", "last", "change", "median",
-    "pct", "std", "var", "rms", "peak", "p2p", "crest", "kurtosis",
+    "integral", "pct", "std", "var", "rms", "peak", "p2p", "crest", "kurtosis",
 ]  # fmt: skip
 RunKind = Literal["cond", "gap", "flat", "dup"]
 Measure = Literal[
@@ -38,19 +38,26 @@ class Period(_Part):
 
     start: datetime | None = None
     end: datetime | None = None
-    weekdays: tuple[Annotated[int, Field(ge=0, le=6)], ...] = Field((), description="0 is Monday")
+    weekdays: tuple[Annotated[int, Field(ge=0, le=6)], ...] = Field(
+        default=(), description="0 is Monday"
+    )
     months: tuple[Annotated[int, Field(ge=1, le=12)], ...] = ()
-    clock_from: time | None = Field(None, description="Each day, only from this time")
-    clock_to: time | None = Field(None, description="until this one, across midnight if earlier")
+    clock_from: time | None = Field(default=None, description="Each day, only from this time")
+    clock_to: time | None = Field(
+        default=None, description="until this one, across midnight if earlier"
+    )
 
 
 class Condition(_Part):
     """A test on values."""
 
-    tag: str | None = Field(None, description="Leave out to test the values being asked about")
+    tag: str | None = Field(
+        default=None, description="Leave out to test the values being asked about"
+    )
     op: Comparator
     value: FiniteFloat
-    upper: FiniteFloat | None = Field(None, description="For between and outside")
+    upper: FiniteFloat | None = Field(default=None, description="For between and outside")
+    unit: str | None = Field(default=None, description="Of the values, if not the tag's own")
 
 
 class LabelFilter(_Part):
@@ -86,41 +93,53 @@ class Request(_Part):
     """One analysis of the data."""
 
     op: Operation = Field(
-        "stat",
+        default="stat",
         description="describe: tables, tags and their span. stat: statistics and charts. "
         "runs: stretches of time. corr: Pearson correlation",
     )
-    tables: tuple[str, ...] = Field((), description="Needed only where tags share a name")
+    tables: tuple[str, ...] = Field(default=(), description="Needed only where tags share a name")
     tags: tuple[str, ...] = ()
     labels: tuple[LabelFilter, ...] = ()
-    periods: tuple[Period, ...] = Field((), description="Several are compared, first to last")
-    conditions: tuple[Condition, ...] = Field((), description="All must hold")
+    periods: tuple[Period, ...] = Field(
+        default=(), description="Several are compared, first to last"
+    )
+    conditions: tuple[Condition, ...] = Field(default=(), description="All must hold")
     stats: tuple[Statistic, ...] = Field(
-        (), description="share: percent of samples that meet the conditions. change: last - first"
+        default=(),
+        description="share: percent of samples that meet the conditions. change: last - first",
     )
     percentiles: tuple[Annotated[float, Field(ge=0, le=100)], ...] = ()
     run: RunKind | None = Field(
-        None, description="cond: the conditions hold. gap: no data. flat: frozen. dup: same time"
+        default=None,
+        description="cond: the conditions hold. gap: no data. flat: frozen. dup: same time",
     )
     measures: tuple[Measure, ...] = ()
-    lasting: Length | None = Field(None, description="Only runs longer than this")
-    by: tuple[Group, ...] = Field((), max_length=2)
-    by_label: str | None = Field(None, description="The column that 'label' groups by")
-    every: Length | None = Field(None, description="Buckets of this length")
-    pooled: bool = Field(False, description="Combine the label values instead of comparing them")
-    having: Condition | None = Field(None, description="Count and list the groups that pass")
+    lasting: Length | None = Field(default=None, description="Only runs longer than this")
+    by: tuple[Group, ...] = Field(default=(), max_length=2)
+    by_label: str | None = Field(default=None, description="The column that 'label' groups by")
+    every: Length | None = Field(default=None, description="Buckets of this length")
+    pooled: bool = Field(
+        default=False, description="Combine the label values instead of comparing them"
+    )
+    having: Condition | None = Field(
+        default=None, description="Count and list the groups that pass"
+    )
     across: Literal["mean", "median", "sum", "std"] | None = Field(
-        None, description="Then this statistic of the groups' values"
+        default=None, description="Then this statistic of the groups' values"
     )
     top: PositiveInt | None = None
     bottom: PositiveInt | None = None
-    unit: str | None = Field(None, description="Convert figures to this unit")
-    stored_unit: str | None = Field(None, description="The tag's unit, if the table gives none")
-    time_unit: TimeUnit | None = Field(None, description="State durations in this unit")
-    zone: str | None = Field(None, description="Only if not the user's zone")
-    view: View | None = Field(None, description="Draw a chart")
+    unit: str | None = Field(default=None, description="Convert figures to this unit")
+    stored_unit: str | None = Field(
+        default=None, description="The tag's unit, if the table gives none"
+    )
+    time_unit: TimeUnit | None = Field(default=None, description="State durations in this unit")
+    zone: str | None = Field(default=None, description="Only if not the user's zone")
+    view: View | None = Field(default=None, description="Draw a chart")
     limit_lines: tuple[FiniteFloat, ...] = ()
-    horizon: Length | None = Field(None, description="How far to forecast past the data")
-    method: str | None = Field(None, description="A forecast model, by name")
-    band: tuple[FiniteFloat, FiniteFloat] | None = Field(None, description="Frequencies, in Hz")
+    horizon: Length | None = Field(default=None, description="How far to forecast past the data")
+    method: str | None = Field(default=None, description="A forecast model, by name")
+    band: tuple[FiniteFloat, FiniteFloat] | None = Field(
+        default=None, description="Frequencies, in Hz"
+    )
     bearing: Bearing | None = None

@@ -1,0 +1,99 @@
+"""The few things that a source is asked for. Anything else is worked out from these."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal, Protocol
+from zoneinfo import ZoneInfo
+
+from tagtalk.domain.catalog import Catalog, Label, Table, Tag
+from tagtalk.domain.request import Comparator, LabelFilter, Length, Period
+from tagtalk.domain.times import Span
+
+if TYPE_CHECKING:
+    import pyarrow
+
+
+@dataclass(frozen=True)
+class Test:
+    """A comparison with stored values: the selected tag's own, unless `tag` is set.
+
+    Another tag is read from the same row where it can be, and else at its latest earlier sample.
+    """
+
+    op: Comparator
+    value: float
+    upper: float | None = None
+    tag: Tag | None = None
+    table: Table | None = None
+
+
+@dataclass(frozen=True)
+class Filter:
+    labels: tuple[LabelFilter, ...] = ()
+    tests: tuple[Test, ...] = ()
+    calendar: Period | None = None  # only its weekdays, months and clock times apply
+
+
+@dataclass(frozen=True)
+class Selection:
+    """Samples of some tags of one table; with no tags, its rows. Missing values are left out."""
+
+    table: Table
+    tags: tuple[Tag, ...]
+    span: Span
+    zone: ZoneInfo
+    where: Filter = Filter()
+    marked: Filter | None = None  # not a filter: samples that pass are counted or flagged
+    scale: float = 1.0  # values are returned as value * scale + offset
+    offset: float = 0.0
+
+
+@dataclass(frozen=True)
+class Bins:
+    """Equal ranges of value, numbered from 0. The top value falls in the last."""
+
+    low: float
+    width: float
+    count: int
+
+
+# A Length gives buckets on the zone's wall clock, keyed by the instant at which each starts.
+Key = Label | Length | Bins | Literal["clockhour", "weekday"]
+
+
+class Reader(Protocol):
+    """One question's access to a source."""
+
+    queries: list[str]  # everything that was run, for showing to the user
+
+    def aggregate(
+        self,
+        selection: Selection,
+        measures: tuple[str, ...],
+        keys: tuple[Key, ...] = (),
+        against: Tag | None = None,
+    ) -> "pyarrow.Table":
+        """A row per tag and group that has samples: `tag`, `key0`..., `count` and the measures.
+
+        The measures are sum, mean, min, max, std, var, rms, kurtosis, p<percent>, first, last,
+        first_time, last_time, min_time, max_time, marked, and corr and pairs with `against`.
+        """
+
+    def scan(
+        self, selection: Selection, labels: tuple[Label, ...] = ()
+    ) -> "Iterator[pyarrow.RecordBatch]":
+        """Rows in time order: `time`, `value0`..., `label0`..., and `marked` if asked for.
+
+        Several tags can be scanned together only in a wide table; a row needs all of them.
+        """
+
+    def interrupt(self) -> None:
+        """Called from another thread: the running query, and any later one, raises Stopped."""
+
+
+class Source(Protocol):
+    def catalog(self) -> Catalog: ...
+
+    def reader(self) -> Reader: ...
+
+    def close(self) -> None: ...

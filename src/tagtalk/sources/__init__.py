@@ -1,0 +1,1 @@
+"""Databases. Each is a `Source` of `tagtalk.domain.query`."""
