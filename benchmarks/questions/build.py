@@ -6,7 +6,7 @@ from collections import Counter
 from importlib import import_module
 from pathlib import Path
 
-HALVES = ("development",)
+HALVES = ("development", "unseen")
 
 
 def build(folder: Path, half: str) -> list[dict]:
