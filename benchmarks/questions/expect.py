@@ -121,8 +121,8 @@ def longest_gap(s: pd.Series, unit: pd.Timedelta) -> Expect:
     return number(length / unit, (length - measure.step(s)) / unit)
 
 
-def no_data(s: pd.Series, period: str) -> Expect:
-    if s[period:period].count():
+def no_data(s: pd.Series, period: str, through: str | None = None) -> Expect:
+    if s[period : through or period].count():
         raise ValueError(f"There is data in {period}")
     return NO_DATA
 

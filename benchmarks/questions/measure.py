@@ -19,11 +19,11 @@ def shift(s: pd.Series, start: str, end: str) -> pd.Series:
 
 
 def weekdays(s: pd.Series) -> pd.Series:
-    return s[s.index.dayofweek < 5]
+    return s[s.index.day_of_week < 5]
 
 
 def weekends(s: pd.Series) -> pd.Series:
-    return s[s.index.dayofweek >= 5]
+    return s[s.index.day_of_week >= 5]
 
 
 def daily(s: pd.Series, statistic: str) -> pd.Series:
@@ -39,7 +39,7 @@ def by_hour(s: pd.Series, statistic: str) -> pd.Series:
 
 
 def by_weekday(s: pd.Series, statistic: str) -> pd.Series:
-    return s.groupby(s.index.dayofweek).agg(statistic)
+    return s.groupby(s.index.day_of_week).agg(statistic)
 
 
 def each(series: dict[str, pd.Series], statistic: str, period: str | None = None) -> pd.Series:

@@ -29,10 +29,10 @@ class Signals:
         return self.series(np.cos(2 * np.pi * (hour - peak_hour) / 24))
 
     def yearly(self, peak_day: int) -> pd.Series:
-        return self.series(np.cos(2 * np.pi * (self.times.dayofyear - peak_day) / 365))
+        return self.series(np.cos(2 * np.pi * (self.times.day_of_year - peak_day) / 365))
 
     def weekend(self) -> pd.Series:
-        return self.series(self.times.dayofweek >= 5)
+        return self.series(self.times.day_of_week >= 5)
 
     def during(self, start: str, end: str) -> pd.Series:
         return self.series((self.times >= start) & (self.times < end))

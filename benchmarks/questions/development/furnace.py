@@ -24,7 +24,7 @@ def questions() -> list[Question]:
     ask(
         "aggregate",
         "1분기 SM355 생산량 합계 부탁드립니다",
-        e.number(output[grade == "SM355"]["2024Q1"].sum()),
+        e.number(output[grade == "SM355"]["2024-01":"2024-03"].sum()),
     )
     ask(
         "aggregate",

@@ -60,7 +60,7 @@ def questions() -> list[Question]:
     ask(
         "compare",
         "max load Q1 2023 against Q1 2024",
-        e.numbers(load["2023Q1"].max(), load["2024Q1"].max()),
+        e.numbers(load["2023-01":"2023-03"].max(), load["2024-01":"2024-03"].max()),
     )
     ask(
         "compare",

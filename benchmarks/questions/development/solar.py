@@ -53,7 +53,7 @@ def questions() -> list[Question]:
         e.number(heatsink["2023-09"].min()),
     )
     one("chart", "daily energy totals for june as bars", e.CHART)
-    one("no_data_period", "Total energy for Q4 2023?", e.no_data(energy, "2023Q4"))
+    one("no_data_period", "Total energy for Q4 2023?", e.no_data(energy, "2023-10", "2023-12"))
     one("unknown_tag", "배터리 충전율 평균 얼마야", e.UNKNOWN)
 
     site = Sheet(east, west, carport, mast)

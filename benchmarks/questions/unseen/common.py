@@ -37,7 +37,7 @@ def _market() -> list[Question]:
     ask(
         "threshold",
         "For how many hours of Q2 2024 did solar exceed 25000?",
-        e.count((solar["2024Q2"] > 25000).sum()),
+        e.count((solar["2024-04":"2024-06"] > 25000).sum()),
     )
     ask("ranking", "top 4 months by average load", e.top(m.monthly(load, "mean"), 4, e.month))
     ask(

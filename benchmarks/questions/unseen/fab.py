@@ -24,7 +24,7 @@ def questions() -> list[Question]:
     ask(
         "aggregate",
         "3분기에 POLY 처리매수 총 몇 장인지 확인 부탁드려요",
-        e.count(wafers[recipe == "POLY"]["2024Q3"].sum()),
+        e.count(wafers[recipe == "POLY"]["2024-07":"2024-09"].sum()),
     )
     ask(
         "aggregate",

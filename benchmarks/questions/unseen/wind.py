@@ -76,7 +76,11 @@ def questions() -> list[Question]:
         e.number(oil["2023-06"].mean()),
     )
     one("chart", "power curve please: active power against wind speed as a scatter", e.CHART)
-    one("no_data_period", "What was the top wind speed in Q3 2023?", e.no_data(wind, "2023Q3"))
+    one(
+        "no_data_period",
+        "What was the top wind speed in Q3 2023?",
+        e.no_data(wind, "2023-07", "2023-09"),
+    )
     one("unknown_tag", "avg blade pitch angle in Feb", e.UNKNOWN)
 
     farm = Sheet(*turbines.values())
