@@ -1,0 +1,61 @@
+"""Runs users' functions without blocking the loop, and makes writers take turns."""
+
+import asyncio
+import contextvars
+import inspect
+import threading
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any
+
+# Not the loop's own pool: asyncio.run waits for that one, and so for a tool that has timed out.
+_pool = ThreadPoolExecutor(max_workers=64, thread_name_prefix="tagtalk-tool")
+_queues_guard = threading.Lock()
+_last_in_queue: dict[Hashable, Future[None]] = {}
+
+
+def in_thread(work: Callable[[], Any]) -> Future[Any]:
+    return _pool.submit(contextvars.copy_context().run, work)
+
+
+async def resolved(value: Any) -> Any:
+    return await value if inspect.isawaitable(value) else value
+
+
+class Turn:
+    """A place in the queue of writers to one thing.
+
+    Unlike asyncio.Lock it holds across threads and event loops, and it can outlast its owner:
+    a thread that was given up on may still be writing.
+    """
+
+    def __init__(self, key: Hashable) -> None:
+        self._key = key
+        self._over: Future[None] = Future()
+        self._over.set_running_or_notify_cancel()  # so that a waiter's cancelling cannot end it
+        with _queues_guard:
+            self._blocker: Future[Any] | None = _last_in_queue.get(key)
+            _last_in_queue[key] = self._over
+
+    async def wait(self) -> None:
+        if self._blocker and not self._blocker.done():
+            await asyncio.wrap_future(self._blocker)
+
+    def last_until(self, work: Future[Any]) -> None:
+        self._blocker = work
+
+    @property
+    def busy(self) -> bool:
+        return self._blocker is not None and not self._blocker.done()
+
+    def end(self) -> None:
+        if self._blocker is None:
+            self._let_next_in()
+        else:
+            self._blocker.add_done_callback(lambda _: self._let_next_in())
+
+    def _let_next_in(self) -> None:
+        with _queues_guard:
+            if _last_in_queue.get(self._key) is self._over:
+                del _last_in_queue[self._key]
+        self._over.set_result(None)

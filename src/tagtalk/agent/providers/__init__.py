@@ -1,0 +1,18 @@
+"""Models behind an API. Each provider's SDK is imported by its first request."""
+
+from .._errors import UsageError
+from .._model import Model
+from ._chat_completions import OpenAICompatible
+
+__all__ = ["OpenAICompatible", "model_from_spec"]
+
+_PROVIDERS = {cls.provider: cls for cls in (OpenAICompatible,)}
+
+
+def model_from_spec(spec: str) -> Model:
+    """The model that "PROVIDER:NAME" names, with its key and address from the environment."""
+    provider, _, name = spec.partition(":")
+    if provider not in _PROVIDERS or not name.strip():
+        forms = ", ".join(f"{known}:NAME" for known in _PROVIDERS)
+        raise UsageError(f"{spec!r} does not name a model. Write one of: {forms}.")
+    return _PROVIDERS[provider](name.strip())
