@@ -1,0 +1,1 @@
+"""A small language model that runs on the CPU, with no key."""

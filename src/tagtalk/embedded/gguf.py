@@ -1,0 +1,153 @@
+"""Converts a SmolLM2 checkpoint to the GGUF file that llama.cpp loads, without torch."""
+
+import json
+import math
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, Literal
+
+import gguf
+import ml_dtypes  # noqa: F401  (importing it teaches numpy bfloat16, the checkpoints' type)
+import numpy as np
+from safetensors import SafetensorError, safe_open
+
+from tagtalk.domain.errors import TagtalkError
+
+Quantization = Literal["Q8_0", "Q4_0"]
+
+# The checkpoint's own template drops tools without a word. The call syntax here is the one that
+# the model was trained on.
+CHAT_TEMPLATE = """
+{%- set has_system = messages[0].role == 'system' -%}
+{%- if has_system or tools -%}
+    {{- '<|im_start|>system\\n' + (messages[0].content if has_system else '') -}}
+    {%- if tools -%}
+        {{- '\\n\\nYou have access to the following tools:\\n<tools>' -}}
+        {{- tools | tojson -}}
+        {{- '</tools>\\n\\nTo use tools, reply in this format and with no other text:\\n' -}}
+        {{- '<tool_call>[{"name": "tool_name", "arguments": {"key": "value"}}]</tool_call>' -}}
+    {%- endif -%}
+    {{- '<|im_end|>\\n' -}}
+{%- endif -%}
+{%- for message in (messages[1:] if has_system else messages) -%}
+    {%- if message.role == 'tool' -%}
+        {{- '<|im_start|>user\\n<tool_response>' + message.content + '</tool_response>' -}}
+    {%- else -%}
+        {{- '<|im_start|>' + message.role + '\\n' + (message.content or '') -}}
+    {%- endif -%}
+    {%- if message.tool_calls -%}
+        {{- '<tool_call>[' -}}
+        {%- for call in message.tool_calls -%}
+            {%- set arguments = call.function.arguments -%}
+            {{- '{"name": "' + call.function.name + '", "arguments": ' -}}
+            {{- arguments if arguments is string else arguments | tojson -}}
+            {{- '}' if loop.last else '}, ' -}}
+        {%- endfor -%}
+        {{- ']</tool_call>' -}}
+    {%- endif -%}
+    {{- '<|im_end|>\\n' -}}
+{%- endfor -%}
+{%- if add_generation_prompt -%}
+    {{- '<|im_start|>assistant\\n' -}}
+{%- endif -%}
+""".strip()
+
+
+def convert(
+    folder: Path,
+    target: Path,
+    quantization: Quantization = "Q8_0",
+    progress: Callable[[int, int], None] = lambda done, total: None,
+) -> None:
+    """Write `target` from the config.json, tokenizer.json and model.safetensors in `folder`.
+
+    It holds one tensor in memory at a time. `progress` is given tensors done and their number.
+    """
+    writer = gguf.GGUFWriter(target, "llama")
+    try:
+        config = json.loads((folder / "config.json").read_bytes())
+        if config["model_type"] != "llama" or config.get("rope_scaling"):
+            raise ValueError("its architecture is not that of SmolLM2")
+        _describe_model(writer, config, quantization)
+        _describe_tokenizer(writer, config, json.loads((folder / "tokenizer.json").read_bytes()))
+        with safe_open(folder / "model.safetensors", framework="numpy") as weights:
+            _write_tensors(writer, weights, config, quantization, progress)
+    except (FileNotFoundError, KeyError, ValueError, SafetensorError) as error:
+        raise TagtalkError(
+            f"Cannot convert the model in {folder}: {error}. It must be a whole SmolLM2 checkpoint."
+        ) from error
+    finally:
+        writer.close()
+
+
+def _describe_model(
+    writer: gguf.GGUFWriter, config: dict[str, Any], quantization: Quantization
+) -> None:
+    writer.add_name("SmolLM2")
+    writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantization}"])
+    writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
+    writer.add_vocab_size(config["vocab_size"])
+    writer.add_context_length(config["max_position_embeddings"])
+    writer.add_embedding_length(config["hidden_size"])
+    writer.add_feed_forward_length(config["intermediate_size"])
+    writer.add_block_count(config["num_hidden_layers"])
+    writer.add_head_count(config["num_attention_heads"])
+    writer.add_head_count_kv(config["num_key_value_heads"])
+    writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
+    writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
+    writer.add_rope_freq_base(config["rope_theta"])
+
+
+def _describe_tokenizer(
+    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
+) -> None:
+    vocabulary = tokenizer["model"]["vocab"]
+    tokens = sorted(vocabulary, key=vocabulary.get)
+    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
+    kinds = gguf.TokenType
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("smollm")
+    writer.add_token_list(tokens)
+    writer.add_token_types([kinds.CONTROL if t in special else kinds.NORMAL for t in tokens])
+    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_bos_token_id(config["bos_token_id"])
+    writer.add_eos_token_id(config["eos_token_id"])
+    writer.add_add_bos_token(False)
+    writer.add_chat_template(CHAT_TEMPLATE)
+
+
+def _write_tensors(
+    writer: gguf.GGUFWriter,
+    weights: Any,
+    config: dict[str, Any],
+    quantization: Quantization,
+    progress: Callable[[int, int], None],
+) -> None:
+    gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    kinds = dict.fromkeys(weights.keys(), gguf.GGMLQuantizationType[quantization])
+    for name in kinds:
+        shape = weights.get_slice(name).get_shape()
+        if len(shape) == 1:
+            kinds[name] = gguf.GGMLQuantizationType.F32
+        elif "embed_tokens" in name:  # it is also the output layer, which four bits would harm
+            kinds[name] = gguf.GGMLQuantizationType.Q8_0
+        if (renamed := gguf_names.get_name(name, try_suffixes=[".weight"])) is None:
+            raise ValueError(f"the tensor {name} is not known")
+        size = math.prod(gguf.quant_shape_to_byte_shape(shape, kinds[name]))
+        writer.add_tensor_info(renamed, shape, np.dtype(np.float32), size, kinds[name])
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_ti_data_to_file()
+    for done, (name, kind) in enumerate(kinds.items(), start=1):
+        tensor = weights.get_tensor(name).astype(np.float32)
+        if "q_proj" in name:
+            tensor = _interleave(tensor, config["num_attention_heads"])
+        elif "k_proj" in name:
+            tensor = _interleave(tensor, config["num_key_value_heads"])
+        writer.write_tensor_data(gguf.quantize(tensor, kind))
+        progress(done, len(kinds))
+
+
+def _interleave(tensor: Any, heads: int) -> Any:
+    """The checkpoint rotates a head's first half with its second; llama.cpp rotates neighbours."""
+    return tensor.reshape(heads, 2, -1, tensor.shape[1]).swapaxes(1, 2).reshape(tensor.shape)
