@@ -2,10 +2,12 @@
 
 from calendar import monthrange
 from datetime import datetime, timedelta, tzinfo
+from typing import Literal
 
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.times import NOMINAL, SECOND, WEEK, Span, to_datetime, to_instant
 
+Cycle = Literal["clockhour", "weekday"]
 MONTHS_IN: dict[TimeUnit, int] = {"month": 1, "quarter": 3, "year": 12}
 
 

@@ -5,6 +5,7 @@ from functools import cached_property
 from pathlib import Path
 
 MOST_LABEL_VALUES = 20_000
+_UNNAMED = frozenset({"value", "values", "val", "reading", "data", "y", "값", "측정값", "데이터"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,6 +65,14 @@ class Table:
     files: tuple[Path, ...] = ()  # the Parquet files of an imported table
     zone: str | None = None  # the zone in which times with no offset were read
     simulated: bool = False
+
+    def __hash__(self) -> int:
+        return hash(self.name)  # the default would hash thousands of tags
+
+    @property
+    def has_unnamed_tag(self) -> bool:
+        """Whether its only tag is called just "value", so the table's name says what it is."""
+        return len(self.tags) == 1 and self.tags[0].name.lower() in _UNNAMED
 
     @property
     def is_long(self) -> bool:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, Protocol
+from typing import TYPE_CHECKING, Protocol
 from zoneinfo import ZoneInfo
 
+from tagtalk.domain.calendar import Cycle
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
 from tagtalk.domain.request import Comparator, LabelFilter, Length, Period
 from tagtalk.domain.times import Span
@@ -25,6 +26,12 @@ class Test:
     upper: float | None = None
     tag: Tag | None = None
     table: Table | None = None
+
+    def passes(self, value: float) -> bool:
+        if self.op in ("between", "outside"):
+            return (self.value <= value <= (self.upper or 0)) == (self.op == "between")
+        order = "<" if value < self.value else ">" if value > self.value else "="
+        return order != "=" if self.op == "!=" else order in self.op
 
 
 @dataclass(frozen=True)
@@ -58,7 +65,7 @@ class Bins:
 
 
 # A Length gives buckets on the zone's wall clock, keyed by the instant at which each starts.
-Key = Label | Length | Bins | Literal["clockhour", "weekday"]
+Key = Label | Length | Bins | Cycle
 
 
 class Reader(Protocol):

@@ -8,6 +8,7 @@ from tagtalk.domain.chart import Chart
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.times import Span
 
+MOST_ROWS = 1000  # of a table in an answer
 Outcome = Literal["answered", "clarify", "no_data", "declined", "failed"]
 
 

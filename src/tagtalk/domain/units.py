@@ -4,8 +4,11 @@ A table rather than a units library: headers say `kg/cm2`, `㎥/h` and `degF`, a
 reader needs the same list of spellings without a second of start-up time.
 """
 
+import re
 import unicodedata
 from dataclasses import dataclass
+
+from tagtalk.domain.catalog import Tag
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +66,15 @@ _SIZES: dict[str, dict[str, float]] = {
 _OFFSETS = {"°C": 273.15, "°F": 459.67 * 5 / 9}
 # What a rate adds up to over time.
 _TOTALS = {"power": "kWh", "flow": "m³", "mass flow": "kg"}
+# A name may end in its unit, as in power_kw. These endings are also letters or words (phase_a,
+# temp_min), so each is a unit only in a name that mentions its quantity.
+_UNIT_ONLY_AFTER = {
+    "c": "temp|온도", "f": "temp|온도", "k": "temp|온도", "a": "current|전류", "v": "volt|전압",
+    "w": "power|전력", "m": "level|depth|height|altitude|length|distance", "l": "volume|fuel|water",
+    "s": "time|duration", "ms": "time|latency|duration", "t": "weight|mass", "g": "accel|vib",
+    "min": "duration|downtime|runtime", "h": "duration|downtime|runtime", "in": "rain|snow|precip",
+    "n": "force", "kn": "force|load", "j": "energy", "mi": "dist|odo", "nm": "torque",
+}  # fmt: skip
 
 
 def _normal(text: str) -> str:
@@ -88,6 +100,18 @@ def unit_named(text: str | None) -> Unit | None:
         return None
     spelling = _normal(text)
     return UNITS.get(spelling) or UNITS.get(spelling.lower())
+
+
+def unit_of(tag: Tag) -> str | None:
+    """The tag's stated unit, or else the one that its name ends in."""
+    ending = re.search(r"[_ ]([A-Za-z][A-Za-z0-9]*(?:_(?:s|h|min|[lL]|m2|m3))?)$", tag.name)
+    if tag.unit or not ending:
+        return tag.unit
+    for spelling in (ending[1], ending[1].rpartition("_")[2]):
+        needs = _UNIT_ONLY_AFTER.get(spelling.lower(), "")
+        if (unit := unit_named(spelling)) and re.search(needs, tag.name, re.IGNORECASE):
+            return unit.symbol
+    return None
 
 
 def conversion(source: Unit, target: Unit) -> tuple[float, float]:

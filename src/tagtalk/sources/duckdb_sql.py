@@ -231,9 +231,10 @@ class Statement:
         where = f"{value} IS NOT NULL"
         if table.is_long:
             where += f" AND {_one_of(self._name(table), [tag.name])}"
+        matches.append(f"{self._time} >= {alias}.since")
         join = (
             f"ASOF LEFT JOIN (SELECT {', '.join(columns)} FROM {self._view(table)} t "
-            f"WHERE {where}) {alias} ON {' AND '.join([*matches, f'{self._time} >= {alias}.since'])}"
+            f"WHERE {where}) {alias} ON {' AND '.join(matches)}"
         )
         passes = _compare(f"{alias}.held", test)
         if tag.step and tag.is_periodic and not tag.is_state:

@@ -93,7 +93,7 @@ class ParquetReader:
 
         statement = Statement(selection)
         with self._run(statement, statement.aggregate(measures, keys, against)) as cursor:
-            found = cursor.to_arrow_table()
+            found: pyarrow.Table = cursor.to_arrow_table()
         columns = iter(found.columns)
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
@@ -113,7 +113,8 @@ class ParquetReader:
     ) -> "Iterator[pyarrow.RecordBatch]":
         statement = Statement(selection)
         with self._run(statement, statement.scan(labels)) as cursor:
-            for batch in cursor.to_arrow_reader(BATCH_ROWS):
+            batches: pyarrow.RecordBatchReader = cursor.to_arrow_reader(BATCH_ROWS)
+            for batch in batches:
                 if self._stopped:
                     raise Stopped("Stopped.")
                 yield batch.rename_columns(["time", *batch.schema.names[1:]])

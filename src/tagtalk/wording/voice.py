@@ -20,7 +20,7 @@ _RECORDED = frozenset({"min", "max", "first", "last", "value", "threshold"})
 _PARTICLES = {"은": "는", "이": "가", "을": "를", "과": "와"}
 # Only what Markdown would act on, so that names such as temp_max or Flow [m3/h] stay searchable.
 _MARKDOWN = re.compile(
-    r"[\\`*|]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|<(?=[^\s=\d])|&(?=#?\w+;)|~(?=~)|^[#>]"
+    r"[\\`*|]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|<(?=[^\s=\d])|&(?=#?\w+;)|~(?=~)|^[#>](?=.)"
 )
 
 

@@ -1,0 +1,1 @@
+"""Requests to results. `operations.carry_out` is the way in."""

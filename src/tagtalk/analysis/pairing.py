@@ -1,0 +1,90 @@
+"""Lines up several series, so that they can be correlated or plotted against each other."""
+
+from dataclasses import replace
+from functools import reduce
+from typing import TYPE_CHECKING
+
+from tagtalk.analysis.figures import compared_labels
+from tagtalk.analysis.groups import MOST_GROUPS, time_keys
+from tagtalk.analysis.job import Job, Series
+from tagtalk.domain.query import Selection
+from tagtalk.domain.request import Length, Period
+from tagtalk.domain.times import DAY, HOUR, SECOND
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+
+def candidates(job: Job) -> list[Series]:
+    """The series asked about. Stations or machines are pooled unless they are being compared."""
+    if any(compared_labels(job, table, ()) for table in job.tags):
+        return job.series()
+    return [Series(table, tag) for table, tags in job.tags.items() for tag in tags]
+
+
+def same_rows(job: Job, every: list[Series], period: Period | None = None) -> Selection | None:
+    """Their selection, if they are columns of the same rows and so need no lining up."""
+    first = every[0]
+    if first.table.is_long or _asked_length(job) or job.request.unit:
+        return None
+    for series in every:
+        is_dense = series.tag and series.tag.count * 2 >= series.table.rows
+        if (series.table, series.labels) != (first.table, first.labels) or not is_dense:
+            return None
+    tags = tuple(series.tag for series in every if series.tag)
+    return replace(job.selection(first, period), tags=tags)
+
+
+def _asked_length(job: Job) -> Length | None:
+    return next((key for key in time_keys(job.request) if isinstance(key, Length)), None)
+
+
+def common_length(job: Job, every: list[Series], period: Period | None = None) -> Length:
+    """The buckets in which every one of them has a sample: those of the slowest."""
+    span = job.span(every[0], period)
+    step = max(*(series.step or SECOND for series in every), (span.end - span.start) // MOST_GROUPS)
+    is_daily = abs(step - DAY) <= HOUR
+    fitting = (
+        Length(count=1, unit="day") if is_daily else Length(count=step / SECOND, unit="second")
+    )
+    return _asked_length(job) or fitting
+
+
+def lined_up(
+    job: Job, every: list[Series], period: Period | None = None
+) -> "list[NDArray[np.float64]]":
+    """Each series' means in the buckets that all of them have."""
+    import numpy as np
+
+    length = common_length(job, every, period)
+    span = job.span(every[0], period)
+    found = [
+        job.reader.aggregate(job.selection(series, period, span), ("mean",), (length,)).sort_by(
+            "key0"
+        )
+        for series in every
+    ]
+    times = [part["key0"].to_numpy() for part in found]
+    shared = reduce(np.intersect1d, times)
+    return [
+        part["mean"].to_numpy()[np.isin(own, shared)]
+        for part, own in zip(found, times, strict=True)
+    ]
+
+
+def some_rows(job: Job, every: list[Series], most: int) -> tuple[list[list[float]], int]:
+    """A column of values per series, evenly thinned to at most `most`; and how many there were."""
+    selection = same_rows(job, every)
+    if selection is None:
+        whole = lined_up(job, every)
+        stride = -(-len(whole[0]) // most) or 1
+        return [values[::stride].tolist() for values in whole], len(whole[0])
+    at_most = min((row["count"] for row in job.aggregate(selection, ())), default=0)
+    stride, total = -(-at_most // most) or 1, 0
+    columns: list[list[float]] = [[] for _ in every]
+    for batch in job.reader.scan(selection):
+        for i, column in enumerate(columns):
+            column += batch[f"value{i}"].to_numpy()[-total % stride :: stride].tolist()
+        total += len(batch)
+    return columns, total

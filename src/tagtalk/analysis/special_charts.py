@@ -1,0 +1,146 @@
+"""Charts of samples that are not lines over time: histogram, scatter, candles and map."""
+
+import math
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from tagtalk.analysis import groups, pairing
+from tagtalk.analysis.job import Job, Series
+from tagtalk.domain.catalog import Table, Tag
+from tagtalk.domain.chart import Chart, Marker, Trace
+from tagtalk.domain.query import Bins
+from tagtalk.domain.request import Length
+from tagtalk.domain.result import CannotAnswer, Message, Result
+
+MOST_POINTS = 5000
+MOST_HISTOGRAMS = 4
+BINS = 40
+CANDLES = 400
+_PRICES = {"open": "open|시가", "high": "high|고가", "low": "low|저가", "close": "close|종가"}
+
+
+def tag_called(table: Table, words: str) -> Tag | None:
+    """The tag with the shortest name that holds one of the words, such as "lat|latitude"."""
+    pattern = re.compile(rf"(?<![a-z])({words})(?![a-z])", re.IGNORECASE)
+    found = [tag for tag in table.tags if pattern.search(tag.name)]
+    return min(found, key=lambda tag: len(tag.name), default=None)
+
+
+def _title(job: Job, kind: str, series: Series) -> Message:
+    return Message(f"chart.{kind}", subject=job.name(series), scope=job.scope(series))
+
+
+def histogram(job: Job, result: Result) -> list[Chart]:
+    charts = []
+    every = [Series(table, tag) for table, tags in job.tags.items() for tag in tags]
+    if len(every) > MOST_HISTOGRAMS:
+        result.warnings.append(Message("chart.only_first", shown=MOST_HISTOGRAMS, count=len(every)))
+    for series in every[:MOST_HISTOGRAMS]:
+        selection = job.selection(series)
+        for whole in job.aggregate(selection, ("min", "max")):
+            bins = _round_bins(whole["min"], whole["max"])
+            counts = {row["key0"]: row["count"] for row in job.aggregate(selection, (), (bins,))}
+            centres = [bins.low + (i + 0.5) * bins.width for i in range(bins.count)]
+            heights = [counts.get(i, 0) for i in range(bins.count)]
+            charts.append(
+                Chart(
+                    _title(job, "histogram", series),
+                    [Trace(job.name(series), "bars", centres, heights)],
+                    x_axis="number",
+                    x_title=job.unit(series) or series.tag_name,
+                    y_title=Message("column.samples"),
+                    markers=[
+                        Marker("x", at, Message("chart.limit", at=at))
+                        for at in job.request.limit_lines
+                    ],
+                )
+            )
+    return charts
+
+
+def _round_bins(low: float, high: float) -> Bins:
+    rough = (high - low) / BINS or 1.0
+    power = 10.0 ** math.floor(math.log10(rough))
+    width = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)
+    start = math.floor(low / width) * width
+    return Bins(start, width, math.floor((high - start) / width) + 1)
+
+
+def scatter(job: Job, result: Result) -> list[Chart]:
+    """One series against another. With only one, there is no chart here: it is dots over time."""
+    every = pairing.candidates(job)
+    return [scatter_of(job, every[0], every[1], result)] if len(every) >= 2 else []
+
+
+def scatter_of(job: Job, x: Series, y: Series, result: Result) -> Chart:
+    (xs, ys), total = pairing.some_rows(job, [x, y], MOST_POINTS)
+    if not total:
+        raise job.no_data(x)
+    if total > len(xs):
+        result.assumptions.append(Message("chart.thinned", shown=len(xs), count=total))
+    subject = Message("chart.against", x=job.name(x), y=job.name(y))
+    return Chart(
+        Message("chart.title", subject=subject, scope=job.scope(x)),
+        [Trace(subject, "points", xs, ys)],
+        x_axis="number",
+        x_title=job.name(x),
+        y_title=job.name(y),
+    )
+
+
+def candles(job: Job, result: Result) -> list[Chart]:
+    """From open, high, low and close tags where the table has them; else from the one tag."""
+    series = job.series()[0]
+    prices = {part: tag_called(series.table, words) for part, words in _PRICES.items()}
+    if not all(prices.values()) or (job.request.tags and series.tag not in prices.values()):
+        prices = dict.fromkeys(_PRICES, series.tag)
+    lengths = [key for key in groups.time_keys(job.request) if isinstance(key, Length)]
+    span = job.span(series)
+    samples = (span.end - span.start) // (series.step or 1)
+    most = CANDLES if len(set(prices.values())) > 1 else max(1, min(CANDLES, samples // 4))
+    length = lengths[0] if lengths else groups.round_length(span, most)
+    measures = {"open": "first", "high": "max", "low": "min", "close": "last"}
+    parts = {}
+    for part, measure in measures.items():
+        rows = job.aggregate(
+            job.selection(replace(series, tag=prices[part])), (measure,), (length,)
+        )
+        parts[part] = {row["key0"]: row[measure] for row in rows}
+    times = [time for time in parts["close"] if all(time in found for found in parts.values())]
+    if not times:
+        raise job.no_data(series)
+    open_, high, low, close = ([found[time] for time in times] for found in parts.values())
+    result.assumptions.append(Message("chart.candle_length", noun=groups.noun(length)))
+    shown = replace(series, tag=None) if len(set(prices.values())) > 1 else series
+    candle = Trace(job.name(shown), "candles", times, close, low=low, high=high, open=open_)
+    return [Chart(_title(job, "title", shown), [candle], y_title=job.unit(series))]
+
+
+def places(job: Job, result: Result) -> list[Chart]:
+    for table, tags in job.tags.items():
+        north = tag_called(table, "lat|latitude|위도")
+        east = tag_called(table, "lon|lng|long|longitude|경도")
+        if north and east:
+            shade = [tag for tag in tags if job.request.tags and tag not in (north, east)][:1]
+            return [_map(job, table, (east, north, *shade), result)]
+    raise CannotAnswer("clarify", Message("clarify.no_position"))
+
+
+def _map(job: Job, table: Table, tags: tuple[Tag, ...], result: Result) -> Chart:
+    series = Series(table, tags[2] if len(tags) > 2 else None)
+    columns, total = pairing.some_rows(job, [Series(table, tag) for tag in tags], MOST_POINTS)
+    if not total:
+        raise job.no_data(series)
+    if total > len(columns[0]):
+        result.assumptions.append(Message("chart.thinned", shown=len(columns[0]), count=total))
+    points = Trace(job.name(series), "map", columns[0], columns[1], z=columns[2:])
+    return Chart(_title(job, "title", series), [points], x_axis="number")
+
+
+BY_VIEW: dict[str, Callable[[Job, Result], list[Chart]]] = {
+    "hist": histogram,
+    "scatter": scatter,
+    "candles": candles,
+    "map": places,
+}

@@ -1,0 +1,147 @@
+"""Finds stretches in an ordered stream of samples, in memory that grows with the stretches only."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+Times = NDArray[np.int64]
+Values = NDArray[np.float64]
+Flags = NDArray[np.bool_]
+GAP_IN_STEPS = 1.5  # beyond this, a sample is missing and not just late
+JITTER = 0.25
+
+
+@dataclass(frozen=True)
+class Stretches:
+    """Parallel arrays, one entry per stretch, in time order."""
+
+    start: Times  # its first sample
+    last: Times  # its last sample
+    after: Times  # the sample that follows it; at the end of the data, `last` again
+    samples: Times
+    instants: Times  # samples with distinct times
+    low: Values
+    high: Values
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    def where(self, keep: "Flags | slice") -> "Stretches":
+        return Stretches(*(getattr(self, field.name)[keep] for field in fields(self)))
+
+
+def _joined(parts: list[Stretches]) -> Stretches:
+    none, empty = np.zeros(0, np.int64), np.zeros(0)
+    parts = parts or [Stretches(none, none, none, none, none, empty, empty)]
+    return Stretches(
+        *(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Stretches))
+    )
+
+
+class _Collector:
+    """Joins each sample to the stretch before it where told to, also across batches."""
+
+    def __init__(self, fewest: int) -> None:
+        self._fewest = fewest
+        self._done: list[Stretches] = []
+        self._open: Stretches | None = None
+        self._open_counts = False
+
+    def add(self, times: Times, values: Values, is_new: Flags, joins: Flags, counts: Flags) -> None:
+        ones = np.ones(len(times), np.int64)
+        each = Stretches(times, times, times, ones, is_new.astype(np.int64), values, values)
+        if self._open:  # the unfinished stretch takes part as if it were one more sample
+            each = _joined([self._open, each])
+            joins, counts = np.r_[False, joins], np.r_[self._open_counts, counts]
+        starts = np.flatnonzero(~joins)
+        ends = np.r_[starts[1:], len(each)] - 1
+        found = Stretches(
+            each.start[starts],
+            each.last[ends],
+            np.r_[each.start[starts[1:]], each.last[-1]],
+            np.add.reduceat(each.samples, starts),
+            np.add.reduceat(each.instants, starts),
+            np.minimum.reduceat(each.low, starts),
+            np.maximum.reduceat(each.high, starts),
+        )
+        self._open, self._open_counts = found.where(slice(-1, None)), bool(counts[starts[-1]])
+        keep = counts[starts] & (found.samples >= self._fewest)
+        keep[-1] = False
+        self._done.append(found.where(keep))
+
+    def finish(self) -> Stretches:
+        if self._open and self._open_counts and self._open.samples[0] >= self._fewest:
+            return _joined([*self._done, self._open])
+        return _joined(self._done)
+
+
+@dataclass(frozen=True)
+class Survey:
+    """What one pass over a series found."""
+
+    samples: int
+    first: int
+    last: int
+    changes: int  # samples whose value differs from the one before
+    is_regular: bool  # most samples are a whole number of steps apart
+    found: dict[str, Stretches]  # by kind: cond, flat, dup and gap
+
+
+def survey(
+    batches: Iterable[tuple[Times, Values, Flags]], step: int, kinds: Iterable[str]
+) -> Survey | None:
+    """`batches` hold times, values and whether the condition holds. None if they are empty."""
+    collectors = {kind: _Collector(1 if kind == "cond" else 2) for kind in kinds if kind != "gap"}
+    gaps: list[Stretches] = []
+    samples = changes = spacings = on_step = first = 0
+    previous: tuple[int, float, bool] | None = None
+    for times, values, holds in batches:
+        if not len(times):
+            continue
+        first = first if previous else int(times[0])
+        time, value, held = previous or (int(times[0]) - step, np.nan, not holds[0])
+        spacing = np.diff(times, prepend=time)
+        is_new, is_same = spacing > 0, values == np.r_[value, values[:-1]]
+        everything = np.ones(len(times), np.bool_)
+        rules = {
+            "cond": (holds == np.r_[held, holds[:-1]], holds),
+            "flat": (is_same, everything),
+            "dup": (~is_new, everything),
+        }
+        for kind, collector in collectors.items():
+            collector.add(times, values, is_new, *rules[kind])
+        is_gap = spacing > GAP_IN_STEPS * step
+        gaps.append(gaps_between(times[is_gap] - spacing[is_gap], times[is_gap], step))
+        samples, changes = samples + len(times), changes + int(np.count_nonzero(~is_same))
+        spacings += int(np.count_nonzero(is_new))
+        on_step += int(np.count_nonzero(np.abs(spacing - step) <= JITTER * step))
+        previous = int(times[-1]), float(values[-1]), bool(holds[-1])
+    if previous is None:
+        return None
+    found = {kind: collector.finish() for kind, collector in collectors.items()}
+    is_regular = on_step >= 0.6 * spacings
+    return Survey(
+        samples, first, previous[0], changes - 1, is_regular, found | {"gap": _joined(gaps)}
+    )
+
+
+def gaps_between(before: Times, after: Times, step: int) -> Stretches:
+    """A gap runs from the sample before it to the sample after; `samples` are those missing."""
+    missing = np.maximum(np.rint((after - before) / step).astype(np.int64) - 1, 1)
+    nothing = np.full(len(before), np.nan)
+    return Stretches(before, after, after, missing, missing, nothing, nothing)
+
+
+def with_edge_gaps(seen: Survey, start: int, end: int, step: int) -> Stretches:
+    """The gaps, with those between the ends of a period and its first and last samples."""
+    leading, trailing = (seen.first - start) // step, (end - 1 - seen.last) // step
+    parts = [seen.found["gap"]]
+    if leading > 0:
+        before = np.array([seen.first - (leading + 1) * step])
+        parts.insert(0, gaps_between(before, np.array([seen.first]), step))
+    if trailing > 0:
+        after = np.array([seen.last + (trailing + 1) * step])
+        parts.append(gaps_between(np.array([seen.last]), after, step))
+    return _joined(parts)

@@ -1,0 +1,100 @@
+"""Charts of samples over time. However long the period, every spike and every gap still shows."""
+
+from dataclasses import replace
+
+from tagtalk.analysis import phrases, special_charts
+from tagtalk.analysis.job import Job, Series
+from tagtalk.domain.chart import Chart, Marker, Trace
+from tagtalk.domain.request import Length, Period
+from tagtalk.domain.result import Message, Result, Value
+from tagtalk.domain.times import SECOND, Span
+
+MOST_SERIES = 12
+COLUMNS = 1500  # about a screen's width in pixels
+GAP_IN_STEPS = 5  # a line is not broken for a sample or two that were skipped
+
+
+def draw(job: Job, result: Result, shaded: tuple[Span, ...] = ()) -> list[Chart]:
+    """The request's chart of its samples; a line chart unless it names another kind."""
+    special = special_charts.BY_VIEW.get(job.request.view or "")
+    if special and (charts := special(job, result)):
+        return charts
+    every = job.series()
+    if len(every) > MOST_SERIES:
+        if not job.request.view:
+            return []
+        result.warnings.append(Message("chart.only_first", shown=MOST_SERIES, count=len(every)))
+    charts = [_chart(job, every[:MOST_SERIES], period, shaded) for period in job.periods]
+    return [chart for chart in charts if chart.traces]
+
+
+def _chart(job: Job, every: list[Series], period: Period, shaded: tuple[Span, ...]) -> Chart:
+    unit_names = list(dict.fromkeys(job.unit(series) for series in every))
+    is_dual = job.request.view == "dual" or len(unit_names) == 2
+    left = [s for s in every if not is_dual or _same_axis(job, s, every[0], len(unit_names))]
+    left = every[:1] if is_dual and len(left) == len(every) else left
+    right = [series for series in every if series not in left]
+    traces = [
+        replace(line, right_axis=series in right)
+        for series in every
+        if (line := trace(job, series, period)).x
+    ]
+    names = list(dict.fromkeys(series.tag_name for series in every))
+    subject = job.name(every[0]) if len(every) == 1 else phrases.some(names, 3)
+    return Chart(
+        Message("chart.title", subject=subject, scope=job.scope(every[0], period)),
+        traces,
+        y_title=axis_title(job, left),
+        right_title=axis_title(job, right),
+        markers=limit_lines(job),
+        shaded=shaded,
+    )
+
+
+def _same_axis(job: Job, series: Series, first: Series, unit_count: int) -> bool:
+    if unit_count > 1:
+        return job.unit(series) == job.unit(first)
+    return series.tag_name == first.tag_name
+
+
+def axis_title(job: Job, every: list[Series]) -> Value:
+    unit_names = list(dict.fromkeys(job.unit(series) for series in every))
+    names = list(dict.fromkeys(series.tag_name for series in every))
+    if len(unit_names) == 1 and unit_names[0]:
+        return unit_names[0]
+    return names if 0 < len(names) <= 2 else None
+
+
+def limit_lines(job: Job) -> list[Marker]:
+    return [Marker("y", at, Message("chart.limit", at=at)) for at in job.request.limit_lines]
+
+
+def trace(
+    job: Job, series: Series, period: Period | None = None, span: Span | None = None
+) -> Trace:
+    """Every sample if there are few; else the lowest and highest of each sliver of time."""
+    selection = job.selection(series, period, span)
+    span, step = selection.span, series.step or 0
+    points: list[tuple[int, float]] = []
+    whole = job.aggregate(selection, ("first_time", "last_time"))
+    if whole and whole[0]["count"] > 2 * COLUMNS:
+        width = max(1, (whole[0]["last_time"] - whole[0]["first_time"]) // COLUMNS)
+        sliver = Length(count=width / SECOND, unit="second")
+        for row in job.aggregate(selection, ("min", "max", "min_time", "max_time"), (sliver,)):
+            points += sorted({(row["min_time"], row["min"]), (row["max_time"], row["max"])})
+        widest = max(GAP_IN_STEPS * step, 2 * width + step)
+    else:
+        for times, values in job.samples(series, period, span) if whole else ():
+            points += zip(times.tolist(), values.tolist(), strict=True)
+        widest = GAP_IN_STEPS * step
+    is_periodic = bool(series.tag and series.tag.is_periodic)
+    x: list[int] = []
+    y: list[float | None] = []
+    for time, value in points:
+        if is_periodic and x and time - x[-1] > widest:
+            x.append(x[-1] + step)
+            y.append(None)
+        x.append(time)
+        y.append(value)
+    is_scattered = job.request.view == "scatter" or len(points) == 1
+    return Trace(job.name(series), "points" if is_scattered else "line", x, y)
