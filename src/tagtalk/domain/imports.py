@@ -4,7 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-ColumnRole = Literal["time", "tag", "label", "name", "value", "unit", "quality", "ignored"]
+ColumnRole = Literal[
+    "time", "tag", "label", "name", "value", "unit", "quality", "description", "ignored"
+]
 
 
 class ImportOptions(BaseModel):

@@ -1,0 +1,1 @@
+"""Reads columns of cells as text, numbers and times."""

@@ -1,0 +1,126 @@
+"""Wall-clock times to UTC, through clock changes."""
+
+import re
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from functools import lru_cache
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from tagtalk.ingest.cells.text import Integers, Mask
+from tagtalk.ingest.problems import Unsettled, quoted
+
+SECOND = 10**9
+MINUTE = 60 * SECOND
+HOUR = 60 * MINUTE
+DAY = 24 * HOUR
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+# Hours east of UTC. CST, IST and BST are left out, because each names several zones.
+_ABBREVIATIONS = {
+    "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2,
+    "EET": 2, "EEST": 3, "MSK": 3, "SGT": 8, "HKT": 8, "KST": 9, "JST": 9, "AEST": 10, "AEDT": 11,
+    "EDT": -4, "EST": -5, "CDT": -5, "MDT": -6, "MST": -7, "PDT": -7, "PST": -8,
+}  # fmt: skip
+# As the name of a whole column's zone, 'CET' may or may not include summer time.
+_STATED_FIXED = re.compile(
+    r"(?<![a-z])(?:(?:utc|gmt) ?(?:([+-]) ?(\d\d?)(?::?(\d\d))?)?|(kst|jst))(?![a-z])",
+    re.IGNORECASE,
+)
+
+
+def zone_named(name: str | None) -> tzinfo:
+    try:
+        return ZoneInfo(name or "UTC")
+    except (KeyError, ValueError, OSError):
+        raise Unsettled(
+            f"{quoted(name or '')} is not a time zone. Give --tz a name such as Asia/Seoul or UTC.",
+            "zone",
+        ) from None
+
+
+def zone_stated_in(text: str) -> tzinfo | None:
+    """The zone in a header such as 'Time (UTC)', 'Date, GMT+09:00' or 'time [Europe/Berlin]'."""
+    for name in re.findall(r"[A-Z][a-z]+(?:/[A-Z][A-Za-z_]+)+", text):
+        try:
+            return ZoneInfo(name)
+        except (KeyError, ValueError, OSError):
+            continue
+    found = _STATED_FIXED.search(text.replace("UTC", " UTC"))
+    if not found:
+        return None
+    sign, hours, minutes, abbreviation = found.groups()
+    if abbreviation:
+        return timezone(timedelta(hours=_ABBREVIATIONS[abbreviation.upper()]))
+    offset = timedelta(hours=int(hours or 0), minutes=int(minutes or 0))
+    return timezone(-offset if sign == "-" else offset) if offset < timedelta(hours=15) else None
+
+
+def offset_of_abbreviation(word: str, zone: tzinfo) -> int | None:
+    """What the user's own zone means by the word comes first."""
+    for month in (1, 7):
+        moment = datetime(2024, month, 15, tzinfo=zone)
+        if moment.tzname() == word.upper():
+            return _offset(zone, int(moment.timestamp()))
+    hours = _ABBREVIATIONS.get(word.upper())
+    return None if hours is None else hours * HOUR
+
+
+def iso(time: int, zone: tzinfo) -> str:
+    """ISO 8601 with an offset, and as many decimals as the time has."""
+    seconds, fraction = divmod(time, SECOND)
+    text = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone).isoformat()
+    return text[:19] + (f".{fraction:09d}".rstrip("0") if fraction else "") + text[19:]
+
+
+@dataclass(frozen=True)
+class Instants:
+    utc: Integers  # a repeated time is the earlier of its two instants
+    repeat_after: Integers  # how much later the second instant is, or 0
+    skipped: Mask  # the clock jumped over this time; it is read as if it had not yet jumped
+
+
+def to_utc(wall: Integers, zone: tzinfo) -> Instants:
+    no_repeats, none_skipped = np.zeros(len(wall), np.int64), np.zeros(len(wall), bool)
+    if not len(wall):
+        return Instants(wall, no_repeats, none_skipped)
+    start, end = int(wall.min()) - 2 * DAY, int(wall.max()) + 2 * DAY
+    changes = [
+        change
+        for span in range(start // SECOND // _SPAN, end // SECOND // _SPAN + 1)
+        for change in _changes(zone, span)
+        if start <= change <= end
+    ]
+    offsets = np.array([_offset(zone, moment // SECOND) for moment in (start, *changes)])
+    if not changes:
+        return Instants(wall - offsets[0], no_repeats, none_skipped)
+    jumps = np.diff(offsets)
+    # Between these two wall-clock times a change makes the clock skip or repeat.
+    opens = np.array(changes) + np.minimum(offsets[:-1], offsets[1:])
+    passed = np.searchsorted(opens + np.abs(jumps), wall, side="right")
+    jump = np.where(np.searchsorted(opens, wall, side="right") > passed, np.r_[jumps, 0][passed], 0)
+    return Instants(wall - offsets[passed], np.maximum(-jump, 0), jump > 0)
+
+
+_STRIDE = 86_400  # seconds; no zone has changed its clocks twice in a day
+_SPAN = 128 * _STRIDE
+
+
+def _offset(zone: tzinfo, seconds: int) -> int:
+    offset = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone).utcoffset() or timedelta()
+    return int(offset.total_seconds()) * SECOND
+
+
+@lru_cache(maxsize=4096)
+def _changes(zone: tzinfo, span: int) -> tuple[int, ...]:
+    """The instants of clock changes, which zoneinfo knows but does not list."""
+    found = []
+    for low in range(span * _SPAN, (span + 1) * _SPAN, _STRIDE):
+        high, before = low + _STRIDE, _offset(zone, low)
+        if _offset(zone, high) != before:
+            while high - low > 1:
+                middle = (low + high) // 2
+                low, high = (middle, high) if _offset(zone, middle) == before else (low, middle)
+            found.append(high * SECOND)
+    return tuple(found)
