@@ -2,18 +2,19 @@
 
 import asyncio
 import contextvars
-import threading
 from collections.abc import AsyncGenerator, Callable, Coroutine, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from ._answers import AnswerGuard, Fallback, OutputType
+from ._conversations import Conversations
 from ._errors import UsageError
 from ._journal import Journal
 from ._limits import Limits
 from ._loop import Loop, Setup
-from ._messages import Call, Message, ToolResult, UserMessage, new_id, repair
+from ._messages import Call, Message, ToolResult, UserMessage, repair
 from ._model import Model
 from ._record import Context, Event, Finished, Record, Reply, Step
 from ._scene import Scene
@@ -100,6 +101,8 @@ class Agent:
         journal: Journal | None = None,
     ) -> None:
         self.model = model_from_spec(model) if isinstance(model, str) else model
+        if not hasattr(self.model, "respond"):
+            raise UsageError('A model is "PROVIDER:NAME", or an object with an async respond().')
         self.limits = limits or Limits()
         self.journal = journal or Journal()
         output_type = None if output is None else OutputType(output)
@@ -115,9 +118,7 @@ class Agent:
             fallback,
             output_type,
         )
-        self._writes = any(tool.writes for tool in self._setup.tools.values())
-        self._unsettled_states: dict[int, tuple[Any, str]] = {}
-        self._states_guard = threading.Lock()
+        self._conversations = Conversations(self.journal, self._setup.tools)
 
     def stream(
         self,
@@ -133,14 +134,14 @@ class Agent:
         conversation: whose writes these are. A journal on disk needs it, to find them again.
         """
         messages = repair(history or ())
-        conversation = self._conversation(conversation, messages, state)
+        conversation = self._conversations.name(conversation, messages, state)
+        self._conversations.reconcile(conversation, messages)
         waiting: list[ToolResult] = []
         record = Record()
         if approve is None:
             if not isinstance(prompt, str) or not prompt.strip():
                 raise UsageError("The prompt is empty. Pass the user's words, or approve=.")
             prompt = prompt.encode(errors="replace").decode()
-            self._note_reported(conversation, messages)
             messages.append(UserMessage(prompt, conversation=conversation))
         elif prompt is not None:
             raise UsageError("Pass a prompt or approve=, not both.")
@@ -195,46 +196,21 @@ class Agent:
         conversation: str | None = None,
     ) -> Step:
         """Take one call through the wall, with no model."""
-        scene = self._scene(Context(state), self._conversation(conversation, [], state))
+        scene = self._scene(Context(state), self._conversations.name(conversation, [], state))
         wall = Wall(scene, self._setup.tools, self._setup.fixers, self._setup.call_guards)
-        step = await wall.run(Call(tool, dict(arguments)))
-        if step.write_id and step.status == "ok":
-            self.journal._report(step.write_id)
+        try:
+            step = await wall.run(Call(tool, dict(arguments)))
+        except asyncio.CancelledError:
+            scene.close(reported=False)
+            raise
+        scene.close(reported=True)
         return step
 
     def _scene(
         self, context: Context[Any], conversation: str, listener: Listener = lambda _: None
     ) -> Scene:
-        def remember_state() -> None:
-            with self._states_guard:
-                self._unsettled_states = {
-                    key: held
-                    for key, held in self._unsettled_states.items()
-                    if self.journal._unsettled(held[1])
-                } | {id(context.state): (context.state, conversation)}
-
-        return Scene(context, conversation, self.limits, self.journal, listener, remember_state)
-
-    def _conversation(self, named: str | None, history: list[Message], state: Any) -> str:
-        """The name given, else the history's, else that of this state's unsettled writes."""
-        known = (m.conversation for m in reversed(history) if isinstance(m, UserMessage))
-        if found := named or next(filter(None, known), None):
-            return found
-        if self._writes and self.journal.path is not None:
-            raise UsageError(
-                "With a journal on disk, pass conversation=, a name that will be the same after "
-                "a restart, such as the id of the order or the user."
-            )
-        _, earlier = self._unsettled_states.get(id(state), (None, ""))
-        return earlier if earlier and self.journal._unsettled(earlier) else new_id()
-
-    def _note_reported(self, conversation: str, history: list[Message]) -> None:
-        """A write whose result is in the history is known to the model: a twin is a new order."""
-        if unsettled := self.journal._unsettled(conversation):
-            told = {m.write_id for m in history if isinstance(m, ToolResult) and m.status == "ok"}
-            for write in unsettled:
-                if write.id in told:
-                    self.journal._report(write.id)
+        ended = partial(self._conversations.run_ended, conversation, context.state)
+        return Scene(context, conversation, self.limits, self.journal, listener, ended)
 
 
 def _by_name(tools: Iterable[Tool]) -> dict[str, Tool]:

@@ -28,6 +28,11 @@ class OutputType:
         schema = json.dumps(inline(self._adapter.json_schema()), ensure_ascii=False)
         self.instructions = f"Give your final answer as JSON alone, in this schema: {schema}"
 
+    def tidy(self, text: str) -> str:
+        """The answer as plain JSON that fits the type, so that guards can rely on that."""
+        self.parse(text)
+        return json.dumps(loose_json(text), ensure_ascii=False)
+
     def parse(self, text: str) -> Any:
         value = loose_json(text)
         if value is None and text.strip() != "null":
@@ -42,17 +47,11 @@ async def guard_answer(scene: Scene, guards: Sequence[AnswerGuard], text: str) -
     """The text, once every guard has passed it as it stands. Any mend starts the round again."""
     for _ in range(2 * len(guards) + 1):
         for guard in guards:
-            name = name_of(guard)
-            try:
-                mended = await resolved(guard(scene.context, text))
-                if mended is not None and not isinstance(mended, str):
-                    raise TypeError(f"An answer guard returns None or a text, not {mended!r}")
-            except Exception as error:
-                failure = failure_of(error, f"The guard {name}")
-                scene.emit(GuardFired(name, "refused", str(failure)))
-                raise failure from failure.__cause__
+            mended = await _ask_guard(scene, guard, text)
             if mended is not None and mended != text:
-                scene.emit(GuardFired(name, "mended", "The answer was corrected in code."))
+                scene.emit(
+                    GuardFired(name_of(guard), "mended", "The answer was corrected in code.")
+                )
                 text = mended
                 break
         else:
@@ -62,9 +61,25 @@ async def guard_answer(scene: Scene, guards: Sequence[AnswerGuard], text: str) -
     raise Failure("The answer guards keep undoing each other's corrections.")
 
 
+async def _ask_guard(scene: Scene, guard: AnswerGuard, text: str) -> str | None:
+    retries_made = 0
+    while True:
+        try:
+            mended = await resolved(guard(scene.context, text))
+            if mended is None or isinstance(mended, str):
+                return mended
+            raise TypeError(f"An answer guard returns None or a text, not {mended!r}")
+        except Exception as error:
+            failure = failure_of(error, f"The guard {name_of(guard)}")
+            if not await scene.waited_to_retry(failure, retries_made):
+                scene.emit(GuardFired(name_of(guard), "refused", str(failure)))
+                raise failure from failure.__cause__
+            retries_made += 1
+
+
 def warnings_for(steps: Sequence[Step]) -> tuple[str, ...]:
     """The failures that a user must hear of: those that no later try of the call made good."""
-    warnings = []
+    warnings: dict[str, str] = {}
     for index, step in enumerate(steps):
         if step.status not in ("failed", "unknown"):
             continue
@@ -80,7 +95,6 @@ def warnings_for(steps: Sequence[Step]) -> tuple[str, ...]:
         )
         if not made_good:
             reason = step.failure or step.text
-            warnings.append(
-                str(reason) if step.status == "unknown" else f"{step.call.tool} failed: {reason}"
-            )
-    return tuple(dict.fromkeys(warnings))
+            text = str(reason) if step.status == "unknown" else f"{step.call.tool} failed: {reason}"
+            warnings.setdefault(step.write_id or text, text)
+    return tuple(warnings.values())

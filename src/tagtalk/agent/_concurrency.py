@@ -5,17 +5,27 @@ import contextvars
 import inspect
 import threading
 from collections.abc import Callable, Hashable
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from typing import Any
 
-# Not the loop's own pool: asyncio.run waits for that one, and so for a tool that has timed out.
-_pool = ThreadPoolExecutor(max_workers=64, thread_name_prefix="tagtalk-tool")
 _queues_guard = threading.Lock()
 _last_in_queue: dict[Hashable, Future[None]] = {}
 
 
 def in_thread(work: Callable[[], Any]) -> Future[Any]:
-    return _pool.submit(contextvars.copy_context().run, work)
+    """Not in a pool: those are waited for at exit, even for a tool that timed out long ago."""
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+
+    def run() -> None:
+        try:
+            result.set_result(work())
+        except BaseException as error:
+            unusable = isinstance(error, StopIteration)  # an asyncio future cannot carry it
+            result.set_exception(RuntimeError(repr(error)) if unusable else error)
+
+    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+    return result
 
 
 async def resolved(value: Any) -> Any:

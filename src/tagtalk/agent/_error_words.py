@@ -33,9 +33,11 @@ class ErrorWords:
         """Business words win. A text with no known word is a plain failure, and is not retried."""
         if self._business.search(text):
             return Rejected(text)
-        if self._transient.search(text) or _STATUS.search(text):
-            return TransientError(text)
-        return Failure(text)
+        return TransientError(text) if self.hints_at_fault(text) else Failure(text)
+
+    def hints_at_fault(self, text: str) -> bool:
+        """Whether a transient word occurs, whatever else the text says."""
+        return bool(self._transient.search(text) or _STATUS.search(text))
 
 
 def _any_of(known: Iterable[str], extra: Iterable[str]) -> re.Pattern[str]:

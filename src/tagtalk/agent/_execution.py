@@ -9,12 +9,14 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from ._concurrency import Turn, in_thread, resolved
 from ._errors import Failure, InvalidOutput, Rejected, TransientError, UnknownOutcome
 from ._journal import Write
 from ._messages import new_id
+from ._record import Retrying
 from ._scene import Scene, failure_of, log
 from ._tool import Arguments, Hook, Output, Tool
 
@@ -34,11 +36,13 @@ class Execution:
     recovered: list[Write]
     repeated: bool = False
     in_doubt: bool = False
+    _fingerprint: str = field(default="", init=False)
     _turn: Turn | None = field(default=None, init=False)
 
     async def run(self) -> Output:
         if not self.tool.writes:
             return await self._with_retries(self._read)
+        self._fingerprint = fingerprint(self.arguments)
         context = self.scene.context
         turn = self._turn = Turn(self.tool.lock(context) if self.tool.lock else id(context.state))
         try:
@@ -58,8 +62,10 @@ class Execution:
         for retries_made in itertools.count():
             try:
                 for validator in self.tool._validators:
-                    if await self._invoke(validator) is False:
-                        raise Rejected("A validator refused these arguments.")
+                    # One that returns its objection, instead of raising it, must not let it pass.
+                    objection = await self._invoke(validator)
+                    if objection is False or (objection and isinstance(objection, str)):
+                        raise Rejected(objection or "A validator refused these arguments.")
                 if self.tool.approval and not self.approved:
                     raise NeedsApproval
                 output: Output = await attempt()
@@ -77,7 +83,6 @@ class Execution:
         write = self._entry(self.write_id or new_id())
         self.write_id = write.id
         journal._begin(write)
-        self.scene.write_began()
         self.in_doubt = True
         try:
             output = as_output(await self._invoke(self.tool._body, late=self._record_late_end))
@@ -100,10 +105,12 @@ class Execution:
         # A call that waited for approval has its id already, so a second resume finds it.
         write = journal._get(self.write_id) if self.write_id else None
         if write is None or write.status == "undone":
-            told = {
-                step.write_id for step in self.scene.context.record.steps if step.status == "ok"
-            }
-            untold = [w for w in journal._unsettled(same.conversation) if w.id not in told]
+            # A finished write of a run that is still going, this one or another, is no resend.
+            untold = [
+                write
+                for write in journal._unsettled(same.conversation)
+                if write.status == "started" or write.id not in journal._in_live_runs
+            ]
             matching = (w for w in (*untold, *self.recovered) if w.tool == same.tool)
             write = next((w for w in matching if w.arguments == same.arguments), None)
         if write is None:
@@ -136,7 +143,7 @@ class Execution:
         if found is None or found is False:
             self.scene.journal._end(write.id, "undone")
             return None
-        log.info("The interrupted write %s had taken effect. %s", write.tool, cause)
+        self.scene.emit(Retrying(TransientError(f"{cause} Its check shows that it took effect.")))
         output = as_output(found)
         self.scene.journal._end(write.id, "done", output.text)
         self.recovered.append(replace(write, status="done", result=output.text))
@@ -155,7 +162,7 @@ class Execution:
     def _record_late_end(self, work: Future[Any]) -> None:
         """A thread that was given up on has ended after all, so its outcome is known."""
         assert self.write_id
-        if work.cancelled() or isinstance(work.exception(), Rejected | InvalidOutput):
+        if isinstance(work.exception(), Rejected | InvalidOutput):
             self.scene.journal._end(self.write_id, "undone")
         elif error := work.exception():
             log.error("%s failed after it was given up on", self.tool.name, exc_info=error)
@@ -163,8 +170,7 @@ class Execution:
             self.scene.journal._end(self.write_id, "done", as_output(work.result()).text)
 
     def _entry(self, write_id: str) -> Write:
-        arguments = _as_json(self.tool._arguments.canonical(self.arguments), sort_keys=True)
-        return Write(write_id, self.scene.conversation, self.tool.name, arguments)
+        return Write(write_id, self.scene.conversation, self.tool.name, self._fingerprint)
 
     async def _invoke(self, hook: Hook, late: Callable[[Future[Any]], None] | None = None) -> Any:
         """Call one of the tool's functions, within its time. Only a Failure comes out."""
@@ -177,7 +183,7 @@ class Execution:
             async with asyncio.timeout(seconds) as deadline:
                 if hook.is_async:
                     return await hook(context, self.arguments)
-                work = in_thread(lambda: _stop_iteration_as_error(hook, context, self.arguments))
+                work = in_thread(lambda: hook(context, self.arguments))
                 value = await asyncio.wrap_future(work)
                 work = None
                 return await resolved(value)
@@ -206,17 +212,28 @@ def as_output(value: Any) -> Output:
     return replace(output, text=output.text.encode(errors="replace").decode() or "(empty)")
 
 
-def _as_json(value: Any, sort_keys: bool = False) -> str:
+def fingerprint(arguments: Arguments) -> str:
+    """Arguments in one spelling, so that a resent write is known whatever its form."""
+    return json.dumps(_canonical(arguments), ensure_ascii=False, sort_keys=True)
+
+
+def _canonical(value: Any) -> Any:
+    if isinstance(value, BaseModel):
+        value = dict(value)
+    if isinstance(value, dict):
+        return {str(key): _canonical(item) for key, item in value.items() if item is not None}
+    if isinstance(value, list | tuple):
+        return [_canonical(item) for item in value]
+    if isinstance(value, set | frozenset):
+        return sorted(map(_canonical, value), key=str)
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return json.loads(_as_json(value))
+
+
+def _as_json(value: Any) -> str:
     try:
         plain = to_jsonable_python(value, fallback=str, inf_nan_mode="null", bytes_mode="base64")
     except ValueError:  # it refers to itself
         return str(value)
-    return json.dumps(plain, ensure_ascii=False, sort_keys=sort_keys)
-
-
-def _stop_iteration_as_error(function: Callable[..., Any], *arguments: Any) -> Any:
-    # An asyncio future cannot carry StopIteration, and would never finish.
-    try:
-        return function(*arguments)
-    except StopIteration as error:
-        raise RuntimeError("The function raised StopIteration") from error
+    return json.dumps(plain, ensure_ascii=False)

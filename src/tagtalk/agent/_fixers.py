@@ -12,7 +12,7 @@ from ._record import Fix
 from ._schema import Schema, alternatives
 
 _FENCE = re.compile(r"```(?:\w*\n|json)?(.*?)```", re.DOTALL)
-_CALL_TAGS = re.compile(r"</?tool_calls?>|\[TOOL_CALLS\]|<\|python_tag\|>")
+_CALL_TAGS = re.compile(r"</?tool_(?:calls?|response)>|\[TOOL_CALLS\]|<\|python_tag\|>")
 _CALL_NAME = re.compile(r"""["'](?:name|tool)["']\s*:\s*["']([^"'\n]{1,80})["']""")
 _ARGUMENT_KEYS = ("arguments", "parameters", "args", "input")
 _JSON_TYPES = {bool: "boolean", int: "integer", float: "number", list: "array", dict: "object"}
@@ -63,7 +63,8 @@ def loose_json(text: str) -> Any:
 
     try:
         repaired = json.dumps(json_repair.loads(text), ensure_ascii=False)
-        return strict_json(repaired) if _content(repaired) == _content(text) else None
+        invented = repaired.count('""') > text.count('""') + text.count("''")
+        return None if invented or _content(repaired) != _content(text) else strict_json(repaired)
     except (ValueError, RecursionError):
         return None
 

@@ -3,6 +3,7 @@
 import os
 import threading
 import weakref
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
@@ -39,6 +40,7 @@ class Journal:
     def __init__(self, path: str | os.PathLike[str] | None = None) -> None:
         self.path = path
         self._guard = threading.Lock()
+        self._in_live_runs: set[str] = set()
         self._database: sqlite3.Connection | None = None
         if path is not None:
             self._query("SELECT 1")  # a bad path is an error now, not at the first write
@@ -76,6 +78,13 @@ class Journal:
         self._query(
             "UPDATE agent_writes SET status = 'reported' WHERE id = ? AND status = 'done'", write_id
         )
+
+    def _release(self, write_ids: Iterable[str], reported: bool) -> None:
+        """Their run is over. Those not reported stay open, for a run that repeats it to find."""
+        for write_id in write_ids:
+            if reported:
+                self._report(write_id)
+            self._in_live_runs.discard(write_id)
 
     def _get(self, write_id: str) -> Write | None:
         return next(iter(self._query("SELECT * FROM agent_writes WHERE id = ?", write_id)), None)

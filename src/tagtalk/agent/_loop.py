@@ -11,9 +11,9 @@ from ._answers import AnswerGuard, Fallback, OutputType, guard_answer, warnings_
 from ._concurrency import resolved
 from ._errors import Failure, FalseReport, InvalidOutput, LimitReached, ModelError, Rejected
 from ._fixers import calls_in_text
-from ._messages import Call, Message, ModelMessage, Status, ToolResult, Usage, UserMessage
+from ._messages import Call, Message, ModelMessage, ToolResult, Usage, UserMessage, new_id
 from ._model import Model, ModelRequest
-from ._record import CallFinished, Finished, Fix, ModelAsked, Reply, Retrying, Step
+from ._record import Finished, Fix, ModelAsked, Reply, Retrying
 from ._scene import Scene, failure_of, log
 from ._tool import CallRule, Tool
 from ._tracing import span
@@ -46,22 +46,28 @@ class Loop:
         self._wall = Wall(scene, setup.tools, setup.fixers, setup.call_guards)
         self._reasks = 0
 
-    async def run(self, waiting: Sequence[ToolResult] = (), approved: bool = False) -> Reply:
+    async def run(self, waiting: Sequence[ToolResult], approved: bool) -> Reply:
         """Run to the end. If cancelled it still leaves a reply, then lets the cancel go on."""
-        seconds = self._scene.limits.seconds
         with span("invoke_agent") as attributes:
             try:
-                async with asyncio.timeout(seconds) as deadline:
-                    reply = await self._resume(waiting, approved) or await self._converse()
+                reply = await self._within_time(waiting, approved)
             except asyncio.CancelledError:
-                self._finish(self._end("cancelled", "Stopped."))
+                self._finish(self._end("cancelled", "Stopped." + self._changes()))
                 raise
-            except Exception as error:
-                late = LimitReached(f"the run reached its limit of {seconds:g} seconds.")
-                failure = late if deadline.expired() else failure_of(error, "The agent")
-                attributes["error.type"] = failure.kind
-                reply = await self._fail(failure)
+            if reply.failure:
+                attributes["error.type"] = reply.failure.kind
         return self._finish(reply)
+
+    async def _within_time(self, waiting: Sequence[ToolResult], approved: bool) -> Reply:
+        seconds = self._scene.limits.seconds
+        calls, write_ids = [w.call for w in waiting], [w.write_id for w in waiting]
+        try:
+            async with asyncio.timeout(seconds) as deadline:
+                resumed = await self._call_tools(calls, (), write_ids, approved)
+                return resumed or await self._converse()
+        except Exception as error:
+            late = LimitReached(f"the run reached its limit of {seconds:g} seconds.")
+            return await self._fail(late if deadline.expired() else failure_of(error, "The agent"))
 
     async def _converse(self) -> Reply:
         limits = self._scene.limits
@@ -90,6 +96,7 @@ class Loop:
         specs = [tool.spec for tool in setup.tools.values()]
         request = ModelRequest(setup.instructions, tuple(self._history), specs)
         for retries_made in itertools.count():
+            await asyncio.sleep(0)  # a cancel gets in here even if the model never waits
             self._scene.emit(ModelAsked(number))
             try:
                 with span("chat", name := getattr(setup.model, "name", "")) as attributes:
@@ -126,9 +133,8 @@ class Loop:
     async def _answer(self, message: ModelMessage) -> Reply:
         output = self._setup.output
         try:
-            if output:
-                output.parse(message.text)  # so that guards may rely on the form
-            text = await guard_answer(self._scene, self._setup.answer_guards, message.text)
+            text = output.tidy(message.text) if output else message.text
+            text = await guard_answer(self._scene, self._setup.answer_guards, text)
             value = output.parse(text) if output else None
         except (InvalidOutput, FalseReport, Rejected):
             self._history.append(message)  # the model must see what it is to correct
@@ -136,27 +142,34 @@ class Loop:
         return self._end("answered", text, message if text == message.text else None, output=value)
 
     async def _call_tools(
-        self, calls: Sequence[Call], fixes: Sequence[Fix] = (), first: Step | None = None
+        self,
+        calls: Sequence[Call],
+        fixes: Sequence[Fix] = (),
+        write_ids: Sequence[str | None] = (),
+        approved: bool | None = None,
     ) -> Reply | None:
         """Run calls in order. Whatever happens, each gets exactly one result."""
         self._wall.next_reply()
-        start = len(self._record.steps) - (first is not None)
-        stopper = first if first and (first.final or first.status == "waiting") else None
+        start = len(self._record.steps)
+        ids = list(write_ids) or [None] * len(calls)
+        stopper = None
         try:
-            for call in calls[first is not None :]:
-                if stopper:
+            for call, write_id in zip(calls, ids, strict=True):
+                found = [replace(fix, arguments=call.arguments) for fix in fixes]
+                step = await self._wall.run(call, fixes=found, approved=approved, write_id=write_id)
+                approved = None  # it was given for the first call alone
+                if step.final or step.status == "waiting":
+                    stopper = step
                     break
-                step = await self._wall.run(
-                    call, fixes=[replace(fix, arguments=call.arguments) for fix in fixes]
-                )
-                stopper = step if step.final or step.status == "waiting" else None
         finally:
             steps = self._record.steps[start:]
             self._history += [ToolResult(s.call, s.status, s.text, s.write_id) for s in steps]
-            paused = stopper is not None and not stopper.final
-            status: Status = "waiting" if paused else "cancelled"
-            text = _NOT_RUN_YET if paused else "Not run: the turn had ended."
-            self._history += [ToolResult(call, status, text) for call in calls[len(steps) :]]
+            for call, write_id in list(zip(calls, ids, strict=True))[len(steps) :]:
+                self._history.append(
+                    ToolResult(call, "waiting", _NOT_RUN_YET, write_id or new_id())
+                    if stopper and not stopper.final
+                    else ToolResult(call, "cancelled", "Not run: the turn had ended.")
+                )
         if stopper and stopper.final:
             return self._end("answered", stopper.text)
         if stopper:
@@ -166,24 +179,6 @@ class Loop:
         if invalid := next((step.failure for step in steps if step.status == "invalid"), None):
             self._spend_reask(invalid)
         return None
-
-    async def _resume(self, waiting: Sequence[ToolResult], approved: bool) -> Reply | None:
-        if not waiting:
-            return None
-        pending = waiting[0]
-        if approved:
-            try:
-                step = await self._wall.run(pending.call, approved=True, write_id=pending.write_id)
-            except asyncio.CancelledError:
-                step = self._record.steps[-1]
-                self._history.append(ToolResult(step.call, step.status, step.text, step.write_id))
-                self._history += [replace(rest, status="cancelled") for rest in waiting[1:]]
-                raise
-        else:
-            denial = Rejected("The person did not approve this. Do not try it again.")
-            step = Step(pending.call, "refused", f"Refused: {denial}", failure=denial)
-            self._scene.emit(CallFinished(step))
-        return await self._call_tools([result.call for result in waiting], first=step)
 
     def _spend_reask(self, failure: Failure) -> None:
         if self._reasks >= self._scene.limits.reasks:
@@ -209,9 +204,11 @@ class Loop:
             reason = "the model kept replying in a form that cannot be used."
         else:
             reason = str(failure)
+        return f"I could not finish: {reason}{self._changes()}"
+
+    def _changes(self) -> str:
         done = {s.write_id: s.text for s in self._record.steps if s.write_id and s.status == "ok"}
-        changes = "".join(f"\n- {text}" for text in done.values())
-        return f"I could not finish: {reason}" + (changes and f"\n\nAlready done:{changes}")
+        return "\n\nAlready done:" * bool(done) + "".join(f"\n- {text}" for text in done.values())
 
     def _end(
         self, status: Any, text: str, message: ModelMessage | None = None, **details: Any
@@ -224,12 +221,8 @@ class Loop:
         return Reply(status, text, self._history, self._record, warnings, **details)
 
     def _finish(self, reply: Reply) -> Reply:
-        # After a failure or a cancel the caller may drop this history and ask again. The writes
-        # then stay open, so that the second run finds them.
-        if reply.status in ("answered", "needs_approval"):
-            for step in self._record.steps:
-                if step.write_id and step.status == "ok":
-                    self._scene.journal._report(step.write_id)
+        # After a failure or a cancel, the caller may drop this history and ask again.
+        self._scene.close(reported=reply.status in ("answered", "needs_approval"))
         self.reply = reply
         self._scene.emit(Finished(reply))
         return reply

@@ -110,11 +110,18 @@ Message = UserMessage | ModelMessage | ToolResult
 def strict_json(text: str) -> Any:
     """Parse JSON that can be sent on: no NaN, no infinity and no half of a surrogate pair."""
     try:
-        value = json.loads(text)
+        value = json.loads(text, object_pairs_hook=_without_conflicts)
         json.dumps(value, allow_nan=False, ensure_ascii=False).encode()
     except RecursionError:
         raise ValueError("nested too deeply") from None
     return value
+
+
+def _without_conflicts(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    found = dict(pairs)
+    if len(found) < len(pairs) and any(found[key] != value for key, value in pairs):
+        raise ValueError("a key has two values")
+    return found
 
 
 def repair(history: Iterable[Message]) -> list[Message]:

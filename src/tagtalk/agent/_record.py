@@ -59,7 +59,7 @@ class CallFinished:
 
 @dataclass(frozen=True, slots=True)
 class Retrying:
-    """A failure is being remedied: by another try after `wait` seconds, or by asking again."""
+    """A failure is being remedied: by a try after `wait` seconds, a check, or asking again."""
 
     failure: Failure
     wait: float = 0.0

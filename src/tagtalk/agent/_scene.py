@@ -21,13 +21,15 @@ class Scene:
     limits: Limits
     journal: Journal
     listener: Callable[[Event], None]
-    write_began: Callable[[], None]
+    ended: Callable[[], None]
 
     def emit(self, event: Event) -> None:
         record = self.context.record
         match event:
             case CallFinished(step):
                 record.steps.append(step)
+                if step.write_id and step.status == "ok":
+                    self.journal._in_live_runs.add(step.write_id)
             case GuardFired(guard, action, reason):
                 log.info("Guard %s %s: %s", guard, action, reason)
                 record.guards.append(event)
@@ -35,6 +37,14 @@ class Scene:
                 log.info("Trying again after a failure (%s): %s", failure.kind, failure)
                 record.retries.append(event)
         self.listener(event)
+
+    def close(self, reported: bool) -> None:
+        """End the run. Unless its reply `reported` them, its writes stay open in the journal."""
+        steps = self.context.record.steps
+        self.journal._release(
+            [s.write_id for s in steps if s.write_id and s.status == "ok"], reported
+        )
+        self.ended()
 
     async def waited_to_retry(self, failure: Failure, retries_made: int) -> bool:
         wait = self.limits.wait_before_retry(failure, retries_made)

@@ -182,9 +182,6 @@ class _TypedArguments:
             return {self.names[0]: parsed}
         return {name: getattr(parsed, f"field_{name}") for name in self.names}
 
-    def canonical(self, parsed: Arguments) -> Arguments:
-        return parsed
-
 
 class _JsonArguments:
     """Arguments described by someone else's JSON schema."""
@@ -209,15 +206,12 @@ class _JsonArguments:
             problems += [f"{name}: no such argument" for name in arguments.keys() - self.names]
         if problems:
             raise InvalidOutput("; ".join(problems[:8]))
-        return arguments
-
-    def canonical(self, parsed: Arguments) -> Arguments:
         defaults = {
             name: schema["default"]
             for name, schema in self._properties.items()
-            if isinstance(schema, dict) and "default" in schema
+            if isinstance(schema, dict) and schema.get("default") is not None
         }
-        return defaults | parsed
+        return defaults | arguments
 
 
 def explain(error: "pydantic.ValidationError") -> str:

@@ -31,7 +31,7 @@ class _Passage:
 
     call: Call
     fixes: list[Fix]
-    approved: bool
+    approved: bool | None  # None: nobody was asked
     write_id: str | None
     execution: Execution | None = None
     announced: bool = False
@@ -60,7 +60,7 @@ class Wall:
         call: Call,
         *,
         fixes: Sequence[Fix] = (),
-        approved: bool = False,
+        approved: bool | None = None,
         write_id: str | None = None,
     ) -> Step:
         """Take a call through. However it ends, cancellation too, it leaves one step."""
@@ -85,6 +85,9 @@ class Wall:
         return step
 
     async def _pass(self, passage: _Passage) -> Step:
+        await asyncio.sleep(0)  # a cancel gets in here even if nothing else ever waits
+        if passage.approved is False:
+            raise Rejected("The person did not approve this. Do not try it again.")
         if not passage.approved:  # what a person approved is what runs
             await self._fix(passage)
         self._announce(passage)
@@ -99,8 +102,9 @@ class Wall:
             raise InvalidOutput(f"{error}. {tool.name} takes: {names}.") from None
         recovered = self._recovered[: self._recovered_before_reply]
         known = len(recovered)
+        write_id = passage.write_id if tool.writes else None
         passage.execution = Execution(
-            self.scene, tool, arguments, passage.approved, passage.write_id, recovered
+            self.scene, tool, arguments, bool(passage.approved), write_id, recovered
         )
         output = await passage.execution.run()
         self._recovered += recovered[known:]
@@ -124,7 +128,8 @@ class Wall:
         if fix is not None:
             before = passage.call
             passage.apply(fix, name_of(guard))
-            passage.approved &= passage.call == before
+            if passage.call != before:
+                passage.approved = None
             self.scene.emit(GuardFired(name_of(guard), "mended", fix.note))
 
     def _failed(self, call: Call, failure: Failure) -> Step:

@@ -2,11 +2,15 @@
 
 from .._errors import UsageError
 from .._model import Model
+from ._anthropic import Anthropic
 from ._chat_completions import OpenAICompatible
+from ._gemini import Gemini
+from ._ollama import Ollama
+from ._responses import OpenAI
 
-__all__ = ["OpenAICompatible", "model_from_spec"]
+__all__ = ["Anthropic", "Gemini", "Ollama", "OpenAI", "OpenAICompatible", "model_from_spec"]
 
-_PROVIDERS = {cls.provider: cls for cls in (OpenAICompatible,)}
+_PROVIDERS = {cls.provider: cls for cls in (Anthropic, OpenAI, Gemini, Ollama, OpenAICompatible)}
 
 
 def model_from_spec(spec: str) -> Model:

@@ -8,13 +8,13 @@ import re
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from .._errors import Failure, ModelError, TransientError, UsageError
-from .._messages import Call, ModelMessage, Usage
+from .._messages import Call, Message, ModelMessage, ToolResult, Usage
 from .._model import ModelRequest
 from .._scene import log
 from ._window import estimate, fit
@@ -31,6 +31,7 @@ _OVERFLOW = re.compile(
     r"|request_too_large",
     re.IGNORECASE,
 )
+_WINDOW = re.compile(r'(?:maximum context length is |"n_ctx": ?)(\d{3,})|> (\d{3,}) maximum')
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|balance)|credit balance", re.IGNORECASE)
 _BAD_KEY = re.compile(r"api[ _]key (is )?(not valid|invalid|expired)", re.IGNORECASE)
 _BAD_MODEL = re.compile(r"model\b.{0,120}(not found|not exist)", re.IGNORECASE)
@@ -73,7 +74,8 @@ class Provider(ABC):
         if self.max_tokens >= self.window:
             raise UsageError(f"max_tokens must be less than the window, {self.window:,} tokens.")
         self.options = dict(options or {})
-        self.base_url = base_url or os.environ.get(self._url_variable) or self._default_url or ""
+        address = base_url or os.environ.get(self._url_variable) or self._default_url or ""
+        self.base_url = self._as_url(address.strip())
         keys = (api_key, *map(os.environ.get, self._key_variables))
         self._api_key = next(filter(None, keys), "").strip()
         self._transport = transport
@@ -85,10 +87,11 @@ class Provider(ABC):
         self._check_settings()
         if self._sdk not in sys.modules:  # this takes seconds, which the loop cannot spare
             await asyncio.to_thread(importlib.import_module, self._sdk)
+        request = replace(request, messages=self._with_portable_calls(request.messages))
         budget = self.window - self.max_tokens
         requests = 0
         while True:
-            fitted = fit(request, budget)
+            window, fitted = self.window, fit(request, budget)
             if fitted is not request:
                 log.info("Left older messages out to fit %s into %d tokens", self, budget)
             requests += 1
@@ -97,7 +100,9 @@ class Provider(ABC):
             except ModelError as error:
                 if error.kind != "window" or requests == 4:
                     raise
-                budget = estimate(fitted) // 2  # the real window is smaller than we were told
+                # The real window is smaller than we were told. The error may have said how small.
+                told = self.window < window
+                budget = self.window - self.max_tokens if told else estimate(fitted) // 2
             else:
                 usage = message.usage + Usage(requests)
                 return replace(message, provider=self._identity, usage=usage)
@@ -117,6 +122,32 @@ class Provider(ABC):
     def _own(self, message: ModelMessage) -> Any:
         """A message's raw form, if this same model wrote it."""
         return message.raw if message.provider == self._identity else None
+
+    def _as_url(self, address: str) -> str:
+        return address
+
+    def _with_portable_calls(self, messages: Sequence[Message]) -> list[Message]:
+        """Give results the name and id that their calls had, in a form every provider takes."""
+        portable: list[Message] = []
+        taken: set[str] = set()
+        unanswered: list[Call] = []
+        for message in messages:
+            if isinstance(message, ToolResult) and unanswered:
+                message = replace(message, call=unanswered.pop(0))
+            elif isinstance(message, ModelMessage):
+                unanswered = []
+                for call in message.calls:
+                    if not self._own(message):
+                        usable = call.id not in taken and re.fullmatch(
+                            r"[\w-]{1,40}", call.id, re.A
+                        )
+                        name = re.sub(r"[^\w-]", "_", call.tool, flags=re.A)[:64] or "_"
+                        call = replace(call, tool=name, id=call.id if usable else f"c_{len(taken)}")
+                    taken.add(call.id)
+                    unanswered.append(call)
+                message = replace(message, calls=tuple(unanswered))
+            portable.append(message)
+        return portable
 
     def _check_settings(self) -> None:
         if not self.base_url.startswith(("http://", "https://")):
@@ -142,12 +173,14 @@ class Provider(ABC):
         # A client per request belongs to no event loop, and leaves nothing to close.
         async with httpx2.AsyncClient(
             transport=self._transport,
-            verify=_certificates(),
+            verify=certificates(),
             timeout=httpx2.Timeout(self.timeout, connect=min(self.timeout, 10)),
             event_hooks={"response": [keep]},
         ) as http:
             try:
-                return self._read(await self._send(request, http))
+                reply = json.dumps(await self._send(request, http), ensure_ascii=False)
+                # Half a surrogate pair could not be sent back, and would end the conversation.
+                return self._read(json.loads(reply.encode(errors="replace")))
             except Failure:
                 raise
             except Exception as error:
@@ -187,6 +220,9 @@ class Provider(ABC):
         if status == 404 or (status == 400 and _BAD_MODEL.search(body)):
             return ModelError(f"{self._no_such_model()} {said}", "model")
         if status == 413 or (status != 429 and _OVERFLOW.search(body)):
+            if (stated := _WINDOW.search(body)) and int(stated[1] or stated[2]) < self.window:
+                self.window = int(stated[1] or stated[2])
+                self.max_tokens = min(self.max_tokens, self.window // 4)
             return ModelError(f"The request is too long for {who}. {said}", "window")
         if status in (408, 409, 429) or (status >= 500 and status != 501):
             wait = _retry_after(response)
@@ -204,7 +240,7 @@ def arguments_text(call: Call) -> str:
 
 
 @cache
-def _certificates() -> "ssl.SSLContext":
+def certificates() -> "ssl.SSLContext":
     import httpx2
 
     return httpx2.create_ssl_context()

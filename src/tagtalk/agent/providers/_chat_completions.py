@@ -9,6 +9,7 @@ from ._base import Json, Provider, arguments_text
 
 if TYPE_CHECKING:
     import httpx2
+    import openai
 
 _FINISH: dict[str, Any] = {
     "stop": "complete",
@@ -32,8 +33,6 @@ class OpenAICompatible(Provider):
     _default_url = None
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
-        import openai
-
         messages = [self._write(message) for message in request.messages]
         if "deepseek" in f"{self.name} {self.base_url}".lower() or any(
             "reasoning_content" in message for message in messages
@@ -49,13 +48,7 @@ class OpenAICompatible(Provider):
             body["tools"] = [function_tool(spec) for spec in request.tools]
         if "max_completion_tokens" not in self.options:
             body["max_tokens"] = self.max_tokens
-        client = openai.AsyncOpenAI(
-            api_key=self._api_key or "none",
-            base_url=self.base_url,
-            http_client=http,
-            timeout=http.timeout,
-            max_retries=0,
-        )
+        client = openai_client(self._api_key or "none", self.base_url, http)
         response = await client.chat.completions.with_raw_response.create(
             **body, extra_body=self.options
         )
@@ -106,6 +99,14 @@ class OpenAICompatible(Provider):
             usage,
             raw=raw,
         )
+
+
+def openai_client(key: str, url: str, http: "httpx2.AsyncClient") -> "openai.AsyncOpenAI":
+    import openai
+
+    return openai.AsyncOpenAI(
+        api_key=key, base_url=url, http_client=http, timeout=http.timeout, max_retries=0
+    )
 
 
 def function_tool(spec: ToolSpec) -> Json:
