@@ -97,7 +97,7 @@ def test_the_template_shows_tools_calls_and_results():
     text = template.render(messages=messages, tools=[{"name": "stock"}], add_generation_prompt=True)
     assert '<tools>[{"name": "stock"}]</tools>' in text
     assert '<tool_call>[{"name": "stock", "arguments": {"item": "T-1"}}]</tool_call>' in text
-    assert text.endswith("<tool_response>6</tool_response><|im_end|>\n<|im_start|>assistant\n")
+    assert text.endswith("The tool returned: 6<|im_end|>\n<|im_start|>assistant\n")
     assert template.render(messages=messages[:2]) == (
         "<|im_start|>system\nBe brief.<|im_end|>\n<|im_start|>user\nHow many?<|im_end|>\n"
     )

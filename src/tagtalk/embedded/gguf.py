@@ -31,7 +31,7 @@ CHAT_TEMPLATE = """
 {%- endif -%}
 {%- for message in (messages[1:] if has_system else messages) -%}
     {%- if message.role == 'tool' -%}
-        {{- '<|im_start|>user\\n<tool_response>' + message.content + '</tool_response>' -}}
+        {{- '<|im_start|>user\\nThe tool returned: ' + message.content -}}
     {%- else -%}
         {{- '<|im_start|>' + message.role + '\\n' + (message.content or '') -}}
     {%- endif -%}
