@@ -10,7 +10,7 @@ from tagtalk.domain.catalog import Label, Table, Tag
 from tagtalk.ingest.cells.kinds import kind_of
 from tagtalk.ingest.cells.numbers import Numbers, OtherMark, read_numbers
 from tagtalk.ingest.cells.text import Floats, Integers, distinct, for_each, is_text
-from tagtalk.ingest.cells.units import unit_of_cell, unit_of_header
+from tagtalk.ingest.cells.units import same_unit, unit_of_cell, unit_of_header
 from tagtalk.ingest.formats.raw import Chunk
 from tagtalk.ingest.plan import Column, Plan
 from tagtalk.ingest.problems import MOST_NAMES, MOST_STATES, LookFurther, Unsettled, quoted
@@ -189,6 +189,8 @@ class Converter:
         cells = chunk.columns[column.index]
         if column.holds_states:
             words, positions = distinct(cells)
+            if not self.plan.final and any(kind_of(word) == "number" for word in words[:200]):
+                raise LookFurther
             filled = np.flatnonzero(np.array([bool(word) for word in words], bool)[positions])
             return Numbers(np.full(len(cells), np.nan), filled, words, positions[filled])
         if pa.types.is_boolean(cells.type):
@@ -220,7 +222,7 @@ class Converter:
                         found.tag, description=found.tag.description or word or None
                     )
                 elif unit := unit_of_cell(word):
-                    if found.unit_stated not in (None, unit):
+                    if not same_unit(found.unit_stated or unit, unit):
                         raise Unsettled(
                             f"{quoted(found.tag.name)} is in {found.unit_stated} at first, but in "
                             f"{unit} at {self.tally.row_word} {chunk.lines[group[0]]:,}. Export it "

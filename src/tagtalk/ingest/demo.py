@@ -1,13 +1,15 @@
 """A simulated plant to try Tagtalk on. docs/files.md says what is hidden in it."""
 
-from datetime import datetime
+from datetime import UTC, datetime
 
 import numpy as np
 import pyarrow as pa
 
+from tagtalk.domain.calendar import offset_at
 from tagtalk.domain.imports import ImportOptions
+from tagtalk.domain.times import DAY, HOUR, MINUTE, SECOND
 from tagtalk.ingest.cells.text import Floats, Integers
-from tagtalk.ingest.cells.zones import DAY, HOUR, MINUTE, SECOND, zone_named
+from tagtalk.ingest.cells.zones import zone_of_option
 from tagtalk.ingest.library import Library
 
 _DAYS = 63  # so that 'last month' is always whole
@@ -17,7 +19,7 @@ _OUTER_RACE_HZ = 105.8
 
 
 def add_tables(library: Library, now: datetime, zone: str) -> None:
-    now = now.astimezone(zone_named(zone))
+    now = now.astimezone(zone_of_option(zone))
     tables = {"plant": _plant(now), "vibration": _vibration(now), "prices": _prices(now)}
     for name, table in tables.items():
         library.add(table, ImportOptions(table=name, zone=zone, replace=True), simulated=True)
@@ -70,9 +72,8 @@ def _plant(now: datetime) -> pa.Table:
 
 def _offsets(times: Integers, now: datetime) -> Integers:
     hours, positions = np.unique(times // HOUR, return_inverse=True)
-    moments = (datetime.fromtimestamp(hour * 3600, now.tzinfo) for hour in hours.tolist())
-    seconds = [int(offset.total_seconds()) if (offset := m.utcoffset()) else 0 for m in moments]
-    return np.array(seconds, np.int64)[positions] * SECOND
+    zone = now.tzinfo or UTC
+    return np.array([offset_at(hour * HOUR, zone) for hour in hours.tolist()])[positions]
 
 
 def _vibration(now: datetime) -> pa.Table:

@@ -1,5 +1,6 @@
 """Fills in a table's figures, in one pass over its sorted file."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -159,11 +160,10 @@ def _remarks(table: Table, repeated: int) -> list[str]:
         if tag.minimum in _CODES_FOR_MISSING
     ]:
         notes.append(f"Kept as numbers, though they may stand for no reading: {listed(coded)}.")
-    for label in table.labels:
-        spellings = Counter(value.casefold() for value in label.values)
-        if twins := [quoted(value) for value in label.values if spellings[value.casefold()] > 1]:
-            notes.append(
-                f"{quoted(label.name)} has values that differ only in case, and they were kept "
-                f"apart: {listed(twins)}."
-            )
+    groups = {quoted(label.name): label.values for label in table.labels}
+    for place, values in (groups | {"the tag names": tuple(table.tags_by_name)}).items():
+        forms = [unicodedata.normalize("NFKC", value).casefold().rstrip(".") for value in values]
+        uses = Counter(forms)
+        if twins := [quoted(v) for v, form in zip(values, forms, strict=True) if uses[form] > 1]:
+            notes.append(f"Kept apart in {place}, though spelled nearly alike: {listed(twins)}.")
     return notes

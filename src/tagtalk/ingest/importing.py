@@ -14,7 +14,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.domain.imports import ImportOptions, ImportReport
 from tagtalk.ingest.cells.text import tidy
-from tagtalk.ingest.cells.zones import iso, zone_named
+from tagtalk.ingest.cells.zones import iso, zone_of_option
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.describe import describe
 from tagtalk.ingest.engine import Connection, literal, open_engine, parquet_rows, run
@@ -43,7 +43,7 @@ def import_tables(
     path = Path(data) if isinstance(data, str | os.PathLike) else None
     try:
         name = _table_name(path, options)
-        zone_named(options.zone)
+        zone_of_option(options.zone)
         return _import_all(path or data, name, options, earlier, work, _never_back(progress))
     except UnreadableFile as error:
         error.args = (f"Cannot import {path.name if path else 'the data frame'}. {error}",)
@@ -193,7 +193,7 @@ def _write_sorted(
 def _report(
     table: Table, rows_read: int, earlier: Table | None, options: ImportOptions, notes: list[str]
 ) -> ImportReport:
-    zone = zone_named(options.zone)
+    zone = zone_of_option(options.zone)
     return ImportReport(
         table=table.name,
         tags=len(table.tags),

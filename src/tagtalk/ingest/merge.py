@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from tagtalk.domain.catalog import Table, Tag
+from tagtalk.ingest.cells.units import same_unit
 from tagtalk.ingest.engine import Connection, numbers, parquet_rows, run
 from tagtalk.ingest.problems import Unsettled, counted, listed, quoted
 from tagtalk.ingest.series import series_columns
@@ -29,8 +30,15 @@ def merge(connection: Connection, old: Table, new: Table, tell: Callable[[float]
     Rows are the same if they have the same series and time. Where a time repeats, its first row
     in one is matched with its first in the other, and so on.
     """
+    # A column that was empty so far became a tag, and may now turn out to be a label.
+    old = replace(
+        old, tags=tuple(t for t in old.tags if t.count or t.name not in new.labels_by_name)
+    )
     table = _combined(old, new)
-    connection.execute(f"CREATE VIEW earlier AS {parquet_rows(old.files[0])}")
+    connection.execute(
+        f"CREATE VIEW earlier AS SELECT time, {', '.join(stored_columns(old))}, position "
+        f"FROM ({parquet_rows(old.files[0])})"
+    )
     keys = [*series_columns(table), "time"]
     in_old, in_new = set(stored_columns(old)), set(stored_columns(new))
     others = [column for column in stored_columns(table) if column not in keys]
@@ -115,7 +123,7 @@ def _combined(old: Table, new: Table) -> Table:
 
 
 def _combined_tag(table: Table, old: Tag, new: Tag) -> Tag:
-    if old.unit and new.unit and old.unit != new.unit:
+    if old.unit and new.unit and not same_unit(old.unit, new.unit):
         raise _mismatch(table, f"{quoted(old.name)} is in {old.unit} there and in {new.unit} here")
     if old.states and not new.states:
         raise _mismatch(table, f"{quoted(old.name)} holds words there and numbers here")

@@ -9,7 +9,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.domain.imports import ImportOptions, ImportPreview, PreviewColumn
 from tagtalk.ingest.cells.text import Integers, as_text
-from tagtalk.ingest.cells.zones import iso, zone_named
+from tagtalk.ingest.cells.zones import iso, zone_of_option
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.engine import open_engine
 from tagtalk.ingest.formats.opening import open_contents
@@ -127,14 +127,11 @@ def _show_values(
     shown_lines: Integers,
     kept_lines: Integers,
 ) -> None:
-    zone = zone_named(preview.options.zone)
+    zone = zone_of_option(preview.options.zone)
     rows = batch[:_ROWS_SHOWN].to_pylist()
-    kept = {line: n for n, line in enumerate(kept_lines[:_ROWS_SHOWN].tolist())}
-    for shown, line in enumerate(shown_lines[:_ROWS_SHOWN].tolist()):
-        if line not in kept:
-            continue
-        row = rows[kept[line]]
-        time = preview.times[shown] = iso(int(times[kept[line]]), zone)
+    kept = np.flatnonzero(np.isin(shown_lines[:_ROWS_SHOWN], kept_lines)).tolist()
+    for shown, row, instant in zip(kept, rows, times[:_ROWS_SHOWN].tolist(), strict=False):
+        time = preview.times[shown] = iso(instant, zone)
         for column in converter.plan.columns:
             value = row.get("name" if column.role == "name" else converter.stored.get(column.index))
             tag = table.tags_by_name.get(row.get("name", column.name))

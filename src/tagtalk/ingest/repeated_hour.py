@@ -4,8 +4,8 @@ import numpy as np
 import pyarrow as pa
 
 from tagtalk.domain.catalog import Table
+from tagtalk.domain.times import DAY
 from tagtalk.ingest.cells.text import Integers, Mask
-from tagtalk.ingest.cells.zones import DAY
 from tagtalk.ingest.engine import Connection
 from tagtalk.ingest.problems import counted
 from tagtalk.ingest.series import series_columns

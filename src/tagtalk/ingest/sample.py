@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
 
@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.ingest.cells.kinds import Kind, kind_of
 from tagtalk.ingest.cells.numbers import Spelling, spelling
-from tagtalk.ingest.cells.text import as_text, is_text, spread, tidy, to_numpy
+from tagtalk.ingest.cells.text import Mask, as_text, is_text, spread, tidy, to_numpy
 from tagtalk.ingest.formats.raw import Chunk, RawTable
 from tagtalk.ingest.vocabulary import says_no_value
 
@@ -36,9 +36,11 @@ class Evidence:
     @cached_property
     def counts(self) -> Counter[str]:
         """Cells from all over the sample, without the empty ones and repeats of the header."""
-        text = as_text(self.cells)
-        text = text.filter(pc.not_equal(text, ""))
-        counts = Counter(map(tidy, text.take(spread(len(text), self.most_studied)).to_pylist()))
+        filled = self.cells.filter(
+            pc.not_equal(self.cells, "") if self.is_text else self.cells.is_valid()
+        )
+        studied = filled.take(spread(len(filled), self.most_studied))
+        counts = Counter(map(tidy, as_text(studied).to_pylist()))
         if len(counts) > 1:
             del counts[self.name]
         del counts[""]
@@ -55,6 +57,8 @@ class Evidence:
 
     @cached_property
     def kind(self) -> Kind:
+        if not self.is_text and self.counts and not pa.types.is_boolean(self.cells.type):
+            return "date" if pa.types.is_temporal(self.cells.type) else "number"
         kinds: Counter[Kind] = Counter()
         for cell, count in self.counts.items():
             if kind_of(cell) != "text" or not says_no_value(cell):
@@ -79,6 +83,11 @@ class Sample:
     columns: list[Evidence]
     rows: Chunk
     final: bool  # there is nothing further to look at
+
+    def only(self, kept: Mask) -> "Sample":
+        rows = self.rows.take(np.flatnonzero(kept))
+        columns = [replace(column, cells=rows.columns[column.index]) for column in self.columns]
+        return Sample(columns, rows, self.final)
 
 
 def first_rows(raw: RawTable) -> Sample:
@@ -110,6 +119,6 @@ def _filled_chunks(raw: RawTable) -> Iterator[Chunk]:
 
 
 def _sample(raw: RawTable, rows: Chunk, *, final: bool) -> Sample:
-    most = min(max(_CELLS_STUDIED // len(rows.columns), 20), 3000 if final else 400)
+    most = min(max(_CELLS_STUDIED // len(rows.columns), 20), 3000 if final else 200)
     named = enumerate(zip(raw.header.names, rows.columns, strict=True))
     return Sample([Evidence(n, name, cells, most) for n, (name, cells) in named], rows, final)

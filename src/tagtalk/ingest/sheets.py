@@ -6,6 +6,7 @@ from tagtalk.ingest.formats.opening import Contents
 from tagtalk.ingest.formats.raw import RawTable
 from tagtalk.ingest.plan import make_plan
 from tagtalk.ingest.problems import LookFurther, Unsettled, listed, quoted
+from tagtalk.ingest.reshape import one_time_per_row
 from tagtalk.ingest.sample import first_rows
 
 
@@ -16,9 +17,9 @@ def tables_with_data(
     tables, failures = {}, {}
     for sheet, open_table in contents.tables.items():
         try:
-            tables[sheet] = open_table()
+            tables[sheet] = one_time_per_row(open_table(), options)
             if len(contents.tables) > 1:
-                make_plan(tables[sheet], first_rows(tables[sheet]), options, None)
+                _check_is_data(tables[sheet], options)
         except LookFurther:
             continue
         except UnreadableFile as error:
@@ -35,3 +36,12 @@ def tables_with_data(
         names = listed([quoted(sheet) for sheet in contents.hidden])
         notes.append(f"Skipped hidden sheets: {names}. Import one with --sheet.")
     return tables, notes
+
+
+def _check_is_data(raw: RawTable, options: ImportOptions) -> None:
+    """A cover sheet may well hold a date, but it has few rows and no numbers."""
+    sample = first_rows(raw)
+    plan = make_plan(raw, sample, options, None)
+    numbers = any(sample.columns[column.index].spellings for column in plan.having("tag", "value"))
+    if not numbers and plan.time.read(sample.rows).valid.sum() < 5:
+        raise UnreadableFile("It holds no numbers.")

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from tagtalk.domain.imports import ColumnRole, ImportOptions
+from tagtalk.domain.times import DAY, SECOND
 from tagtalk.ingest.cells.date_order import ORDER_WORDS, judge_order
 from tagtalk.ingest.cells.kinds import is_compact_date
 from tagtalk.ingest.cells.shapes import shape_of_cell
 from tagtalk.ingest.cells.stamps import EPOCH_UNITS, plain, read_written
 from tagtalk.ingest.cells.text import as_text
 from tagtalk.ingest.cells.units import unit_of_header
-from tagtalk.ingest.cells.zones import DAY, zone_named, zone_stated_in
+from tagtalk.ingest.cells.zones import zone_of_option, zone_stated_in
 from tagtalk.ingest.formats.raw import RawTable
 from tagtalk.ingest.problems import LookFurther, Unsettled, listed, quoted
 from tagtalk.ingest.sample import Evidence, Sample
@@ -50,37 +51,44 @@ _ZONE_TITLE = re.compile(r"time ?zone|\btz\b|times? (are )?in\b|zeitzone|시간�
 
 def plan_time(
     raw: RawTable, sample: Sample, options: ImportOptions, roles: dict[int, ColumnRole]
-) -> TimeReader:
+) -> tuple[TimeReader, Sample]:
+    """How to read the time, and the sample without rows, such as totals, that have no date."""
     _check_format(options.time_format)
-    chosen = [column for column in sample.columns if roles.get(column.index) == "time"]
-    free = chosen or [column for column in sample.columns if column.index not in roles]
-    parts = _date_columns(raw, free, options, chosen=bool(chosen))
-    reader = TimeReader({part: c.index for part, c in parts.items()}, zone_named(options.zone))
-    if "date" in parts and not pa.types.is_temporal(parts["date"].cells.type):
-        reader = _with_spelling(reader, raw, sample, parts["date"], options)
+    chosen = [n for n, role in roles.items() if role == "time"]
+    free = sorted(chosen) or [c.index for c in sample.columns if c.index not in roles]
+    found = _date_columns(raw, [sample.columns[n] for n in free], options, chosen=bool(chosen))
+    reader = TimeReader({part: c.index for part, c in found.items()}, zone_of_option(options.zone))
+    if "date" in found and not pa.types.is_temporal(found["date"].cells.type):
+        reader = _with_spelling(reader, raw, sample, found["date"], options)
     dates = reader.read(sample.rows)
-    others = [column for column in free if column.index not in reader.parts.values()]
-    at_midnight = not np.any(dates.times[dates.valid] % DAY)
-    repeat = bool(chosen) or len(np.unique(dates.times[dates.valid])) < dates.valid.sum()
-    if at_midnight:
-        parts |= _clock_columns(others, dates_repeat=repeat or not dates.valid.all())
-    if milliseconds := _part("millisecond", others, below=1000):
-        parts["millisecond"] = milliseconds
-    if unused := [c.name for c in chosen if all(c is not used for used in parts.values())]:
+    written_once = dates.valid.mean() <= 0.5  # each date stands above the rows of its hours
+    dated = sample if written_once or dates.valid.all() else sample.only(dates.valid)
+    others = [dated.columns[n] for n in free if n not in reader.parts.values()]
+    times = dates.times[dates.valid]
+    if not np.any(times % DAY):
+        repeat = bool(chosen) or written_once or len(np.unique(times)) < len(times)
+        found |= _clock_columns(others, dates_repeat=bool(repeat))
+    milliseconds = _part("millisecond", others, below=1000)
+    if milliseconds and not np.any(times % SECOND) and (chosen or _is_beside(milliseconds, found)):
+        found["millisecond"] = milliseconds
+    reader = replace(reader, parts={part: column.index for part, column in found.items()})
+    if unused := [n for n in chosen if n not in reader.parts.values()]:
         raise Unsettled(
-            f"It is not clear what part of the time {quoted(unused[0])} holds. Give the role "
-            "time to one column, or to a date and a time of day.",
+            f"It is not clear what part of the time {quoted(raw.header.names[unused[0]])} holds. "
+            "Give the role time to one column, or to a date and a time of day.",
             "roles",
         )
-    reader = replace(reader, parts={part: column.index for part, column in parts.items()})
-    if len(parts) > 1:
-        names = listed([quoted(column.name) for column in parts.values()], 8)
+    if len(found) > 1:
+        names = listed([quoted(column.name) for column in found.values()], 8)
         reader.notes.append(f"The time was put together from the columns {names}.")
-    if "hour" in parts and 24 in parts["hour"].numbers:
-        reader.notes.append("Hour 24 was read as midnight at the start of the next day.")
     if reader.order and not options.date_order:
-        reader = _with_date_order(reader, raw, sample, parts["date"])
-    return _with_stated_zone(reader, raw)
+        reader = _with_date_order(reader, raw, sample, found["date"])
+    return (reader if dates.absolute.all() else _with_stated_zone(reader, raw)), dated
+
+
+def _is_beside(column: Evidence, others: dict[str, Evidence]) -> bool:
+    """Elsewhere in the table, 'ms' is a measurement."""
+    return key(column.name) != "ms" or any(c.index == column.index - 1 for c in others.values())
 
 
 def _check_format(codes: str | None) -> None:
@@ -102,11 +110,10 @@ def _date_columns(
     raw: RawTable, columns: list[Evidence], options: ImportOptions, *, chosen: bool
 ) -> dict[str, Evidence]:
     named = [column for column in columns if names_time(column.name) and column.counts]
-    dated = [
-        column
-        for column in columns
-        if column.kind == "date" or (column in named and _holds_numeric_dates(column))
-    ]
+    dated = [column for column in columns if column.kind == "date"]
+    numeric = [column for column in named if _holds_numeric_dates(column)]
+    # Beside real dates, numbers under 'run time' are more likely a counter than serial dates.
+    dated += [column for column in numeric if not dated or _numeric_format(column) != "excel"]
     if dated:
         return {"date": max(dated, key=_merit)}
     calendar = {part: found for part in ("year", "month", "day") if (found := _part(part, columns))}
@@ -147,7 +154,7 @@ def _holds_numeric_dates(column: Evidence, *, unnamed: bool = False) -> bool:
 
 
 def _is_compact(column: Evidence) -> bool:
-    return all(is_compact_date(re.sub(r"\.0+$", "", each.digits)) for each in column.spellings)
+    return all(is_compact_date(re.sub(r"[.,]0{1,2}$|\D", "", s.digits)) for s in column.spellings)
 
 
 def _epoch_format(column: Evidence) -> str | None:
@@ -184,7 +191,7 @@ def _with_spelling(
         return replace(reader, order=options.date_order or fitting)
     if column.kind == "number":
         if _is_compact(column):
-            return reader
+            return replace(reader, dates_are_numbers=True)
         if found := _numeric_format(column):
             note = f"The numbers in {quoted(column.name)} were read as {_FORMAT_WORDS[found]}."
             return replace(reader, format=found, notes=[note])

@@ -29,6 +29,7 @@ class TimeReader:
     zone: tzinfo
     format: str | None = None
     order: DateOrder | None = None
+    dates_are_numbers: bool = False  # such as 20250131, which a spreadsheet may save as 20,250,131
     notes: list[str] = field(default_factory=list)
 
     @property
@@ -64,6 +65,8 @@ class TimeReader:
             return read_excel(dates)
         if self.format:
             return read_formatted(dates, self.format)
+        if self.dates_are_numbers:
+            dates = pc.replace_substring_regex(as_text(dates), r"[.,]00?$|[.,\s\pZ]", "")
         return read_written(as_text(dates), self.order, self.zone)
 
 

@@ -58,10 +58,11 @@ VALUE = _words(
 UNIT = _words("unit units uom engunit engunits engineeringunits eu einheit unité 단위")
 DESCRIPTION = _words("description desc descriptor tagdescription beschreibung 설명 태그설명")
 QUALITY = _words(
-    "quality q qual opcquality dataquality qualitydetail status statuscode qualität 품질 상태"
+    """quality q qual opcquality dataquality qualitydetail status statuscode validity qualität
+    품질 상태"""
 )
 ROW_NUMBER = _words(
-    """no nr num n index idx id row rowid rownum rownumber record recordno recno seq sequence
+    """no nr index idx id row rowid rownum rownumber record recordno recno seq sequence
     sample scan unnamed0 indexlevel0 번호 순번 연번"""
 )
 _ASSET = _words(

@@ -6,9 +6,9 @@ from typing import Literal
 
 import numpy as np
 
+from tagtalk.domain.times import DAY
 from tagtalk.ingest.cells.stamps import Stamps
 from tagtalk.ingest.cells.text import Integers
-from tagtalk.ingest.cells.zones import DAY
 
 DateOrder = Literal["dmy", "mdy", "ymd"]
 ORDER_WORDS: dict[DateOrder, str] = {

@@ -11,9 +11,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tagtalk.domain.times import DAY, HOUR, MINUTE, SECOND
 from tagtalk.ingest.cells.shapes import Shape, study
 from tagtalk.ingest.cells.text import Integers, Mask, as_text, distinct, tidy, to_numpy
-from tagtalk.ingest.cells.zones import DAY, HOUR, MINUTE, SECOND, offset_of_abbreviation
+from tagtalk.ingest.cells.zones import offset_of_abbreviation
 
 EPOCH_UNITS = {"epoch_s": SECOND, "epoch_ms": 10**6, "epoch_us": 10**3, "epoch_ns": 1}
 FIRST_YEAR, LAST_YEAR = 1700, 2250  # within what 64 bits of nanoseconds can hold
@@ -120,8 +121,11 @@ def _by_shape(cells: pa.Array) -> Iterator[tuple[Shape, Integers, dict[str, Inte
     if not len(cells):
         return
     if not pc.all(pc.string_is_ascii(cells)).as_py():
-        cells = pc.utf8_normalize(cells, "NFKC")
-    cells = pc.utf8_trim(cells, ' \t"=\ufeff')
+        unusual = pc.match_substring_regex(cells, r"[^\x00-\x7f\pL]")  # wide digits, odd spaces
+        if pc.any(unusual).as_py():
+            texts = [plain(cell) for cell in cells.filter(unusual).to_pylist()]
+            cells = pc.replace_with_mask(cells, unusual, pa.array(texts, pa.string()))
+    cells = pc.utf8_trim(cells, ' \t"=')
     _, offset_bytes, text_bytes = cells.buffers()
     starts = np.frombuffer(offset_bytes, np.int32)[: len(cells)]
     text = np.frombuffer(text_bytes, np.uint8)

@@ -57,5 +57,11 @@ def to_numpy(values: pa.Array) -> NDArray[Any]:
 
 
 def spread(count: int, most: int) -> Integers:
-    """Up to `most` positions, evenly spaced from the first to the last."""
-    return np.linspace(0, count - 1, min(count, most)).round().astype(np.int64)
+    """Up to `most` positions from the first to the last.
+
+    They are uneven, because an even stride through interleaved tags may hit the same tag each time.
+    """
+    if count <= most:
+        return np.arange(count)
+    inner = np.random.default_rng(0).choice(count - 2, most - 2, replace=False) + 1
+    return np.concatenate([[0], np.sort(inner), [count - 1]])

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from tagtalk.domain.units import unit_named
+
 _PREFIXED = r"[kmgμuncdh]?(?:g|m|l|s|a|v|w|wh|va|vah|var|varh|pa|bar[ga]?|hz|j|n|nm|cal|ohm|ω|t)"
 _NAMED = (
     r"°\s?[cfk]?|deg(?:rees?)?\s?[cfk]?|[cfk]|%\s?(?:rh)?|‰|rh|pp[mb]|rpm|psi[ga]?|dba?|dbm|lux|lx"
@@ -17,7 +19,14 @@ _NOT_A_UNIT = re.compile(r"\d+|-|avg|average|mean|max|min|sum|total|raw|pv|sp|�
 
 
 def is_unit(text: str) -> bool:
-    return len(text) <= 20 and bool(_UNIT.fullmatch(unicodedata.normalize("NFKC", text)))
+    """Besides the units that can be converted, any that is built like one, such as kg/m³."""
+    return len(text) <= 20 and bool(
+        unit_named(text) or _UNIT.fullmatch(unicodedata.normalize("NFKC", text))
+    )
+
+
+def same_unit(one: str, other: str) -> bool:
+    return (unit_named(one) or one) == (unit_named(other) or other)
 
 
 def unit_of_header(header: str) -> str | None:

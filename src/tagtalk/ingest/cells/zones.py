@@ -2,21 +2,18 @@
 
 import re
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta, timezone, tzinfo
+from datetime import datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from tagtalk.domain.calendar import clock_changes, offset_at
+from tagtalk.domain.times import DAY, HOUR, SECOND, Span, to_datetime, to_instant
 from tagtalk.ingest.cells.text import Integers, Mask
 from tagtalk.ingest.problems import Unsettled, quoted
 
-SECOND = 10**9
-MINUTE = 60 * SECOND
-HOUR = 60 * MINUTE
-DAY = 24 * HOUR
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SPAN = 364 * DAY  # clock changes are looked up and remembered this much at a time
 # Hours east of UTC. CST, IST and BST are left out, because each names several zones.
 _ABBREVIATIONS = {
     "Z": 0, "UTC": 0, "GMT": 0, "WET": 0, "WEST": 1, "CET": 1, "MEZ": 1, "CEST": 2, "MESZ": 2,
@@ -30,7 +27,7 @@ _STATED_FIXED = re.compile(
 )
 
 
-def zone_named(name: str | None) -> tzinfo:
+def zone_of_option(name: str | None) -> tzinfo:
     try:
         return ZoneInfo(name or "UTC")
     except (KeyError, ValueError, OSError):
@@ -62,15 +59,15 @@ def offset_of_abbreviation(word: str, zone: tzinfo) -> int | None:
     for month in (1, 7):
         moment = datetime(2024, month, 15, tzinfo=zone)
         if moment.tzname() == word.upper():
-            return _offset(zone, int(moment.timestamp()))
+            return offset_at(to_instant(moment, zone), zone)
     hours = _ABBREVIATIONS.get(word.upper())
     return None if hours is None else hours * HOUR
 
 
 def iso(time: int, zone: tzinfo) -> str:
     """ISO 8601 with an offset, and as many decimals as the time has."""
-    seconds, fraction = divmod(time, SECOND)
-    text = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone).isoformat()
+    fraction = time % SECOND
+    text = to_datetime(time - fraction, zone).isoformat()
     return text[:19] + (f".{fraction:09d}".rstrip("0") if fraction else "") + text[19:]
 
 
@@ -88,11 +85,11 @@ def to_utc(wall: Integers, zone: tzinfo) -> Instants:
     start, end = int(wall.min()) - 2 * DAY, int(wall.max()) + 2 * DAY
     changes = [
         change
-        for span in range(start // SECOND // _SPAN, end // SECOND // _SPAN + 1)
+        for span in range(start // _SPAN, end // _SPAN + 1)
         for change in _changes(zone, span)
         if start <= change <= end
     ]
-    offsets = np.array([_offset(zone, moment // SECOND) for moment in (start, *changes)])
+    offsets = np.array([offset_at(moment, zone) for moment in (start, *changes)])
     if not changes:
         return Instants(wall - offsets[0], no_repeats, none_skipped)
     jumps = np.diff(offsets)
@@ -103,24 +100,7 @@ def to_utc(wall: Integers, zone: tzinfo) -> Instants:
     return Instants(wall - offsets[passed], np.maximum(-jump, 0), jump > 0)
 
 
-_STRIDE = 86_400  # seconds; no zone has changed its clocks twice in a day
-_SPAN = 128 * _STRIDE
-
-
-def _offset(zone: tzinfo, seconds: int) -> int:
-    offset = (_EPOCH + timedelta(seconds=seconds)).astimezone(zone).utcoffset() or timedelta()
-    return int(offset.total_seconds()) * SECOND
-
-
 @lru_cache(maxsize=4096)
-def _changes(zone: tzinfo, span: int) -> tuple[int, ...]:
-    """The instants of clock changes, which zoneinfo knows but does not list."""
-    found = []
-    for low in range(span * _SPAN, (span + 1) * _SPAN, _STRIDE):
-        high, before = low + _STRIDE, _offset(zone, low)
-        if _offset(zone, high) != before:
-            while high - low > 1:
-                middle = (low + high) // 2
-                low, high = (middle, high) if _offset(zone, middle) == before else (low, middle)
-            found.append(high * SECOND)
-    return tuple(found)
+def _changes(zone: tzinfo, span: int) -> list[int]:
+    # A span excludes its own start, so each begins a moment early.
+    return clock_changes(Span(span * _SPAN - 1, (span + 1) * _SPAN), zone)

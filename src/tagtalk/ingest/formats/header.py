@@ -29,7 +29,8 @@ class _Body:
 
     @classmethod
     def of(cls, rows: Sequence[Row]) -> "_Body":
-        last = [row for row in rows if any(row)][-60:]
+        filled = [row for row in rows if any(row)]
+        last = filled[len(filled) // 2 :][-60:]
         times, numbers = [], []
         for column in _judged(max(map(len, last))):
             kinds = Counter(_kind(row, column) for row in last)
@@ -84,6 +85,8 @@ def find_header(rows: Sequence[Row], header_row: int | None) -> tuple[Header, in
     shift = _missing_first_name(names, data, width, names_at)
     above = rows[names_at - 1] if names_at else []
     names = [""] * shift + _with_groups(names, above)
+    while shift and len(names) > width and not names[-1]:
+        names.pop()
     names += [""] * (width - len(names))
     units: dict[int, str] = {}
     descriptions: dict[int, str] = {}
@@ -137,7 +140,7 @@ def _first_data_row(rows: Sequence[Row], body: _Body, earliest: int) -> int:
 def _names_row(above: Sequence[Row], body: _Body) -> int:
     """The position of the row that best names the columns, or -1."""
 
-    def merit(at: int) -> tuple[bool, bool, int, bool, int]:
+    def merit(at: int) -> tuple[int, ...]:
         row = above[at]
         filled = [cell for cell in row if cell]
         judged = body.times + body.numbers
@@ -145,13 +148,14 @@ def _names_row(above: Sequence[Row], body: _Body) -> int:
         return (
             not any(_kind(row, column) == "time" for column in judged),
             2 * len(filled) > len(judged) and not _is_unit_row(row, body),
-            min(named, len(filled) - 1),
-            any(names_time(cell) and len(cell) < 40 for cell in filled[:_JUDGED_COLUMNS]),
+            named >= 0.7 * len(body.numbers),
+            any(names_time(row[n]) for n in body.times or range(len(row)) if n < len(row)),
+            named,
             len(set(filled)),
         )
 
     candidates = [at for at, row in enumerate(above) if any(row)][-_MOST_HEADER_ROWS:]
-    # Among equals the nearest to the data wins, unless the upper one belongs to the same block.
+    # Among equals the nearest to the data wins.
     best = max(reversed(candidates), key=merit, default=-1)
     if best >= 0 and sum(map(bool, above[best])) == 1 and len(body.times + body.numbers) > 2:
         return -1  # a title over a table with no header
@@ -182,15 +186,23 @@ def _with_groups(names: list[str], above: Row) -> list[str]:
 def _missing_first_name(names: Row, data: Sequence[Row], width: int, names_at: int) -> int:
     """1 if the rows start with a cell that the header does not name, as R writes them."""
     full = [row for row in data if len(row) == width]
+    named = max(n + 1 for n, name in enumerate(names) if name)
+    if width > named and names_time(names[0]) and _kind(full[0], 1) == "time":
+        if _kind(full[0], 0) != "time" and not names_time("".join(names[1:2])):
+            return 1
+        if kind_of(full[0][1]) == "clock" and width == len(names) + 1:
+            return 1  # spaces cut 'date time' in two
     if width <= len(names) or not any(any(row[len(names) :]) for row in full):
         return 0
     if width == len(names) + 1:
         firsts = [row[0] for row in full]
-        numbered = all(re.fullmatch(r"\d{1,7}", cell) for cell in firsts)
-        dated = _kind(full[0], 0) == "time"
-        if numbered and len(set(firsts)) == len(firsts):
-            return 1
-        if dated and (kind_of(full[0][1]) == "clock" or not any(map(names_time, names))):
+        numbered = len(set(firsts)) == len(firsts) and all(
+            re.fullmatch(r"\d{1,7}", c) for c in firsts
+        )
+        times = [n for n in range(width) if _kind(full[0], n) == "time"]
+        # The name of the time must come to stand above the times.
+        named_times = [n + 1 for n, name in enumerate(names) if names_time(name)]
+        if (numbered and times[:1] == named_times[:1]) or (times == [0] and not named_times):
             return 1
     raise Unsettled(
         f"The header in row {names_at + 1} names {counted(len(names), 'column')}, but the rows "

@@ -22,10 +22,12 @@ Batch = tuple[list[Record], Sequence[int], float]
 # Numbers stay text, so that a time in nanoseconds or a long identifier keeps every digit.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 _RECORDS_IN_A_CHUNK = 50_000
+# No JSON value starts like this, and files copied from a chat or a manual have such lines.
+_REMARK = re.compile(r"^[ \t]*(?://|#|```).*", re.MULTILINE)
 
 
 def is_json(start: str) -> bool:
-    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', start))
+    return bool(re.match(r'\s*(\{\s*["}]|\[\s*[\[{\]])', _REMARK.sub("", start)))
 
 
 def open_records(
@@ -58,7 +60,7 @@ def open_records(
 
 def _is_json_lines(start: str) -> bool:
     """Whether the first line is a whole record, and not a whole document."""
-    first, _, rest = start.lstrip().partition("\n")
+    first, _, rest = _REMARK.sub("", start).lstrip().partition("\n")
     try:
         value = _DECODER.decode(first.rstrip(", \r"))
     except (ValueError, RecursionError):
@@ -70,7 +72,7 @@ def _json_lines(path: Path, encoding: str) -> Iterator[Batch]:
     first = 1
     with closing(text_blocks(path, encoding)) as blocks:
         for block, done in blocks:
-            lines = block.split("\n")[:-1]
+            lines = _REMARK.sub("", block).split("\n")[:-1]
             numbered = [(n, line) for n, line in enumerate(lines, first) if line.strip()]
             records = [_record(_parse(line.rstrip(", "), n), f"Line {n:,}") for n, line in numbered]
             yield records, [number for number, _ in numbered], done
@@ -86,7 +88,7 @@ def _document(path: Path, encoding: str) -> Callable[[], Iterator[Batch]]:
             "Lines, CSV or Parquet."
         )
     try:
-        value = _parse(content.decode(encoding).removeprefix("\ufeff"), 1)
+        value = _parse(_REMARK.sub("", content.decode(encoding).removeprefix("\ufeff")), 1)
     except UnicodeError as error:
         raise Unsettled(f"It is not {encoding} text. Give --encoding.", "encoding") from error
     if isinstance(value, dict):
