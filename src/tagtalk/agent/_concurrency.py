@@ -6,25 +6,50 @@ import inspect
 import threading
 from collections.abc import Callable, Hashable
 from concurrent.futures import Future
+from functools import partial
+from queue import SimpleQueue
 from typing import Any
 
+_MOST_IDLE = 8
+_idle: list["_Worker"] = []
 _queues_guard = threading.Lock()
 _last_in_queue: dict[Hashable, Future[None]] = {}
 
 
-def in_thread(work: Callable[[], Any]) -> Future[Any]:
-    """Not in a pool: those are waited for at exit, even for a tool that timed out long ago."""
-    result: Future[Any] = Future()
-    result.set_running_or_notify_cancel()
+class _Worker(threading.Thread):
+    """A standard pool's threads are waited for at exit, even if their tool timed out long ago."""
 
-    def run() -> None:
+    def __init__(self) -> None:
+        super().__init__(name="tagtalk-tool", daemon=True)
+        self.jobs: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
+        self.start()
+
+    def run(self) -> None:
+        while self._do(*self.jobs.get()):
+            pass
+
+    def _do(self, work: Callable[[], Any], result: Future[Any]) -> bool:
         try:
-            result.set_result(work())
+            finish = partial(result.set_result, work())
         except BaseException as error:
             unusable = isinstance(error, StopIteration)  # an asyncio future cannot carry it
-            result.set_exception(RuntimeError(repr(error)) if unusable else error)
+            finish = partial(result.set_exception, RuntimeError(repr(error)) if unusable else error)
+        # Idle before the result is out, so that the next call finds this thread.
+        if stays := len(_idle) < _MOST_IDLE:
+            _idle.append(self)
+        finish()
+        return stays
 
-    threading.Thread(target=contextvars.copy_context().run, args=[run], daemon=True).start()
+
+def in_thread(work: Callable[[], Any]) -> Future[Any]:
+    result: Future[Any] = Future()
+    result.set_running_or_notify_cancel()
+    try:
+        while not (worker := _idle.pop()).is_alive():  # threads do not survive a fork
+            pass
+    except IndexError:
+        worker = _Worker()
+    worker.jobs.put((partial(contextvars.copy_context().run, work), result))
     return result
 
 
