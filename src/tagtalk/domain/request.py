@@ -87,6 +87,9 @@ class Bearing(_Part):
     ball_diameter: PositiveFloat | None = None
     pitch_diameter: PositiveFloat | None = None
     contact_angle: FiniteFloat = 0.0
+    in_hertz: bool = Field(default=False, description="bpfo... are frequencies, not orders")
+    large_machine: bool = Field(default=False, description="Over 300 kW, for severity zones")
+    flexible_support: bool = False
 
 
 class Request(_Part):
