@@ -1,0 +1,3 @@
+from tagtalk.cli import main
+
+main()

@@ -1,0 +1,70 @@
+"""The `tagtalk` command. Each command has a file, and imports what is slow only when it runs."""
+
+import io
+import sys
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from tagtalk.cli import flags
+from tagtalk.cli.ask import ask
+from tagtalk.cli.chat import chat
+from tagtalk.cli.import_ import import_files
+from tagtalk.cli.mcp import mcp
+from tagtalk.cli.serve import serve
+from tagtalk.cli.tables import tables
+from tagtalk.domain.errors import TagtalkError, UnreadableFile, UsageError
+
+_HELP = ["--help", "-h"]
+
+app = typer.Typer(
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": _HELP},
+)
+app.command()(serve)
+app.command()(ask)
+app.command()(chat)
+app.command("import")(import_files)
+app.command()(tables)
+app.command()(mcp)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        from importlib.metadata import version
+
+        print(f"tagtalk {version('tagtalk')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _tagtalk(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            metavar=flags.NO_VALUE,
+            help="Show the version.",
+            callback=_show_version,
+            is_eager=True,
+        ),
+    ] = False,
+) -> None:
+    """Talk to time-series data in English or Korean. With no command, opens the web chat."""
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = list(sys.argv[1:] if arguments is None else arguments)
+    if not given or (given[0].startswith("-") and given[0] not in [*_HELP, "--version"]):
+        given.insert(0, "serve")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has Korean or °
+    try:
+        app(given, prog_name="tagtalk")
+    except TagtalkError as error:
+        from tagtalk.cli.terminal import complain
+
+        complain(error)
+        sys.exit(2 if isinstance(error, UsageError | UnreadableFile) else 1)

@@ -1,0 +1,1 @@
+"""The web chat: a page, and the routes behind it."""

@@ -1,0 +1,103 @@
+"""What there is to ask about: tables, their tags, and questions to start with."""
+
+import unicodedata
+from datetime import tzinfo
+from typing import Literal
+
+from fastapi import APIRouter
+from pydantic import BaseModel
+
+from tagtalk.chat import Workspace
+from tagtalk.domain.catalog import Table
+from tagtalk.domain.times import to_datetime
+
+# A historian has tens of thousands of tags. The page lists some, and searches for the rest.
+MOST_TABLES = 100
+MOST_TAGS_PER_TABLE = 50
+
+
+class ListedTag(BaseModel):
+    name: str
+    unit: str | None
+    description: str | None
+
+
+class ListedTable(BaseModel):
+    name: str
+    simulated: bool
+    removable: bool
+    rows: int
+    first: str | None
+    last: str | None
+    tags: list[ListedTag]
+    tag_count: int
+    tags_left_out: int  # that match the search too
+    labels: list[str]
+
+
+class Listing(BaseModel):
+    tables: list[ListedTable]
+    tables_left_out: int
+    is_demo: bool
+
+
+def router(workspace: Workspace) -> APIRouter:
+    routes = APIRouter()
+
+    @routes.get("/tables")
+    def list_tables(search: str = "") -> Listing:
+        words = _folded(search).split()
+        found = [
+            listed
+            for table in workspace.catalog.tables
+            if (listed := _listed(table, words, workspace.zone)).tags or not words
+        ]
+        return Listing(
+            tables=found[:MOST_TABLES],
+            tables_left_out=len(found[MOST_TABLES:]),
+            is_demo=workspace.is_demo,
+        )
+
+    @routes.delete("/tables", status_code=204)
+    def remove_table(name: str) -> None:
+        workspace.remove(name)
+
+    @routes.get("/starters")
+    def starters(language: Literal["en", "ko"] = "en", table: str | None = None) -> list[str]:
+        return workspace.starters(language, table)
+
+    return routes
+
+
+def _folded(text: str) -> str:
+    # A Mac spells Korean file names in separate letters, and keyboards type whole syllables.
+    return unicodedata.normalize("NFKC", text).casefold()
+
+
+def _listed(table: Table, words: list[str], zone: tzinfo) -> ListedTable:
+    """The table with the tags that hold every word which its own name lacks."""
+    wanted = [word for word in words if word not in _folded(table.name)]
+    tags = [
+        tag
+        for tag in table.tags
+        if all(word in _folded(f"{tag.name} {tag.description or ''}") for word in wanted)
+    ]
+    first, last = (
+        None if instant is None else to_datetime(instant, zone).isoformat()
+        for instant in (table.first, table.last)
+    )
+    return ListedTable(
+        name=table.name,
+        simulated=table.simulated,
+        removable=bool(table.files) and not table.simulated,
+        rows=table.rows,
+        first=first,
+        last=last,
+        tags=[
+            ListedTag(name=tag.name, unit=tag.unit, description=tag.description)
+            for tag in tags[:MOST_TAGS_PER_TABLE]
+        ],
+        tag_count=len(table.tags),
+        tags_left_out=len(tags[MOST_TAGS_PER_TABLE:]),
+        labels=[label.name for label in table.labels],
+    )
