@@ -34,8 +34,7 @@ def departures(
                 first, peak, last = (start + at for at in _core(sign * away[start:stop]))
                 reached = float(np.median(readings.mean[first : last + 1]))
                 # A machine with a timetable is unusual when it runs at the wrong time.
-                has_timetable = shape.cycle in ("daily", "weekly")
-                if not has_timetable and is_a_state(readings.mean, usual[peak], reached):
+                if not shape.follows_the_clock and is_a_state(readings.mean, usual[peak], reached):
                     continue
                 kind: Kind = "pattern" if shape.cycle else "excursion"
                 kind = "spike" if last - first < LONGEST_SPIKE else kind

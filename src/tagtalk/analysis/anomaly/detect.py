@@ -44,7 +44,7 @@ def detect(
     floor = smallest_real_change(readings.mean)
     shape = usual_shape(wall, readings.mean)
     level = readings.mean - shape.swing
-    shifts = list(level_shifts(readings, level, floor))
+    shifts = list(level_shifts(readings, shape, floor))
     edges = [t for e in shifts if e.kind == "level_shift" for t in (e.start, e.end + 1)]
     breaks = np.unique(np.searchsorted(readings.times, edges)).tolist()
     found = [
@@ -52,11 +52,20 @@ def detect(
         *variance_changes(readings, level, floor),
         *departures(readings, shape, floor, breaks),
     ]
+    wander = float(np.ptp(np.quantile(level, [0.05, 0.95])))
+    found = [event for event in found if not _is_negligible(event, wander)]
     step = int(np.median(np.diff(readings.times)))
     kept = _one_per_incident(found, step * max(len(readings) // 100, 3))
     least = min(max((event.score for event in kept), default=1) ** DWARFED, 1.5)
     events += [event for event in kept if event.score >= least]
     return Findings(sorted(events, key=lambda event: -event.score), shape.cycle, counter)
+
+
+def _is_negligible(event: Event, wander: float) -> bool:
+    """In a very smooth series, a bump can be significant and still tiny by every other measure."""
+    size = abs(event.value - event.usual)
+    is_tiny = size < 0.2 * wander and size < 0.05 * abs(event.usual)
+    return is_tiny and event.kind in ("excursion", "pattern", "level_shift")
 
 
 def _is_switch(readings: Readings) -> bool:
@@ -102,13 +111,7 @@ def _one_per_incident(found: list[Event], gap: int) -> list[Event]:
 def _merged(kept: Event, event: Event, gap: int) -> Event | None:
     score = max(kept.score, event.score)
     if kept.kind == "level_shift":
-        at_an_edge = min(abs(event.start - kept.start), abs(event.start - kept.end)) <= gap
-        inside = kept.start <= event.at <= kept.end
-        shift = kept.value - kept.usual
-        same_size = 0 < (event.value - event.usual) / shift < 2
-        if event.kind == "level_shift" or (event.kind == "spike" and event.score > kept.score):
-            return kept if inside and same_size and event.kind == "spike" else None
-        return replace(kept, score=score) if at_an_edge or (inside and same_size) else None
+        return replace(kept, score=score) if _is_part_of_shift(kept, event, gap) else None
     if event.kind == "variance":
         if kept.kind == "variance" or abs(event.start - kept.start) > gap:
             return None
@@ -123,6 +126,17 @@ def _merged(kept: Event, event: Event, gap: int) -> Event | None:
     alike = (event.value > event.usual) == (kept.value > kept.usual)
     covers = event.start <= kept.at <= event.end and event.end - event.start > kept.end - kept.start
     return replace(event, score=score) if alike and covers and event.score > 0.7 * score else kept
+
+
+def _is_part_of_shift(shift: Event, event: Event, gap: int) -> bool:
+    """The new level itself, or the way there or back, as another detector saw it."""
+    size = (event.value - event.usual) / (shift.value - shift.usual)
+    ends = [abs(a - b) for a in (event.start, event.end) for b in (shift.start, shift.end)]
+    if event.kind == "variance":
+        return ends[0] <= gap
+    is_inside = shift.start <= event.at <= shift.end and event.kind != "spike"
+    is_alike = (min(ends) <= gap and abs(size) < 2) or (is_inside and 0 < size < 2)
+    return is_alike and event.kind != "level_shift"
 
 
 def _is_noise_of(wide: Event, event: Event) -> bool:

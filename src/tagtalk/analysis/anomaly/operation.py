@@ -109,7 +109,7 @@ def _check(job: Job, series: Series, period: Period) -> _Checked:
     ]
     notes = [
         Message("anomaly.about", tag=job.name(series), text=note)
-        for note in _notes(job, series, findings, past, context if context != asked else None)
+        for note in _notes(job, series, findings, past, context != asked)
     ]
     return _Checked(series, period, found, notes, inside[0]["count"])
 
@@ -121,11 +121,11 @@ def _falls_in(event: Event, span: Span) -> bool:
 
 
 def _notes(
-    job: Job, series: Series, findings: Findings, past: history.History, context: Span | None
+    job: Job, series: Series, findings: Findings, past: history.History, is_wider: bool
 ) -> list[Message]:
     notes = []
-    if context:
-        first, last = (job.moment(at, series) for at in (context.start, context.end - 1))
+    if is_wider:
+        first, last = (job.moment(at, series) for at in past.readings.times[[0, -1]].tolist())
         notes.append(Message("anomaly.context", first=first, last=last))
     if findings.cycle:
         notes.append(Message("anomaly.shaped", shape=Message(f"anomaly.shape.{findings.cycle}")))
@@ -171,7 +171,7 @@ def _companies(job: Job, said: list[Found]) -> list[list[Value]]:
 def _days(job: Job, listed: list[Found]) -> Value:
     days = set()
     for event in (found.event for found in listed):
-        end = event.start if event.kind in ("level_shift", "variance") else event.end
+        end = event.start if event.lasting else event.end
         days.update(calendar.edges(Span(event.start, end + 1), "day", job.zone)[:-1])
     return phrases.some([Moment(day, "day") for day in sorted(days)], 12)
 

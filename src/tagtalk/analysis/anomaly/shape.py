@@ -21,6 +21,10 @@ class Shape:
     cycle: Cycle | None
     swing: Floats  # what the cycle adds to the level at each reading
 
+    @property
+    def follows_the_clock(self) -> bool:
+        return self.cycle in ("daily", "weekly")
+
 
 @dataclass(frozen=True)
 class _Neighbours:

@@ -13,14 +13,15 @@ NORMAL_QUANTILE = 1.96
 def natural_limits(values: Floats) -> tuple[float, float]:
     """Rain and counts stop at 0, and a valve at 100: limits that the values pile up against."""
     low, high = values.min(), values.max()
-    floored = low >= 0 and (np.sum(values == 0) > 1 or _counts_near_zero(values))
+    floored = low >= 0 and (np.sum(values == 0) > 1 or _are_counts(values))
     capped = low >= 0 and high in (1, 100) and np.sum(values == high) > 1
     return 0.0 if floored else -np.inf, float(high) if capped else np.inf
 
 
-def _counts_near_zero(values: Floats) -> bool:
-    """Whole numbers that come back up from their lowest, unlike a reading on its way below 0."""
-    return bool(np.all(values == np.round(values)) and values.argmin() < 0.9 * len(values))
+def _are_counts(values: Floats) -> bool:
+    """Whole numbers, unless they have sunk of late like a reading on its way below zero."""
+    recent = values[-max(len(values) // 20, 3) :]
+    return bool(np.all(values == np.round(values)) and recent.mean() > 0.25 * values.mean())
 
 
 def half_widths(predicted: Floats, actual: Floats, ahead: Floats, origins: Sequence[int]) -> Floats:
@@ -44,11 +45,14 @@ def half_widths(predicted: Floats, actual: Floats, ahead: Floats, origins: Seque
 
 def _growth(sizes: Floats, horizon: int) -> Floats:
     """The usual error at each step ahead: never shrinking, and widening past the tested steps."""
+    from scipy.ndimage import uniform_filter1d
     from scipy.optimize import isotonic_regression
 
     tested = sizes.shape[1]
     counts = np.sum(~np.isnan(sizes), axis=0)
     means = np.nansum(sizes, axis=0) / np.maximum(counts, 1)
+    # Smoothed in the later half, or the last step's luck alone would flare the band's end.
+    means[tested // 2 :] = uniform_filter1d(means, tested // 4 + 1)[tested // 2 :]
     rising = np.maximum(isotonic_regression(means, weights=counts + 1e-9).x, 0.05 * means.mean())
     middle = (tested + 1) // 2
     power = np.log(rising[-1] / rising[middle - 1]) / np.log(max(tested / middle, 1.5))

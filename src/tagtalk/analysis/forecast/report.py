@@ -154,9 +154,7 @@ class Report:
 
     def view(self, markers: Sequence[Marker]) -> TagView:
         horizon = len(self.outlook.chosen.forecast)
-        cycles = [
-            2 * season.steps for season in self.outlook.seasons if season.steps < 15 * horizon
-        ]
+        cycles = [2 * season.steps for season in self.outlook.seasons if season.steps < 8 * horizon]
         values = self.history.regular.values[
             -min(max(4 * horizon, 48, *cycles), MOST_HISTORY_DRAWN) :
         ]

@@ -63,7 +63,10 @@ def _calendar_seasons(values: Floats, step: int, shorter: int | None) -> list[Se
             period = round(period)
         if period < 2 or (name != "yearly" and period != round(period)):
             continue
-        if _chance_of_no_cycle(values, round(period), shorter) < FALSE_ALARM:
+        # Two years less a few days still show the year, at a period that is short by as much.
+        is_nearly_two = name == "yearly" and 1.9 * period < len(values) < 2 * period
+        tested = len(values) // 2 if is_nearly_two else round(period)
+        if _chance_of_no_cycle(values, tested, shorter) < FALSE_ALARM:
             found[name] = Season(name, period)
             shorter = round(period)
     if "daily" in found:

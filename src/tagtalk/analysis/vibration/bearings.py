@@ -75,7 +75,10 @@ def diagnose(envelope: Envelope, expected: dict[str, float], shaft: float | None
         findings.append(max(tried, key=lambda finding: finding.strength))
     claimed: list[float] = []
     judged = []
-    for finding in sorted(findings, key=lambda finding: -finding.strength):
+    # The cage comes last, because a damaged ball beats at the cage's frequency too.
+    for finding in sorted(
+        findings, key=lambda finding: (finding.fault == "ftf", -finding.strength)
+    ):
         line = finding.line
         if line and any(abs(line.frequency - at) < spectrum.resolution for at in claimed):
             finding = Finding(finding.fault, finding.expected, "absent")
@@ -88,7 +91,7 @@ def diagnose(envelope: Envelope, expected: dict[str, float], shaft: float | None
             finding = replace(finding, verdict="shaft")
         if line and finding.verdict == "fault":
             gap = spacing.get(finding.fault) or speed or 0
-            claimed += [k * line.frequency + n * gap for k in range(1, 7) for n in range(-5, 6)]
+            claimed += [k * line.frequency + n * gap for k in range(7) for n in range(-5, 6)]
         judged.append(finding)
     return sorted(judged, key=lambda finding: (finding.verdict != "fault", -finding.strength))
 

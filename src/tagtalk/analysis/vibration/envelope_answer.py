@@ -1,7 +1,13 @@
 """The `envelope` operation: the envelope's lines, and the bearing's state if its speed is known."""
 
 from tagtalk.analysis.job import Job
-from tagtalk.analysis.vibration.bearings import HARMONICS, Finding, diagnose, fault_frequencies
+from tagtalk.analysis.vibration.bearings import (
+    HARMONICS,
+    SHALLOWEST,
+    Finding,
+    diagnose,
+    fault_frequencies,
+)
 from tagtalk.analysis.vibration.demodulation import USUAL_TOP, Band, Envelope, envelope_of
 from tagtalk.analysis.vibration.recording import Subject, add_rows, for_each
 from tagtalk.analysis.vibration.spectrum_answer import (
@@ -60,6 +66,8 @@ def _answer(subject: Subject, result: Result) -> None:
         subject.add_peaks(result, peaks, spectrum.resolution)
     else:
         say_peaks(subject, result, "envelope", spectrum, shown, peaks)
+        if peaks and peaks[0].amplitude < SHALLOWEST * found.mean:
+            result.warnings.append(Message("bearing.all_faint", tag=subject.name))
         result.assumptions.append(Message("bearing.how_to_diagnose"))
     low, high = (subject.hertz("demodulation band", edge) for edge in found.band)
     how = Message("bearing.band_given" if carrier else "bearing.band_chosen", low=low, high=high)

@@ -16,7 +16,7 @@ from tagtalk.domain.times import SECOND
 
 Row = dict[str, Any]
 LEVELS = ("rms", "peak", "p2p", "crest", "kurtosis")
-MEASURES = ("rms", "min", "max", "mean", "kurtosis", "first_time", "last_time", "last")
+MEASURES = ("rms", "min", "max", "mean", "std", "kurtosis", "first_time", "last_time", "last")
 TREND_POINTS = 60
 SAMPLES_PER_POINT = 500  # with fewer, a kurtosis is mostly chance
 SLOWEST_WAVEFORM = 100.0  # Hz; slower velocity readings that are never negative are overall levels
@@ -50,14 +50,15 @@ def _answer(subject: Subject, result: Result) -> None:
     row: list[Cell] = [Message("verbatim", text=subject.name), *levels.values()]
     add_rows(result, "vibration", ("tag", *LEVELS), [row])
     result.rows = (result.rows or 0) + whole["count"]
-    details = _trends(subject, whole, result)
-    is_slow = (series.step or SECOND) > SECOND / SLOWEST_WAVEFORM
+    is_slow = (series.step or 0) > SECOND / SLOWEST_WAVEFORM
+    has_offset = not is_slow and abs(whole["mean"]) > 0.1 * whole["rms"]
+    details = _trends(subject, whole, "std" if has_offset else "rms", result)
     scale = severity.velocity_scale(job.unit(series))
     if is_slow and whole["min"] >= 0 and scale:
         details.append(_zone(subject, whole["last"] * scale, "latest", result))
         result.assumptions.append(Message("vibration.overall_readings"))
     else:
-        if not is_slow and abs(whole["mean"]) > 0.1 * whole["rms"]:
+        if has_offset:
             swing = np.sqrt(max(whole["rms"] ** 2 - whole["mean"] ** 2, 0))
             mean, ac = subject.fact("mean", whole["mean"]), subject.fact("rms less mean", swing)
             result.warnings.append(Message("vibration.offset", tag=subject.name, mean=mean, rms=ac))
@@ -83,7 +84,7 @@ def _levels(row: Row) -> dict[str, float | None]:
     return dict(zip(LEVELS, figures, strict=True))
 
 
-def _trends(subject: Subject, whole: Row, result: Result) -> list[Message]:
+def _trends(subject: Subject, whole: Row, measure: str, result: Result) -> list[Message]:
     """Charts of the levels over time, and how the last third compares with the first."""
     job, count = subject.job, whole["count"]
     points = min(TREND_POINTS, max(count // SAMPLES_PER_POINT, min(count // 20, 12)))
@@ -106,7 +107,7 @@ def _trends(subject: Subject, whole: Row, result: Result) -> list[Message]:
         title = Message("vibration.trend_title", what=what, subject=subject.name)
         result.charts.append(Chart(title, traces, y_title=unit))
     third = len(rows) // 3
-    rms = np.array([row["rms"] for row in rows])
+    rms = np.array([row[measure] or 0 for row in rows])
     weights = np.array([row["count"] for row in rows])
     early, late = (
         np.sqrt(np.average(rms[part] ** 2, weights=weights[part]))

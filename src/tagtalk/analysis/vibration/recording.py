@@ -65,8 +65,11 @@ class Subject:
     def waveform(self, result: Result) -> Waveform:
         """Measures the sampling, and says what had to be done about it."""
         job, series = self.job, self.series
-        if not job.aggregate(job.selection(series, self.period), ()):
+        rows = job.aggregate(job.selection(series, self.period), ("min", "max"))
+        if not rows:
             raise job.no_data(series, self.period)
+        if rows[0]["min"] == rows[0]["max"]:
+            raise CannotAnswer("declined", Message("vibration.flat", tag=self.name))
         if any(c.tag is None or c.tag in job.request.tags for c in job.request.conditions):
             raise CannotAnswer("declined", Message("vibration.filtered"))
         try:
@@ -114,14 +117,14 @@ class Subject:
         for _, order, fault in sorted(misses):
             if any(abs(other.frequency * order / frequency - 1) < 0.005 for other in peaks):
                 return Message("vibration.source.fault", order=order, fault=fault.upper())
+        if frequency < 0.5:
+            return Message("vibration.source.period", length=Duration(round(SECOND / frequency)))
         for other in sorted(peaks, key=lambda other: other.frequency):
             resolved = other.frequency > 10 * resolution and other.amplitude > 0.1 * peak.amplitude
             if resolved and (order := multiple_of(other.frequency, 6, 0.002)) > 1:
                 return Message("vibration.source.harmonic", order=order, of=other.frequency)
         if any(abs(frequency - hum) <= max(0.1, resolution / 4) for hum in MAINS):
             return Message("vibration.source.mains")
-        if frequency < 0.5:
-            return Message("vibration.source.period", length=Duration(round(SECOND / frequency)))
         return None
 
     def peak_said(self, peak: Peak, peaks: Sequence[Peak], resolution: float, key: str) -> Message:
@@ -160,8 +163,11 @@ class Subject:
             (spectrum.frequencies >= band[0]) & (spectrum.frequencies <= band[1])
         )
         parts = np.array_split(shown, min(len(shown), POINTS_DRAWN)) if shown.size else []
-        bins = [part[spectrum.amplitudes[part].argmax()] for part in parts]
-        x, y = spectrum.frequencies[bins].tolist(), spectrum.amplitudes[bins].tolist()
+        heights = spectrum.amplitudes.copy()
+        for line in spectrum.peaks(*band, least=spectrum.clear):  # between bins, a line reads low
+            heights[round(line.frequency / spectrum.resolution)] = line.amplitude
+        bins = [part[heights[part].argmax()] for part in parts]
+        x, y = spectrum.frequencies[bins].tolist(), heights[bins].tolist()
         traces = [Trace(self.name, "line", x, y)]
         if peaks:
             x, y = [p.frequency for p in peaks], [p.amplitude for p in peaks]

@@ -113,12 +113,15 @@ def spectrogram_of(
     starts = np.arange(0, len(bins), -(-len(bins) // rows))
     duration = wave.span.end - wave.span.start
     columns = int(np.clip(duration / 1e9 * wave.rate // length, 1, columns))
-    power, counts = np.zeros((columns, len(bins))), np.zeros(columns)
+    power, counts, places = np.zeros((columns, len(bins))), np.zeros(columns), np.zeros(columns)
     for time, frame in wave.frames(length):
         column = min((time - wave.span.start) * columns // duration, columns - 1)
         power[column] += amplitudes_of(frame)[bins] ** 2
         counts[column] += 1
+        places[column] += time - wave.span.start
     power /= np.where(counts > 0, counts, np.nan)[:, None]
-    times = wave.span.start + ((np.arange(columns) + 0.5) * duration / columns).astype(np.int64)
+    centres = (np.arange(columns) + 0.5) * duration / columns
+    places = np.where(counts > 0, places / np.maximum(counts, 1), centres)
+    times = wave.span.start + places.astype(np.int64)
     middles = np.add.reduceat(frequencies[bins], starts) / np.diff(starts, append=len(bins))
     return times, middles, np.sqrt(np.maximum.reduceat(power, starts, axis=1)).T

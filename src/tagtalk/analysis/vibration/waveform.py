@@ -123,7 +123,7 @@ def _step_and_tick(batches: Batches) -> tuple[float, int]:
             break
     if sum(map(len, start)) < FEWEST_SAMPLES:
         raise Unsuitable("too_few")
-    waits: Instants = np.diff(np.concatenate(start))
+    waits = np.diff(np.concatenate(start)).astype(np.int64)
     if not waits.any():
         raise Unsuitable("coarse_times")
     typical = float(np.median(waits[waits > 0]))

@@ -1,0 +1,134 @@
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.signal import lfilter
+
+from tagtalk.analysis.anomaly.detect import detect
+from tagtalk.analysis.anomaly.events import Readings
+from tagtalk.analysis.anomaly.faults import UNLIMITED, physical_limits
+from tagtalk.domain.times import DAY, HOUR, MINUTE
+
+COUNT, STEP = 4032, 15 * MINUTE  # six weeks
+INDEX = np.arange(COUNT)
+TIMES = 4 * DAY + INDEX * STEP  # from a Monday
+DAILY = 10 * np.sin(2 * np.pi * TIMES / DAY)
+AT_WORK = (INDEX // 96 % 7 < 5) & (TIMES % DAY >= 8 * HOUR) & (TIMES % DAY < 18 * HOUR)
+
+
+def noise(seed=0):
+    return np.random.default_rng(seed).normal(size=COUNT)
+
+
+def switched(mean, seed):
+    waits = np.random.default_rng(seed).uniform(0.4 * mean, 1.6 * mean, COUNT)
+    return np.searchsorted(waits.cumsum(), INDEX) % 2
+
+
+def events(values, limits=UNLIMITED):
+    times = TIMES[: len(values)]
+    found = detect(Readings.of(times, np.asarray(values, float)), times, limits).events
+    return [(e.kind, *np.searchsorted(times, [e.start, e.end]).tolist()) for e in found]
+
+
+HEALTHY = {
+    "noise": lambda seed: 50 + noise(seed),
+    "wandering": lambda seed: lfilter([1], [1, -0.95], noise(seed)),
+    "daily cycle": lambda seed: 50 + DAILY + noise(seed),
+    "exact daily cycle": lambda seed: 50 + DAILY,
+    "working week": lambda seed: 10 + 30 * AT_WORK + noise(seed),
+    "two working weeks": lambda seed: (10 + 30 * AT_WORK + noise(seed))[:1400],
+    "slow trend": lambda seed: INDEX / 100 + noise(seed),
+    "warm-up": lambda seed: 60 - 40 * np.exp(-INDEX / 800) + 0.2 * noise(seed),
+    "on and off": lambda seed: switched(40, seed) * (50 + noise(seed)),
+    "seldom switched": lambda seed: 5 + 50 * switched(400, seed) + noise(seed),
+    "flag": lambda seed: switched(1500, seed),
+    "counter": lambda seed: (5 + noise(seed)).round().cumsum(),
+    "counter with resets": lambda seed: (5 + noise(seed)).round().cumsum() % 6000,
+    "coarse sensor": lambda seed: (20 + DAILY / 16 + 0.1 * noise(seed)).round(),
+    "rare counts": lambda seed: np.random.default_rng(seed).poisson(0.3, COUNT),
+    "nightly backup": lambda seed: 5 + 40 * (INDEX % 96 == 10) + noise(seed),
+    "machine cycle": lambda seed: INDEX % 97 + 0.5 * noise(seed),
+    "constant": lambda seed: np.full(COUNT, 3.3),
+}
+
+
+@pytest.mark.parametrize("name", HEALTHY)
+def test_healthy_data_gives_none(name):
+    assert [events(HEALTHY[name](seed)) for seed in range(3)] == [[], [], []]
+
+
+def during(start, stop):
+    return (start <= INDEX) & (stop > INDEX)
+
+
+FAULTS = {
+    "spike": (lambda x: x + 10 * during(2500, 2501), "spike", 2500, 2500),
+    "dip at the very end": (lambda x: x - 12 * during(4031, 4032), "spike", 4031, 4031),
+    "step": (lambda x: x + 5 * during(2500, COUNT), "level_shift", 2500, 4031),
+    "step and back": (lambda x: x - 6 * during(2500, 2900), "level_shift", 2500, 2899),
+    "noisier": (lambda x: x + 3 * noise(1) * during(2500, 3000), "variance", 2500, 2999),
+    "stuck": (lambda x: np.where(during(2500, 2530), x[2500], x), "frozen", 2500, 2529),
+    "error code": (lambda x: np.where(during(2500, 2503), -9999, x), "impossible", 2500, 2502),
+}
+
+
+@pytest.mark.parametrize("base", [0, DAILY, INDEX / 200], ids=["flat", "daily", "trend"])
+@pytest.mark.parametrize("name", FAULTS)
+def test_each_fault_is_one_event_of_its_kind(name, base):
+    spoil, kind, start, end = FAULTS[name]
+    slack = 8 if kind in ("level_shift", "variance") else 0
+    [found] = events(spoil(50 + base + noise()))
+    assert found == (kind, pytest.approx(start, abs=slack), pytest.approx(end, abs=slack))
+
+
+def test_a_ramp_between_two_levels_is_a_shift_from_where_it_starts():
+    [found] = events(50 + noise() + 40 * ((INDEX - 2000) / 200).clip(0, 1))
+    assert found == ("level_shift", pytest.approx(2000, abs=30), COUNT - 1)
+
+
+def test_a_working_day_that_looks_like_a_sunday_is_unusual():
+    holiday = INDEX // 96 == 23
+    [found] = events(10 + 30 * (AT_WORK & ~holiday) + noise())
+    assert found == ("pattern", 23 * 96 + 32, 23 * 96 + 71)
+
+
+def test_many_stray_spikes_do_not_pass_for_normal():
+    places = [90, 300, 720, 810, 1300, 1550, 1900, 2010, 2480, 2900, 3350, 3470, 3900]
+    found = events(50 + noise() + 12 * np.isin(INDEX, places))
+    assert sorted(start for _, start, _ in found) == places
+
+
+def test_faults_of_several_kinds_do_not_hide_one_another():
+    values = 50 + noise() + 40 * during(500, 501) + 6 * during(3300, COUNT)
+    values[1200:1240] = values[1200]
+    values[1800:2200] += 3 * noise(1)[:400]
+    assert {kind for kind, *_ in events(values)} == {"spike", "level_shift", "frozen", "variance"}
+
+
+def test_a_counter_is_judged_by_its_rise():
+    assert events((5 + 0.5 * noise() + 30 * during(2000, 2001)).cumsum()) == [("spike", 2000, 2000)]
+
+
+def test_only_a_known_unit_makes_a_value_impossible():
+    values = np.where(during(100, 101), 100.4, 96 + noise().clip(-3, 3))
+    assert events(values, physical_limits("room humidity", "%")) == [("impossible", 100, 100)]
+    assert events(values, physical_limits("motor load", "%")) == []
+    assert events(np.where(during(100, 101), 999, 999.5 + noise())) == []
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(
+        st.tuples(st.sampled_from([0, 1, -3, 0.5, 9999, 1e12]), st.integers(1, 60), st.booleans()),
+        min_size=1,
+        max_size=12,
+    )
+)
+def test_events_of_any_series_are_in_order_of_time_and_score(pieces):
+    values = np.concatenate([level + noisy * noise()[:size] for level, size, noisy in pieces])
+    times = TIMES[: len(values)]
+    with np.errstate(all="raise", under="ignore"):
+        found = detect(Readings.of(times, values), times).events
+    assert all(e.start <= e.at <= e.end and np.isfinite([e.value, e.usual]).all() for e in found)
+    assert [e.score for e in found] == sorted((e.score for e in found), reverse=True)
