@@ -48,7 +48,7 @@ class Figures:
 
     def value(self, statistic: str) -> float | None:
         needs, derive = _DERIVED.get(statistic, ((statistic,), lambda value: value))
-        value = derive(*(self.row[name] for name in needs))
+        value: float | None = derive(*(self.row[name] for name in needs))
         if value is None or not math.isfinite(value):
             return None
         return value * float(self.row["per_sum"]) if statistic == "integral" else value

@@ -115,7 +115,8 @@ class Job:
         period = period or self.period
         pinned = tuple(LabelFilter(column=c, values=(v,)) for c, v in series.labels)
         labels = [f for f in self.request.labels if f.column not in dict(series.labels)]
-        tests = tuple(self.test(condition, series) for condition in self.request.conditions)
+        conditions = filter(None, (*self.request.conditions, period.when))
+        tests = tuple(self.test(condition, series) for condition in conditions)
         scale, offset = self._conversion(series)
         return Selection(
             series.table,

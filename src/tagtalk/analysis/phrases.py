@@ -36,7 +36,7 @@ def period(wanted: Period, zone: ZoneInfo) -> list[Value]:
         start = f"{wanted.clock_from:%H:%M}" if wanted.clock_from else "00:00"
         end = f"{wanted.clock_to:%H:%M}" if wanted.clock_to else "24:00"
         parts.append(Message("scope.clock", start=start, end=end))
-    return parts
+    return parts + ([condition(wanted.when, None)] if wanted.when else [])
 
 
 def condition(wanted: Condition, subject: Value, states: Sequence[str] = ()) -> Message:

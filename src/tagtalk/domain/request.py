@@ -33,6 +33,18 @@ class _Part(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
 
+class Condition(_Part):
+    """A test on values."""
+
+    tag: str | None = Field(
+        default=None, description="Leave out to test the values being asked about"
+    )
+    op: Comparator
+    value: FiniteFloat
+    upper: FiniteFloat | None = Field(default=None, description="For between and outside")
+    unit: str | None = Field(default=None, description="Of the values, if not the tag's own")
+
+
 class Period(_Part):
     """From start up to, but not including, end. A time with no offset is in the user's zone."""
 
@@ -46,18 +58,7 @@ class Period(_Part):
     clock_to: time | None = Field(
         default=None, description="until this one, across midnight if earlier"
     )
-
-
-class Condition(_Part):
-    """A test on values."""
-
-    tag: str | None = Field(
-        default=None, description="Leave out to test the values being asked about"
-    )
-    op: Comparator
-    value: FiniteFloat
-    upper: FiniteFloat | None = Field(default=None, description="For between and outside")
-    unit: str | None = Field(default=None, description="Of the values, if not the tag's own")
+    when: Condition | None = Field(default=None, description="Only while this holds")
 
 
 class LabelFilter(_Part):

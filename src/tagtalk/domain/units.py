@@ -58,6 +58,7 @@ _SIZES: dict[str, dict[str, float]] = {
     "time": {"ms": 1e-3, "s|sec": 1, "min": 60, "h|hr": 3600},
     "fraction": {"%|pct|percent": 1e-2, "ppm": 1e-6, "ppb": 1e-9},
     "concentration": {"mg/L|mgl": 1e3, "mg/m³": 1, "µg/m³|ug/m3": 1e-3},
+    "won": {"원|KRW": 1, "천원": 1e3, "만원": 1e4, "백만원": 1e6, "억원": 1e8},
     "turbidity": {"NTU": 1},
     "irradiance": {"W/m²|wm2": 1},
     "sound": {"dB|dBA": 1},

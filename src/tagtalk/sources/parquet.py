@@ -92,8 +92,8 @@ class ParquetReader:
         import pyarrow
 
         statement = Statement(selection)
-        with self._run(statement, statement.aggregate(measures, keys, against)) as cursor:
-            found: pyarrow.Table = cursor.to_arrow_table()
+        with self._run(statement, statement.aggregate(measures, keys, against)) as query:
+            found: pyarrow.Table = query.to_arrow_table()
         columns = iter(found.columns)
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
@@ -112,8 +112,8 @@ class ParquetReader:
         self, selection: Selection, labels: tuple[Label, ...] = ()
     ) -> "Iterator[pyarrow.RecordBatch]":
         statement = Statement(selection)
-        with self._run(statement, statement.scan(labels)) as cursor:
-            batches: pyarrow.RecordBatchReader = cursor.to_arrow_reader(BATCH_ROWS)
+        with self._run(statement, statement.scan(labels)) as query:
+            batches: pyarrow.RecordBatchReader = query.to_arrow_reader(BATCH_ROWS)
             for batch in batches:
                 if self._stopped:
                     raise Stopped("Stopped.")
@@ -126,7 +126,7 @@ class ParquetReader:
                 cursor.interrupt()
 
     @contextmanager
-    def _run(self, statement: Statement, sql: str) -> "Iterator[duckdb.DuckDBPyConnection]":
+    def _run(self, statement: Statement, sql: str) -> "Iterator[duckdb.DuckDBPyRelation]":
         import duckdb
 
         # A cursor of its own keeps this query's temporary views apart from every other's.
@@ -139,7 +139,7 @@ class ParquetReader:
                 if self._stopped:
                     raise Stopped("Stopped.")
                 self.queries.append(sql)
-                yield cursor.execute(sql)
+                yield cursor.sql(sql)
             except (duckdb.Error, OSError) as error:
                 if self._stopped:
                     raise Stopped("Stopped.") from None

@@ -1,0 +1,1 @@
+"""Planners, tools and guards: everything between a question and its results."""

@@ -1,0 +1,155 @@
+"""The planner that needs no model: from a question, and the one before it, to a plan."""
+
+from dataclasses import dataclass, field, replace
+
+from tagtalk.analyst import follow_up
+from tagtalk.analyst.composer import Composer, Unsure
+from tagtalk.analyst.lessons import lesson_in
+from tagtalk.domain.glossary import Glossary
+from tagtalk.domain.request import Request
+from tagtalk.domain.result import Message, Result
+from tagtalk.reading.context import Context, Doubt
+from tagtalk.reading.leftovers import unknown_name
+from tagtalk.reading.question import read
+from tagtalk.reading.slots import Slots
+
+
+@dataclass
+class Plan:
+    """Either a request to carry out, or something to say straight away."""
+
+    slots: Slots
+    request: Request | None = None
+    reply: Result | None = None
+    notes: list[Message] = field(default_factory=list)
+    claims: list[float] = field(default_factory=list)  # figures that the question asserts
+    doubt: Doubt | None = None  # what the reply asks about
+    glossary: Glossary | None = None  # after what the user has just taught
+    is_abstention: bool = False  # the words were not understood, so a model may try
+
+
+def plan(question: str, context: Context, earlier: Slots | None, pending: Plan | None) -> Plan:
+    """`earlier` is the last question that was carried out; `pending` is one that was asked about."""
+    slots = read(question, context)
+    if pending and pending.doubt:
+        asked = replace(context, language=pending.slots.language)
+        if whole := follow_up.completed(pending.slots.text, pending.doubt, slots, asked):
+            slots = read(whole, asked)
+    if lesson := lesson_in(slots, context.glossary, context.index):
+        return Plan(slots, reply=Result([lesson.confirmation]), glossary=lesson.glossary)
+    if _changes_data(slots, earlier):
+        return Plan(slots, reply=Result([Message("declined.write")], outcome="declined"))
+    return plan_from(slots, context, earlier)
+
+
+def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
+    intent = slots.intent
+    has_content = intent.stats or intent.direction or slots.conditions or "view" in slots.options
+    if intent.op in ("dashboard", "report") and not (intent.op == "report" and intent.stats):
+        return Plan(slots, reply=Result([Message(f"declined.{intent.op}")], outcome="declined"))
+    if intent.op in ("help", "greeting") and not (
+        has_content or slots.subject.tags or intent.nouns or intent.run
+    ):
+        return Plan(slots, reply=Result([Message(f"chat.{intent.op}")]))
+    if intent.op in ("report", "help", "greeting"):
+        intent.op = None
+    if slots.doubt:
+        return _asking(slots, slots.doubt)
+    if slots.unread:
+        return _abstaining(slots, context)
+    if earlier and follow_up.is_follow_up(slots, earlier):
+        if not _says_anything(slots):
+            return _abstaining(slots, context)
+        slots = follow_up.amended(earlier, slots)
+    if (
+        "other" in slots.intent.cues
+        and slots.intent.op != "corr"
+        and not (slots.subject.tags and slots.intent.says_what)
+    ):
+        return _abstaining(slots, context)  # "the other one"
+    composer = Composer(slots, context.index, context.glossary)
+    try:
+        request = composer.request()
+    except Unsure as unsure:
+        return _asking(slots, unsure.doubt) if unsure.doubt else _abstaining(slots, context)
+    return Plan(slots, request, notes=[*slots.notes, *composer.notes], claims=composer.claims)
+
+
+def _says_anything(slots: Slots) -> bool:
+    intent, subject = slots.intent, slots.subject
+    named = subject.tags or subject.tables or subject.labels or subject.excluded or intent.column
+    shaped = (
+        intent.groups
+        or intent.every
+        or intent.asks
+        or intent.places
+        or intent.counted
+        or intent.lasting
+        or intent.ranked
+    )
+    return bool(
+        named
+        or shaped
+        or intent.says_what
+        or slots.periods
+        or slots.conditions
+        or slots.options
+        or slots.numbers
+    )
+
+
+def _changes_data(slots: Slots, earlier: Slots | None) -> bool:
+    """Verbs such as "remove" and "change" also amend a question, so their objects decide."""
+    tokens, intent = slots.tokens, slots.intent
+    names_data = any(
+        token.has("data") or token.get("noun") in ("sample", "table") for token in tokens
+    )
+    for token in tokens:
+        if not token.has("write") or token.tags or "view" in slots.options:
+            continue
+        opening = [
+            t
+            for t in token.walk(-1)
+            if t.clause == token.clause
+            and not t.has("skip", "glue", "mark", "and", "follow", "op", "restrict", "yesno")
+        ]
+        is_command = not opening and not token.has("inflected") if token.text.isascii() else True
+        if token.roles["write"] == "sure" and (is_command or not intent.says_what):
+            return True
+        is_amendment = earlier is not None and not names_data and not slots.subject.tags
+        has_object = (
+            names_data or slots.subject.tags or slots.conditions or slots.numbers or intent.run
+        )
+        is_question = intent.stats or intent.asks - {"when"} or intent.direction or intent.op
+        if (
+            is_command
+            and has_object
+            and not is_amendment
+            and not (is_question and not slots.numbers)
+            and not any(t.has("ask", "which") for t in token.walk(-1))
+        ):
+            return True
+    return False
+
+
+def _asking(slots: Slots, doubt: Doubt) -> Plan:
+    reply = Result([doubt.question], choices=list(doubt.choices), outcome="clarify")
+    return Plan(slots, reply=reply, doubt=doubt)
+
+
+def _abstaining(slots: Slots, context: Context) -> Plan:
+    strays = [
+        token
+        for token in slots.tokens
+        if token.text in slots.unread and not token.roles.keys() - {"concept", "plural"}
+    ]
+    names_data = slots.subject.tags or slots.subject.tables or any(c.tag for c in slots.conditions)
+    is_asking = slots.intent.says_what or "view" in slots.options
+    if strays and is_asking and not names_data and len(context.index.series) > 1:
+        found = _asking(slots, unknown_name(slots, strays[:1], None, context.index))
+    else:
+        words = [*slots.unread, *(f"{number:g}" for number in slots.numbers)]
+        line = Message("clarify.unread", words=words) if words else Message("clarify.unclear")
+        found = Plan(slots, reply=Result([line], outcome="clarify"))
+    found.is_abstention = True
+    return found

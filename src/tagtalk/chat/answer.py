@@ -1,0 +1,64 @@
+"""What a question comes back with."""
+
+from copy import deepcopy
+from dataclasses import asdict, dataclass, field
+from typing import Any, Literal
+
+from tagtalk.domain.result import Outcome
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Step:
+    """A tool call: once as it starts, and again with the same id when it has ended."""
+
+    id: str
+    tool: str
+    title: str
+    status: Literal["running", "ok", "rejected", "failed"]
+    queries: list[str] = field(default_factory=list)
+
+    def to_dict(self) -> Json:
+        return asdict(self)
+
+
+@dataclass(frozen=True, repr=False)
+class Answer:
+    """docs/python.md describes each field. `to_dict` has all of them but `figures`."""
+
+    question: str
+    text: str
+    outcome: Outcome
+    language: str
+    mode: str
+    planner: str
+    model_calls: int = 0
+    understood: list[Json] = field(default_factory=list)
+    facts: list[Json] = field(default_factory=list)
+    assumptions: list[str] = field(default_factory=list)
+    tables: list[Json] = field(default_factory=list)
+    artifacts: list[Json] = field(default_factory=list)
+    steps: list[Json] = field(default_factory=list)
+    guards: list[str] = field(default_factory=list)
+    suggestions: list[str] = field(default_factory=list)
+    choices: list[str] = field(default_factory=list)
+    reason: str | None = None
+    error: Json | None = None
+    figures: dict[str, Json] = field(default_factory=dict)  # Plotly's JSON for each chart
+
+    def to_dict(self) -> Json:
+        """The same object that `tagtalk ask --json` prints."""
+        left_out = {
+            "figures",
+            *(name for name in ("reason", "error") if getattr(self, name) is None),
+        }
+        return {"version": 1} | deepcopy({k: v for k, v in vars(self).items() if k not in left_out})
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def _repr_html_(self) -> str:
+        from tagtalk.render.notebook import answer_html
+
+        return answer_html(self.to_dict())

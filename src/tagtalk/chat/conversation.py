@@ -1,0 +1,147 @@
+"""One conversation."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import aclosing
+from datetime import datetime
+from typing import TYPE_CHECKING, Any, Literal, Self
+
+from tagtalk import agent
+from tagtalk.analysis import phrases
+from tagtalk.analyst.analyst import Analyst, Conclusion
+from tagtalk.analyst.tools import TOOLS
+from tagtalk.analyst.turn import Finding, Turn
+from tagtalk.chat.answer import Answer, Step
+from tagtalk.chat.presenting import present
+from tagtalk.domain.errors import UsageError
+from tagtalk.domain.result import Message
+from tagtalk.wording.voice import templates
+
+if TYPE_CHECKING:
+    from tagtalk.chat.workspace import Workspace
+
+MOST_QUESTION_CHARACTERS = 2000
+
+
+class Chat:
+    """Made by `tagtalk.connect`. A question may follow up on the one before it."""
+
+    def __init__(
+        self,
+        workspace: "Workspace",
+        model: str,
+        illustrate: bool = False,
+        on_close: Callable[[], None] = lambda: None,
+    ) -> None:
+        self.model = model
+        self._workspace, self._illustrate, self._on_close = workspace, illustrate, on_close
+        self._analyst = Analyst(_provider_model(model))
+
+    def ask(self, question: str) -> Answer:
+        async def last() -> Answer:
+            return [event async for event in self.stream(question) if isinstance(event, Answer)][0]
+
+        try:
+            asyncio.get_running_loop()
+        except RuntimeError:
+            pass
+        else:  # a notebook, whose own loop cannot be entered again
+            with ThreadPoolExecutor(1) as thread:
+                return thread.submit(asyncio.run, last()).result()
+        return asyncio.run(last())
+
+    async def stream(self, question: str) -> AsyncGenerator[Step | Answer]:
+        """Each step as it starts and ends, then the answer. Cancelling stops the query too."""
+        question = _checked(question)
+        workspace = self._workspace
+        index, glossary = await asyncio.to_thread(workspace.names)
+        turn, now = self._turn(), datetime.now(workspace.zone)
+        steps = []
+        async with aclosing(self._analyst.answer(question, turn, index, glossary, now)) as events:
+            async for event in events:
+                match event:
+                    case agent.CallStarted(call):
+                        yield _step(call, turn, "running")
+                    case agent.CallFinished(finished):
+                        steps.append(_finished(finished, turn))
+                        yield steps[-1]
+                    case Conclusion():
+                        conclusion = event
+        if conclusion.glossary:
+            workspace.store.save_glossary(conclusion.glossary)
+        yield await asyncio.to_thread(
+            present, question, turn, conclusion, steps, workspace.artifacts
+        )
+
+    def tools(self) -> tuple[agent.Tool, ...]:
+        """The analyst's tools, none of which changes anything."""
+        return TOOLS
+
+    async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> Answer:
+        """Run one tool behind the wall, for a model that is not ours."""
+        turn = await asyncio.to_thread(self._turn)
+        try:
+            conclusion = await self._analyst.call(name, arguments, turn)
+        finally:
+            turn.reader.interrupt()
+        steps = [_finished(step, turn) for step in conclusion.run.record.steps]
+        return await asyncio.to_thread(
+            present, name, turn, conclusion, steps, self._workspace.artifacts
+        )
+
+    def close(self) -> None:
+        self._on_close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _turn(self) -> Turn:
+        source, zone = self._workspace.source, self._workspace.zone
+        return Turn(
+            source.catalog(), source.reader(), zone, self._analyst.language, self._illustrate
+        )
+
+
+def _provider_model(spec: str) -> agent.Model | None:
+    if spec == "none":
+        return None
+    from tagtalk.agent.providers import model_from_spec
+
+    try:
+        return model_from_spec(spec)
+    except agent.UsageError as error:
+        raise UsageError(f"{error} Or use none, for the rules alone.") from None
+
+
+def _checked(question: str) -> str:
+    if not isinstance(question, str) or not question.strip():
+        raise UsageError("The question is empty. Ask something such as: what tags are there?")
+    if len(question) > MOST_QUESTION_CHARACTERS:
+        raise UsageError(
+            f"The question has {len(question):,} characters, and the limit is "
+            f"{MOST_QUESTION_CHARACTERS:,}. Please shorten it."
+        )
+    return question.encode(errors="replace").decode().strip()
+
+
+def _step(
+    call: agent.Call,
+    turn: Turn,
+    status: Literal["running", "ok", "rejected", "failed"],
+    queries: list[str] | None = None,
+) -> Step:
+    key = f"step.{call.arguments.get('op', 'stat')}"
+    title = Message(key if key in templates("en") else "step.other")
+    if isinstance(tags := call.arguments.get("tags"), list) and tags:
+        title = Message("step.about", step=title, tags=phrases.some(list(map(str, tags)), 3))
+    return Step(call.id, call.tool, turn.voice.plain(title), status, queries or [])
+
+
+def _finished(step: agent.Step, turn: Turn) -> Step:
+    if isinstance(step.value, Finding):
+        return _step(step.call, turn, "ok", step.value.queries)
+    return _step(step.call, turn, "rejected" if step.status in ("refused", "invalid") else "failed")

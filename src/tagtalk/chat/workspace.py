@@ -1,0 +1,186 @@
+"""A user's data and settings, which any number of chats share."""
+
+import os
+import tempfile
+import threading
+from collections.abc import Callable, Hashable, Sequence
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import Any, Self
+from zoneinfo import ZoneInfo
+
+import platformdirs
+
+from tagtalk import ingest
+from tagtalk.analyst.starters import starters
+from tagtalk.chat.artifacts import Artifacts
+from tagtalk.chat.conversation import Chat
+from tagtalk.domain.catalog import Catalog
+from tagtalk.domain.errors import UsageError
+from tagtalk.domain.glossary import Glossary
+from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
+from tagtalk.domain.query import Source
+from tagtalk.domain.times import zone_named
+from tagtalk.reading.name_index import NameIndex
+from tagtalk.sources.parquet import ParquetSource
+from tagtalk.store import Store
+from tagtalk.wording import Voice
+
+
+class Workspace:
+    """With `data` it holds that alone, until it is closed. Else the saved tables, or the demo."""
+
+    def __init__(
+        self,
+        data: Sequence[object] = (),
+        *,
+        source: str | None = None,
+        tz: str | None = None,
+        options: ImportOptions | None = None,
+        progress: Callable[[str, float], None] | None = None,
+    ) -> None:
+        if source:
+            raise UsageError("Databases cannot be connected. Export a file, and give it as --data.")
+        options = options or ImportOptions()
+        tz = tz or options.zone
+        self.zone = zone_named(tz) if tz else _system_zone()
+        self.home = _home()
+        self.store = Store(self.home / "tagtalk.sqlite")
+        self.artifacts = Artifacts(self.home / "artifacts")
+        self.saves_imports = not data
+        self.import_reports: list[ImportReport] = []
+        self._scratch = tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
+        self._library = ingest.Library(
+            Path(self._scratch.name, "data") if data else self.home / "tables"
+        )
+        self._demo = ingest.Library(Path(self._scratch.name, "demo"))
+        self._lock = threading.RLock()
+        self._index: tuple[Hashable, NameIndex] | None = None
+        self.source: Source = ParquetSource(lambda: self.catalog)
+        try:
+            self._import(data, options, progress or (lambda name, share: None))
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def is_demo(self) -> bool:
+        return self.saves_imports and not self._library.catalog().tables
+
+    @property
+    def catalog(self) -> Catalog:
+        if not self.is_demo:
+            return self._library.catalog()
+        with self._lock:
+            if not self._demo.catalog().tables:
+                ingest.add_demo(self._demo, datetime.now(self.zone), self.zone.key)
+            return self._demo.catalog()
+
+    def names(self) -> tuple[NameIndex, Glossary]:
+        """The index of names, which is built again only when the data or an alias changes."""
+        glossary = self.store.glossary()
+        with self._lock:
+            key = (self._library.revision(), tuple(glossary.aliases.items()))
+            if self._index is None or self._index[0] != key:
+                self._index = key, NameIndex(self.catalog, glossary.aliases)
+            return self._index[1], glossary
+
+    def preview(self, path: Path, options: ImportOptions) -> ImportPreview:
+        return ingest.preview(path, self._in_zone(options))
+
+    def add(
+        self, data: object, options: ImportOptions, progress: Callable[[float], None] | None = None
+    ) -> list[ImportReport]:
+        return self._library.add(data, self._in_zone(options), progress)
+
+    def remove(self, table: str) -> None:
+        self._library.remove(table)
+
+    def starters(self, language: str, table: str | None = None) -> list[str]:
+        catalog = self.catalog
+        if not catalog.tables:
+            return []
+        richest = max(catalog.tables, key=lambda one: len(one.tags))
+        chosen = catalog.tables_by_name.get(table or "", richest)
+        return list(map(Voice(language, self.zone).plain, starters(catalog, chosen, self.zone)))
+
+    def artifact(self, name: str) -> Path | None:
+        return self.artifacts.path(name)
+
+    def chat(self, model: str | None = None, illustrate: bool = False) -> Chat:
+        """With `illustrate`, answers come with a chart in `figures` even if none was asked for."""
+        return Chat(self, self.model_or_default(model), illustrate)
+
+    def model_or_default(self, model: str | None) -> str:
+        return model or self.store.setting("model") or "none"
+
+    def close(self) -> None:
+        self.source.close()
+        self._scratch.cleanup()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _in_zone(self, options: ImportOptions) -> ImportOptions:
+        return options.model_copy(update={"zone": options.zone or self.zone.key})
+
+    def _import(
+        self, data: Sequence[object], options: ImportOptions, progress: Callable[[str, float], None]
+    ) -> None:
+        items = [Path(item) if isinstance(item, str | os.PathLike) else item for item in data]
+        paths = list(dict.fromkeys(item for item in items if isinstance(item, Path)))
+        frames = [item for item in items if not isinstance(item, Path)]
+        names = ingest.table_names(paths)
+        names += ["data" if len(frames) == 1 else f"data{n}" for n in range(1, len(frames) + 1)]
+        for item, name in zip([*paths, *frames], names, strict=True):
+            named = options.model_copy(update={"table": options.table or name})
+            self.import_reports += self.add(item, named, partial(progress, name))
+
+
+def connect(
+    data: Any = None,
+    *,
+    tz: str | None = None,
+    model: str | None = None,
+    options: ImportOptions | None = None,
+) -> Chat:
+    """Open a chat on a path, a DataFrame, or a list of them; by default on the saved tables.
+
+    tz: the zone of questions, answers, and times that have no offset. By default the system's.
+    model: "none" for the rules alone, "local", or a provider such as "anthropic:NAME".
+    options: settles how the files are read, where that cannot be told from them.
+    """
+    items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
+    urls = [item for item in items if isinstance(item, str) and "://" in item]
+    workspace = Workspace(items, source=next(iter(urls), None), tz=tz, options=options)
+    try:
+        return Chat(workspace, workspace.model_or_default(model), on_close=workspace.close)
+    except BaseException:
+        workspace.close()
+        raise
+
+
+def _home() -> Path:
+    home = Path(
+        os.environ.get("TAGTALK_HOME") or platformdirs.user_data_dir("tagtalk", appauthor=False)
+    )
+    try:
+        home.expanduser().mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise UsageError(
+            f"The folder {home} cannot be used ({error.strerror}). Set TAGTALK_HOME to another."
+        ) from error
+    return home.expanduser().absolute()
+
+
+def _system_zone() -> ZoneInfo:
+    import tzlocal
+
+    try:
+        return zone_named(tzlocal.get_localzone_name() or "UTC")
+    except (LookupError, ValueError, UsageError):
+        raise UsageError("The system's time zone is not clear. Give one, as in --tz UTC.") from None

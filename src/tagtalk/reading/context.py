@@ -1,0 +1,35 @@
+"""What a question is read against: the data, the clock, what was taught, and the last question."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from tagtalk.domain.glossary import Glossary
+from tagtalk.domain.request import Period
+from tagtalk.domain.result import Message
+from tagtalk.domain.times import Span
+from tagtalk.reading.name_index import NameIndex
+
+
+@dataclass(frozen=True)
+class Context:
+    index: NameIndex
+    zone: ZoneInfo
+    now: datetime
+    glossary: Glossary = field(default_factory=Glossary)
+    language: str = "en"  # of the conversation, for a question that shows none of its own
+    tags: tuple[str, ...] = ()  # these three are the previous question's
+    tables: tuple[str, ...] = ()
+    periods: tuple[Period, ...] = ()
+    focus: Span | None = None  # the day, month or event that the last answer pointed at
+
+
+@dataclass(frozen=True)
+class Doubt:
+    """Something that only the user can settle. Their reply replaces `start` to `end`."""
+
+    question: Message
+    choices: Mapping[str, str]  # what is shown, and the words that it stands for
+    start: int
+    end: int

@@ -1,0 +1,67 @@
+"""The SQLite file, and its numbered migrations."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+from pydantic import TypeAdapter
+
+from tagtalk.domain.errors import UsageError
+from tagtalk.domain.glossary import Glossary
+
+# The file's format version is the number of these that have been applied. Only ever append.
+MIGRATIONS = ("CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT",)
+
+
+class Store:
+    """Each use opens its own connection, so threads and processes can share the file."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+
+    def setting(self, name: str) -> str | None:
+        if not self._path.exists():
+            return None
+        with self._connection() as database:
+            row = database.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        return row[0] if row else None
+
+    def save_setting(self, name: str, value: str) -> None:
+        with self._connection() as database:
+            database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+
+    def glossary(self) -> Glossary:
+        saved = self.setting("glossary")
+        return TypeAdapter(Glossary).validate_json(saved) if saved else Glossary()
+
+    def save_glossary(self, glossary: Glossary) -> None:
+        self.save_setting("glossary", TypeAdapter(Glossary).dump_json(glossary).decode())
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        try:
+            with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as database:
+                self._migrate(database)
+                yield database
+        except sqlite3.Error as error:
+            raise UsageError(
+                f"Tagtalk's settings in {self._path} cannot be used ({error}). Check the disk and "
+                "the file's permissions, or set TAGTALK_HOME to another folder."
+            ) from error
+
+    def _migrate(self, database: sqlite3.Connection) -> None:
+        def version() -> int:
+            return int(database.execute("PRAGMA user_version").fetchone()[0])
+
+        if version() > len(MIGRATIONS):
+            raise UsageError(
+                f"{self._path} was written by a newer Tagtalk, and is left untouched. "
+                "Upgrade Tagtalk, or set TAGTALK_HOME to another folder."
+            )
+        if version() < len(MIGRATIONS):
+            database.execute("BEGIN IMMEDIATE")
+            for migration in MIGRATIONS[version() :]:  # read again, now that no other process can
+                database.execute(migration)
+            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            database.execute("COMMIT")
