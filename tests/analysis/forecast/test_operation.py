@@ -165,3 +165,21 @@ def test_irregular_events_are_counted_per_step(tmp_path):
     assert answer.fact("forecast mean") == pytest.approx(24, abs=3)
     answer = plant.ask("forecast", horizon=ahead(1, "day"))
     assert answer.fact("forecast mean") == pytest.approx(3, abs=0.4)
+    assert "steps of 6 hours" in answer.text
+
+
+def test_a_logger_that_runs_a_little_off_keeps_its_round_step(tmp_path):
+    random = np.random.default_rng(0)
+    seconds = 60 * np.arange(300) + random.uniform(-3, 3, 300)
+    time = pd.Timestamp("2024-01-01") + pd.to_timedelta(seconds, "s")
+    plant = Plant(tmp_path, pd.DataFrame({"time": time, "level": random.normal(size=300)}))
+    table = plant.ask("forecast", horizon=ahead(2, "minute")).table("forecast")
+    assert list(table.time) == ["2024-01-01 05:00", "2024-01-01 05:01"]
+
+
+def test_the_total_of_several_machines_is_their_sum(tmp_path):
+    frame = pd.concat([hourly(7).assign(machine=name) for name in ("north", "south")])
+    answer = Plant(tmp_path, frame).ask(
+        "forecast", tags=["flow"], pooled=True, stats=["sum"], horizon=ahead(10, "hour")
+    )
+    assert answer.fact("forecast sum") == pytest.approx(2 * 5 * 10, abs=3)

@@ -59,12 +59,15 @@ def frozen(readings: Readings) -> tuple[list[Event], NDArray[np.bool_]]:
     pauses = [(start, stop + 1) for start, stop in runs_of(repeats) if stop - start >= 4]
     # A value that the signal keeps coming to rest at is a state: off, full, or a set point.
     rests = Counter(readings.low[start] for start, _ in pauses)
+    # A coarse sensor pauses briefly all the time, and now and then for longer.
+    brief = sum(stop - start < SHORTEST_FREEZE for start, stop in pauses)
+    shortest = SHORTEST_FREEZE * (6 if brief >= max(5, 0.002 * count) else 1)
     lowest = readings.low.min()
     events, flagged = [], np.zeros(count, dtype=bool)
     for start, stop in pauses:
         length, value = stop - start, float(readings.low[start])
         stopped = value == 0 == lowest  # if that is unusual, it is reported as a drop
-        if length < SHORTEST_FREEZE or rests[value] >= 3 or stopped:
+        if length < shortest or rests[value] >= 3 or stopped:
             continue
         reach = max(2 * length, 50)
         around = np.r_[repeats[max(start - reach, 0) : start], repeats[stop : stop + reach]]

@@ -58,6 +58,7 @@ class Found:
 
     def _why(self) -> Message:
         event = self.event
+        step = self.series.step or 1
         now, was = {
             "level_shift": ("median after", "median before"),
             "variance": ("noise during", "noise elsewhere"),
@@ -70,7 +71,7 @@ class Found:
             usual=self._fact(was, event.usual, None),
             moved=Message("anomaly.rose" if event.value > event.usual else "anomaly.fell"),
             time=self._moment(event.at),
-            length=Duration(event.end - event.start + (self.series.step or 0)),
+            length=Duration((round((event.end - event.start) / step) + 1) * step),
             shape=Message(f"anomaly.shape.{self.findings.cycle or 'other'}"),
         )
         why = Message("anomaly.in_rises", why=why) if self._is_a_rise else why

@@ -13,15 +13,17 @@ NORMAL_QUANTILE = 1.96
 def natural_limits(values: Floats) -> tuple[float, float]:
     """Rain and counts stop at 0, and a valve at 100: limits that the values pile up against."""
     low, high = values.min(), values.max()
-    floored = low >= 0 and (np.sum(values == 0) > 1 or _are_counts(values))
+    floored = low >= 0 and (np.sum(values == 0) > 1 or _are_amounts(values))
     capped = low >= 0 and high in (1, 100) and np.sum(values == high) > 1
     return 0.0 if floored else -np.inf, float(high) if capped else np.inf
 
 
-def _are_counts(values: Floats) -> bool:
-    """Whole numbers, unless they have sunk of late like a reading on its way below zero."""
+def _are_amounts(values: Floats) -> bool:
+    """Counts, or values that crowd towards zero; but not a reading on its way down through it."""
+    low, middle, high = np.quantile(values, [0, 0.5, 1])
+    is_like = np.all(values == np.round(values)) or high - middle > 2 * (middle - low)
     recent = values[-max(len(values) // 20, 3) :]
-    return bool(np.all(values == np.round(values)) and recent.mean() > 0.25 * values.mean())
+    return bool(is_like and recent.mean() > 0.4 * middle)
 
 
 def half_widths(predicted: Floats, actual: Floats, ahead: Floats, origins: Sequence[int]) -> Floats:

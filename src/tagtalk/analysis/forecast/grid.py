@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from tagtalk.analysis.forecast.seasons import YEAR, Floats
 from tagtalk.domain import calendar
-from tagtalk.domain.times import DAY, HOUR, WEEK, Span, to_datetime, to_instant
+from tagtalk.domain.times import DAY, HOUR, MINUTE, SECOND, WEEK, Span, to_datetime, to_instant
 
 Instants = NDArray[np.int64]
 MONTH = YEAR // 12
@@ -23,12 +23,16 @@ def wall_clock(times: Instants, zone: tzinfo) -> Instants:
     return np.asarray(times + offsets[np.searchsorted(np.array(changes, int), times, "right")])
 
 
-def calendar_step(step: int) -> int:
-    """A step of about a day or some months as exactly that: their true lengths vary."""
+def round_step(step: int) -> int:
+    """The step that was meant: months and days vary in length, and loggers run a little off."""
     months = round(step / MONTH)
     if months and abs(step - months * MONTH) < 3 * DAY and step % WEEK:
         return months * MONTH
-    return DAY if abs(step - DAY) <= HOUR else step
+    for unit in (DAY, HOUR, MINUTE, SECOND):
+        nearest = round(step / unit) * unit
+        if abs(step - nearest) <= 0.02 * min(step, 5 * unit):
+            return nearest
+    return step
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from datetime import UTC
 import numpy as np
 
 from tagtalk.analysis import groups
-from tagtalk.analysis.forecast.grid import MONTH, Grid, Instants, Regular, calendar_step, regularise
+from tagtalk.analysis.forecast.grid import MONTH, Grid, Instants, Regular, regularise, round_step
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain import calendar
 from tagtalk.domain.request import CALENDAR_GROUPS, Length, Period, Request, TimeUnit
@@ -54,13 +54,17 @@ def read(job: Job, series: Series) -> History:
     if not whole:
         raise job.no_data(series, period)
     data = Span(whole[0]["first_time"], whole[0]["last_time"] + 1)
-    own = calendar_step(series.step or SECOND)
+    own = round_step(series.step or SECOND)
     bucket = _asked_bucket(job.request)
     if bucket and _width(bucket) < own:
         raise CannotAnswer("clarify", Message("forecast.too_fine", step=step_in_words(own)))
-    if not bucket and not (series.tag and series.tag.is_periodic):
+    statistic = next((name for name in job.request.stats if name in STATISTICS), "mean")
+    is_clocked = _is_clocked(job, series, period, data, own)
+    if not bucket and (statistic == "count" or not is_clocked):
         # Samples come when they like, so take steps long enough to hold a few each.
         bucket = groups.round_length(data, max(whole[0]["count"] // 2, 1))
+    elif not bucket and job.request.pooled:
+        bucket = _as_length(own)
     step = _width(bucket) if bucket else own
     end = _end(job, data, step, target)
     if end - data.end > MOST_ROWS * step:
@@ -69,9 +73,8 @@ def read(job: Job, series: Series) -> History:
         bucket = groups.round_length(Span(data.end, end), MOST_ROWS)
         step = _width(bucket)
     recent = Span(max(data.start, data.end - MOST_POINTS * step), data.end)
-    statistic = next((name for name in job.request.stats if name in STATISTICS), "mean")
     if bucket:
-        regular = _in_buckets(job, series, period, recent, bucket, statistic)
+        regular = _in_buckets(job, series, period, recent, bucket, statistic, is_clocked)
     else:
         regular = _as_sampled(job, series, period, recent, step)
     grid = regular.grid
@@ -91,11 +94,24 @@ def read(job: Job, series: Series) -> History:
 
 
 def step_in_words(step: int) -> Message:
+    length = _as_length(step)
+    return Message(f"length.{length.unit}", count=length.count)
+
+
+def _as_length(step: int) -> Length:
     if step % MONTH == 0:
-        return Message("length.month", count=step // MONTH)
+        return Length(count=step // MONTH, unit="month")
     units: tuple[TimeUnit, ...] = ("week", "day", "hour", "minute", "second")
     unit = next((unit for unit in units if step % NOMINAL[unit] == 0), units[-1])
-    return Message(f"length.{unit}", count=step / NOMINAL[unit])
+    return Length(count=step / NOMINAL[unit], unit=unit)
+
+
+def _is_clocked(job: Job, series: Series, period: Period, data: Span, step: int) -> bool:
+    """Whether most of the latest samples are a step apart, unlike events or logging on change."""
+    latest = Span(max(data.start, data.end - 2000 * step), data.end)
+    waits = np.concatenate([np.diff(times) for times, _ in job.samples(series, period, latest)])
+    waits = waits[waits > 0]
+    return bool(np.sum(np.abs(waits - step) <= step / 4) >= 0.5 * len(waits))
 
 
 def _history_and_target(job: Job, series: Series) -> tuple[Period, Span | None]:
@@ -153,25 +169,32 @@ def _as_sampled(job: Job, series: Series, period: Period, span: Span, step: int)
 
 
 def _in_buckets(
-    job: Job, series: Series, period: Period, span: Span, bucket: Length, statistic: str
+    job: Job,
+    series: Series,
+    period: Period,
+    span: Span,
+    bucket: Length,
+    statistic: str,
+    is_clocked: bool,
 ) -> Regular:
     measures = () if statistic == "count" else (statistic,)
     rows = job.aggregate(job.selection(series, period, span), measures, (bucket,))
     starts = np.array([row["key0"] for row in rows], dtype=np.int64)
     values = np.array([row[statistic] for row in rows], dtype=float)
     counts = np.array([row["count"] for row in rows])
-    step, is_periodic = _width(bucket), bool(series.tag and series.tag.is_periodic)
+    step = _width(bucket)
     keep = np.ones(len(rows), dtype=bool)
     keep[0] = span.start - starts[0] < (1 - COMPLETE) * step + (series.step or 0)
-    keep[-1] &= span.end + (series.step or 0) - starts[-1] >= COMPLETE * step
-    if is_periodic and statistic == "sum":
+    reached = span.end + (series.step or 0) - starts[-1]
+    keep[-1] &= reached >= COMPLETE * step
+    if is_clocked and statistic == "sum":
         keep &= counts >= COMPLETE * np.median(counts)
     if not keep.any():
         keep[-1] = True  # far too little to forecast from, as the backtest will say
     grid = _grid(job, int(starts[keep][-1]), step)
     regular = regularise([(starts[keep], values[keep])], grid, MOST_POINTS)
     regular = replace(regular, samples=int(counts[keep].sum()), jitter=0)
-    if statistic == "count" or (statistic == "sum" and not is_periodic):
+    if statistic == "count" or (statistic == "sum" and not is_clocked):
         return replace(regular, values=np.nan_to_num(regular.values), gaps=[])  # nothing happened
     return regular
 

@@ -19,7 +19,7 @@ LEVELS = ("rms", "peak", "p2p", "crest", "kurtosis")
 MEASURES = ("rms", "min", "max", "mean", "std", "kurtosis", "first_time", "last_time", "last")
 TREND_POINTS = 60
 SAMPLES_PER_POINT = 500  # with fewer, a kurtosis is mostly chance
-SLOWEST_WAVEFORM = 100.0  # Hz; slower velocity readings that are never negative are overall levels
+SLOWEST_WAVEFORM = 100.0  # Hz; slower readings that are never negative are overall levels
 
 
 def overview(job: Job) -> Result:
@@ -54,8 +54,9 @@ def _answer(subject: Subject, result: Result) -> None:
     has_offset = not is_slow and abs(whole["mean"]) > 0.1 * whole["rms"]
     details = _trends(subject, whole, "std" if has_offset else "rms", result)
     scale = severity.velocity_scale(job.unit(series))
-    if is_slow and whole["min"] >= 0 and scale:
-        details.append(_zone(subject, whole["last"] * scale, "latest", result))
+    if is_slow and whole["min"] >= 0:
+        latest = _zone(subject, whole["last"] * scale, "latest", result) if scale else None
+        details.append(latest or Message("vibration.no_velocity"))
         result.assumptions.append(Message("vibration.overall_readings"))
     else:
         if has_offset:
