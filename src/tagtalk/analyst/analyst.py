@@ -17,6 +17,7 @@ from tagtalk.agent import (
     ToolResult,
 )
 from tagtalk.analyst import provider, rules
+from tagtalk.analyst.local import LocalPlanner
 from tagtalk.analyst.remarks import add_remarks
 from tagtalk.analyst.rules import Plan
 from tagtalk.analyst.tools import TOOLS, NeedsTheUser, analyse
@@ -40,6 +41,13 @@ class Conclusion:
     prose: str | None = None  # a provider model's, once it has passed the guards
     glossary: Glossary | None = None  # if the user taught something
     model_calls: int = 0
+
+
+@dataclass(frozen=True)
+class Consulting:
+    """The local model is being asked, which takes seconds, or has replied."""
+
+    is_done: bool
 
 
 @dataclass
@@ -68,6 +76,7 @@ def _question_back(run: Reply) -> Result | None:
 @dataclass
 class Analyst:
     model: Model | None = None  # a provider's, which then gets every question
+    local: LocalPlanner | None = None  # takes what the rules leave
     language: str = "en"
     _earlier: Plan | None = None
     _earlier_result: Result | None = None
@@ -76,9 +85,16 @@ class Analyst:
 
     async def answer(
         self, question: str, turn: Turn, index: NameIndex, glossary: Glossary, now: datetime
-    ) -> AsyncGenerator[Event | Conclusion]:
-        plan = self._plan(question, self._context(turn, index, glossary, now))
+    ) -> AsyncGenerator[Event | Consulting | Conclusion]:
+        context = self._context(turn, index, glossary, now)
+        plan = self._plan(question, context)
         self.language = turn.language = plan.slots.language
+        planner: Planner = "rules"
+        if self.local and self.local.can_help(plan, context):
+            yield Consulting(is_done=False)
+            earlier = self._earlier.slots if self._earlier else None
+            planner, plan = "local", await self.local.plan(plan, context, earlier)
+            yield Consulting(is_done=True)
         if self.model and not plan.glossary:
             prompt = provider.prompt_for(question, turn, now)
             run = provider.agent_for(self.model).stream(prompt, state=turn, history=self._history)
@@ -98,7 +114,7 @@ class Analyst:
                 "provider", run.reply, prose=prose, model_calls=run.reply.usage.requests
             )
         else:
-            yield self._conclude(plan, turn, run.reply)
+            yield self._conclude(planner, plan, turn, run.reply)
 
     async def call(self, tool: str, arguments: Mapping[str, Any], turn: Turn) -> Conclusion:
         """One call that someone else's model has planned."""
@@ -130,11 +146,12 @@ class Analyst:
         slots: Slots | None = earlier.slots if earlier else None
         return rules.plan(question, context, slots, pending)
 
-    def _conclude(self, plan: Plan, turn: Turn, run: Reply) -> Conclusion:
+    def _conclude(self, planner: Planner, plan: Plan, turn: Turn, run: Reply) -> Conclusion:
         plan.reply = plan.reply or _question_back(run)
         self._pending = plan if plan.reply and plan.reply.outcome == "clarify" else None
         if turn.findings:
             result = turn.findings[-1].result
             add_remarks(plan, result)
             self._earlier, self._earlier_result = plan, result
-        return Conclusion("rules", run, plan.reply, glossary=plan.glossary)
+        calls = int(planner == "local")
+        return Conclusion(planner, run, plan.reply, glossary=plan.glossary, model_calls=calls)

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tagtalk import agent
 from tagtalk.analysis import phrases
-from tagtalk.analyst.analyst import Analyst, Conclusion
+from tagtalk.analyst.analyst import Analyst, Conclusion, Consulting
 from tagtalk.analyst.tools import TOOLS
 from tagtalk.analyst.turn import Finding, Turn
+from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
 from tagtalk.chat.presenting import present
 from tagtalk.domain.errors import UsageError
@@ -30,17 +31,23 @@ class Chat:
     def __init__(
         self,
         workspace: "Workspace",
-        model: str,
+        model: str | None,
         illustrate: bool = False,
         on_close: Callable[[], None] = lambda: None,
     ) -> None:
-        self.model = model
+        self._spec = model or workspace.store.setting("model")
         self._workspace, self._illustrate, self._on_close = workspace, illustrate, on_close
-        self._analyst = Analyst(_provider_model(model))
+        self._analyst = Analyst(*models.planners_for(self._spec))
+
+    @property
+    def model(self) -> str:
+        """The spec in use. If none was chosen, it turns to "local" once that is downloaded."""
+        return self._spec or models.automatic_spec()
 
     def ask(self, question: str) -> Answer:
         async def last() -> Answer:
-            return [event async for event in self.stream(question) if isinstance(event, Answer)][0]
+            answers = [event async for event in self.stream(question) if isinstance(event, Answer)]
+            return answers[0]
 
         try:
             asyncio.get_running_loop()
@@ -66,6 +73,9 @@ class Chat:
                     case agent.CallFinished(finished):
                         steps.append(_finished(finished, turn))
                         yield steps[-1]
+                    case Consulting(is_done):
+                        title = turn.voice.plain(Message("local.step"))
+                        yield Step("local", "local", title, "ok" if is_done else "running")
                     case Conclusion():
                         conclusion = event
         if conclusion.glossary:
@@ -104,17 +114,6 @@ class Chat:
         return Turn(
             source.catalog(), source.reader(), zone, self._analyst.language, self._illustrate
         )
-
-
-def _provider_model(spec: str) -> agent.Model | None:
-    if spec == "none":
-        return None
-    from tagtalk.agent.providers import model_from_spec
-
-    try:
-        return model_from_spec(spec)
-    except agent.UsageError as error:
-        raise UsageError(f"{error} Or use none, for the rules alone.") from None
 
 
 def _checked(question: str) -> str:

@@ -110,10 +110,7 @@ class Workspace:
 
     def chat(self, model: str | None = None, illustrate: bool = False) -> Chat:
         """With `illustrate`, answers come with a chart in `figures` even if none was asked for."""
-        return Chat(self, self.model_or_default(model), illustrate)
-
-    def model_or_default(self, model: str | None) -> str:
-        return model or self.store.setting("model") or "none"
+        return Chat(self, model, illustrate)
 
     def close(self) -> None:
         self.source.close()
@@ -158,7 +155,7 @@ def connect(
     urls = [item for item in items if isinstance(item, str) and "://" in item]
     workspace = Workspace(items, source=next(iter(urls), None), tz=tz, options=options)
     try:
-        return Chat(workspace, workspace.model_or_default(model), on_close=workspace.close)
+        return Chat(workspace, model, on_close=workspace.close)
     except BaseException:
         workspace.close()
         raise

@@ -1,0 +1,59 @@
+"""Which model a chat uses, and getting the embedded one onto this computer."""
+
+from pathlib import Path
+
+from tagtalk import agent
+from tagtalk.analyst.local import LocalPlanner
+from tagtalk.domain.errors import UsageError
+from tagtalk.embedded import models
+
+DEFAULT_LOCAL_MODEL = "smollm2-1.7b"
+
+
+def automatic_spec() -> str:
+    """What is used when the user has chosen nothing."""
+    return "local" if models.path_of(DEFAULT_LOCAL_MODEL) else "none"
+
+
+def planners_for(spec: str | None) -> tuple[agent.Model | None, LocalPlanner | None]:
+    """The provider's model or the local planner that a spec names. Nothing is loaded yet."""
+    if spec is None:  # its file may arrive in the middle of the chat
+        return None, LocalPlanner(models._target(DEFAULT_LOCAL_MODEL))
+    if spec == "none":
+        return None, None
+    kind, has_file, file = spec.partition(":")
+    if kind == "local":
+        return None, LocalPlanner(_own_weights(file) if has_file else _downloaded_weights())
+    from tagtalk.agent.providers import model_from_spec
+
+    try:
+        return model_from_spec(spec), None
+    except agent.UsageError as error:
+        raise UsageError(
+            f"{error} Or use none, for the rules alone, or local, for the embedded model."
+        ) from None
+
+
+def _downloaded_weights() -> Path:
+    if weights := models.path_of(DEFAULT_LOCAL_MODEL):
+        return weights
+    size = models.MODELS[DEFAULT_LOCAL_MODEL].download_bytes / 1e9
+    raise UsageError(
+        f"The local model is not on this computer. Run `tagtalk model download` ({size:.1f} GB), "
+        "or use --model none, for the rules alone."
+    )
+
+
+def _own_weights(file: str) -> Path:
+    weights = Path(file).expanduser().absolute()
+    remedy = "Give a model file, as in local:models/my-model.gguf."
+    if not file:
+        raise UsageError(f"No file follows local:. {remedy}")
+    try:
+        with weights.open("rb") as opened:
+            is_gguf = opened.read(4) == b"GGUF"
+    except OSError as error:
+        raise UsageError(f"Cannot read the model {weights} ({error.strerror}). {remedy}") from None
+    if not is_gguf:
+        raise UsageError(f"{weights} is not a GGUF file. {remedy}")
+    return weights
