@@ -7,6 +7,7 @@ Each run is a fresh process, so start-up counts on both sides. The best of the r
 
 import argparse
 import json
+import os
 import resource
 import subprocess
 import sys
@@ -82,7 +83,10 @@ def work(who: str, case: Case, csv: Path, values: int) -> None:
 def measure(who: str, name: str, csv: Path, values: int) -> dict[str, float]:
     command = [__file__, "--case", name, "--rows", str(values), "--worker", who, str(csv)]
     started = time.perf_counter()
-    printed = subprocess.check_output([sys.executable, *command])
+    # An installed package starts from compiled bytecode, whatever this shell is set to.
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
+    caching = ["-X", f"pycache_prefix={csv.parent / 'bytecode'}"]
+    printed = subprocess.check_output([sys.executable, *caching, *command], env=environment)
     return {**json.loads(printed), "wall": time.perf_counter() - started}
 
 

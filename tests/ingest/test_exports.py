@@ -23,6 +23,12 @@ FIC101.PV,14-Mar-25 08:04:00,13,Good,m3/h,Feed flow
     assert "'FIC101.PV' has 3 missing values" in loaded.notes
 
 
+def test_units_in_the_values_of_a_long_table(load):
+    cells = ["air,21.5 °C", "line,4 bar", "air,22 °C", "air,70 °F"]
+    loaded = load("item,value,time\n" + "".join(f"{c},2025-03-1{n}\n" for n, c in enumerate(cells)))
+    assert (loaded.units, loaded["air"]) == ({"air": "°C", "line": "bar"}, [21.5, 22, None])
+
+
 def test_opc_quality_codes(load):
     text = (
         "TagName;DateTime;Value;OPCQuality\nT1;2025-03-14 08:00;5,5;192\nT1;2025-03-14 08:01;0;24\n"

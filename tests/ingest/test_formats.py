@@ -88,7 +88,7 @@ def test_packed_files(load, save, packed):
         (b"[]", "no records"),
         (b'{"a":' * 20 + b"1" + b"}" * 20, "nested more than 16"),
         (b"[" * 100_000, "nested more than 16"),
-        (b"time" + b",x" * 20_000 + b"\n", "limit is 20,000"),
+        (b"time" + b",x" * 5_000 + b"\n", "limit is 5,000"),
         (gzip.compress(b"1" * 2**23), "A line is longer"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -105,6 +105,7 @@ def test_a_packing_bomb_is_refused_early(refusal, small_blocks, monkeypatch):
 
 
 def test_missing_file(refusal, tmp_path):
+    assert "not a file" in refusal(tmp_path, None)
     assert "No such file" in refusal(tmp_path / "absent.csv", None)
 
 
@@ -167,6 +168,11 @@ def test_sheet_with_a_title_midnight_and_numbers_typed_as_text(load):
     assert loaded.times()[:2] == ["2025-03-14 23:59:59.5", "2025-03-15 00:00:00"]
 
 
+def test_dates_that_a_spreadsheet_half_converted_are_refused(refusal):
+    rows = [["time", "x"], [date(2025, 11, 3), 1], [date(2025, 12, 3), 2], ["13/03/2025", 3]]
+    assert "day and month swapped" in refusal(workbook(Log=rows))
+
+
 def test_merged_cells_hold_for_all_their_rows(load):
     rows = [
         ["Date", "Time", "Crew", "x"],
@@ -207,6 +213,13 @@ def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(refusal):
         book["A"]["XFD1048576"] = 1
 
     assert "Delete stray cells" in refusal(workbook(stray, A=[["time", "x"]]))
+
+
+def test_a_workbook_damaged_inside(refusal):
+    content = bytearray(workbook(A=[["time", "x"]]))
+    at = content.index(b"sheet1.xml") + 30
+    content[at : at + 20] = b"\xff" * 20
+    assert "workbook cannot be opened" in refusal(bytes(content))
 
 
 def test_parquet_types(load, tmp_path):

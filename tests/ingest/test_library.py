@@ -151,7 +151,7 @@ def test_writers_at_once_lose_nothing(library, save):
 KILLER = """
 import os, signal, sys
 from pathlib import Path
-import pandas, tagtalk.ingest.importing
+import pandas, pyarrow.parquet, tagtalk.ingest.importing  # once, for all the children
 from tagtalk.domain.imports import ImportOptions
 from tagtalk.ingest import Library
 
@@ -170,7 +170,7 @@ for survived in range(30):
         import_and_die(iter(range(survived)))
     killed = os.waitpid(child, 0)[1] == signal.SIGKILL
     [table] = library.catalog().tables
-    print(table.rows, tagtalk.ingest.importing.pq.read_metadata(table.files[0]).num_rows)
+    print(table.rows, pyarrow.parquet.read_metadata(table.files[0]).num_rows)
     if not killed:
         break
 """

@@ -129,6 +129,8 @@ def test_wall_clocks_agree_with_zoneinfo(name, year):
         ("날짜,시간", ["2025-03-14,15시", "2025-03-14,16시"]),
         ("날짜,시간", ["20250314,15", "20250314,16"]),
         ("year,month,day,hour,min", ["2025,3,14,15,0", "2025,3,14,16,0"]),
+        ("time,tz", ["2025-03-14 10:00,EST", "2025-03-14 12:00,EDT"]),
+        ("time,offset", ["2025-03-15 00:00,+09:00", "2025-03-14 16:00,+00:00"]),
         ("Time (UTC+09:00)", ["2025-03-15 00:00", "2025-03-15 01:00"]),
         ("loc,utc", ["2025-03-15 00:00,2025-03-14 15:00", "2025-03-15 01:00,2025-03-14 16:00"]),
         ("end,start", ["2025-03-14 16:00,2025-03-14 15:00", "2025-03-14 17:00,2025-03-14 16:00"]),
@@ -243,6 +245,12 @@ def test_a_clock_that_ignores_summer_time_loses_no_row(load):
     assert loaded["x"] == [0, 1, 2, 3, 4, 5]
     assert "Moved 1 row forward" in loaded.notes
     assert "holds 1 row whose order does not tell" in loaded.notes
+
+
+def test_a_header_that_hints_at_another_zone(load, refusal):
+    text = "Time (CET),x\n2025-07-14 10:00,1\n"
+    assert "times are in CET" in refusal(text, "zone", zone="Asia/Seoul")
+    assert load(text, zone="Europe/Paris").times() == ["2025-07-14 08:00:00"]
 
 
 def test_unknown_zone(refusal):

@@ -25,7 +25,7 @@ class _Series:
 
     tag: Tag
     has_numbers: bool = False
-    unit_stated: str | None = None  # by a column of units
+    unit_stated: str | None = None
     states: dict[str, str] = field(default_factory=dict)  # as spelled, by their lower case
     codes: dict[str, int] = field(default_factory=dict)
     state_counts: dict[str, int] = field(default_factory=dict)
@@ -40,6 +40,12 @@ class _Series:
         if len(self.states) < MOST_STATES:
             self.add_state(word)
         return self.codes.get(folded, np.nan)
+
+    def takes_unit(self, unit: str) -> bool:
+        """The first unit that a tag's rows state is its unit."""
+        if self.unit_stated is None:
+            self.unit_stated, self.tag = unit, replace(self.tag, unit=unit)
+        return same_unit(self.unit_stated, unit)
 
     def add_state(self, word: str) -> None:
         self.states.setdefault(word.casefold(), word)
@@ -59,6 +65,7 @@ class Converter:
         self.rows = 0
         self.repeats = 0  # rows whose wall-clock time happened twice
         self.trend = 0  # negative if the file runs from new to old
+        self.in_order = True
         self.first, self.last = 2**63 - 1, -(2**63)
         self._earlier = earlier
         self._timer = RowTimer(plan, self.tally)
@@ -73,7 +80,9 @@ class Converter:
         if len(times):
             self.rows += len(times)
             self.repeats += int(np.count_nonzero(repeat_after))
-            self.trend += int(np.sign(np.diff(times)).sum())
+            steps = np.sign(np.diff(times))
+            self.trend += int(steps.sum())
+            self.in_order &= bool(times[0] >= self.last and steps.min(initial=0) >= 0)
             self.first = min(self.first, int(times.min()))
             self.last = max(self.last, int((times + repeat_after).max()))
         stored = {"time": pa.array(times), "repeat_after": pa.array(repeat_after)}
@@ -161,7 +170,15 @@ class Converter:
         for owner, position, group in _groups(owners[rows], numbers.word_of_row):
             word, found = numbers.words[position], series[owner]
             can_be_state = column.holds_states or column.role == "value"
-            if can_be_state and not says_no_value(word) and not np.isnan(code := found.code(word)):
+            if position in numbers.quantities:
+                value, unit = numbers.quantities[position]
+                if column.role == "value" and found.takes_unit(unit):
+                    values[rows[group]] = value
+                else:
+                    self.tally.missing(found.tag.name, word, len(group))
+            elif (
+                can_be_state and not says_no_value(word) and not np.isnan(code := found.code(word))
+            ):
                 states[rows[group]] = code
                 found.state_counts[word] = found.state_counts.get(word, 0) + len(group)
             elif column.in_doubt and not says_no_value(word):
@@ -221,15 +238,13 @@ class Converter:
                     found.tag = replace(
                         found.tag, description=found.tag.description or word or None
                     )
-                elif unit := unit_of_cell(word):
-                    if not same_unit(found.unit_stated or unit, unit):
-                        raise Unsettled(
-                            f"{quoted(found.tag.name)} is in {found.unit_stated} at first, but in "
-                            f"{unit} at {self.tally.row_word} {chunk.lines[group[0]]:,}. Export it "
-                            "in one unit, or give the column of units the role label with --role.",
-                            "roles",
-                        )
-                    found.unit_stated, found.tag = unit, replace(found.tag, unit=unit)
+                elif (unit := unit_of_cell(word)) and not found.takes_unit(unit):
+                    raise Unsettled(
+                        f"{quoted(found.tag.name)} is in {found.unit_stated} at first, but in "
+                        f"{unit} at {self.tally.row_word} {chunk.lines[group[0]]:,}. Export it "
+                        "in one unit, or give the column of units the role label with --role.",
+                        "roles",
+                    )
 
 
 def _stored_names(plan: Plan, earlier: Table | None) -> dict[int, str]:

@@ -154,6 +154,8 @@ def _remarks(table: Table, repeated: int) -> list[str]:
     notes = []
     if repeated:
         notes.append(f"Kept {counted(repeated, 'row')} with the same time as an earlier row.")
+    if table.is_long and (worded := [quoted(tag.name) for tag in table.tags if tag.states]):
+        notes.append(f"Stored as states, because all their values are words: {listed(worded)}.")
     if coded := [
         f"{tag.minimum:g} in {quoted(tag.name)}"
         for tag in table.tags

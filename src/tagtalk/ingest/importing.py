@@ -3,12 +3,8 @@
 import os
 import uuid
 from collections.abc import Callable
-from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.errors import UnreadableFile
@@ -17,23 +13,23 @@ from tagtalk.ingest.cells.text import tidy
 from tagtalk.ingest.cells.zones import iso, zone_of_option
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.describe import describe
-from tagtalk.ingest.engine import Connection, literal, open_engine, parquet_rows, run
+from tagtalk.ingest.engine import open_engine, parquet_rows
 from tagtalk.ingest.formats.opening import open_contents
 from tagtalk.ingest.formats.raw import RawTable
-from tagtalk.ingest.merge import merge, stored_columns
+from tagtalk.ingest.merge import merge
 from tagtalk.ingest.naming import table_names
 from tagtalk.ingest.plan import make_plan
 from tagtalk.ingest.problems import LookFurther, Unsettled, quoted
 from tagtalk.ingest.repeated_hour import resolve_repeats
 from tagtalk.ingest.sample import Sample, first_rows, survey
-from tagtalk.ingest.series import find_series, series_columns
+from tagtalk.ingest.series import find_series
 from tagtalk.ingest.sheets import tables_with_data
+from tagtalk.ingest.storing import create_incoming, stage, write_sorted
 
 Progress = Callable[[float], None]
 Imported = tuple[Table, ImportReport]
 
 _MOST_NAME_CHARACTERS = 200
-_CELLS_IN_A_ROW_GROUP = 8_000_000
 
 
 def import_tables(
@@ -94,11 +90,16 @@ def _import_one(
     tell: Progress,
 ) -> Imported:
     staged, stored = work / "staged.parquet", work / f"{uuid.uuid4().hex}.parquet"
-    reading = _between(tell, 0, 0.5)
+
+    def read_by(sample: Sample) -> Converter:
+        converter = Converter(make_plan(raw, sample, options, earlier), raw.row_word, earlier)
+        stage(raw, converter, staged, _between(tell, 0, 0.5))
+        return converter
+
     try:
-        converter = _stage(raw, first_rows(raw), options, earlier, staged, reading)
+        converter = read_by(first_rows(raw))
     except LookFurther:
-        converter = _stage(raw, survey(raw, lambda: tell(0)), options, earlier, staged, reading)
+        converter = read_by(survey(raw, lambda: tell(0)))
     table = replace(converter.finish(name), zone=options.zone or "UTC")
     notes = [*converter.plan.notes, *converter.tally.notes()]
     if not table.rows:
@@ -113,81 +114,20 @@ def _import_one(
         notes += found
         if converter.repeats:
             notes += resolve_repeats(connection, table, newest_first=converter.trend < 0)
-        _create_incoming(connection, table, has_repeats=bool(converter.repeats))
+        create_incoming(connection, table, has_repeats=bool(converter.repeats))
         query = "FROM incoming"
         if earlier:
             merged = merge(connection, earlier, table, _between(tell, 0.5, 0.6))
             table, query, notes = merged.table, merged.query, notes + merged.notes
             if not merged.changes_anything:
                 return earlier, _report(earlier, converter.rows, earlier, options, notes)
-        _write_sorted(connection, table, query, stored, _between(tell, 0.55, 0.9))
+        in_order = converter.in_order and not converter.repeats and not earlier
+        sorting = _between(tell, 0.55, 0.9)
+        write_sorted(connection, table, query, stored, sorting, in_time_order=in_order)
         table, remarks = describe(
             connection, replace(table, files=(stored,)), _between(tell, 0.9, 1)
         )
     return table, _report(table, converter.rows, earlier, options, notes + remarks)
-
-
-def _stage(
-    raw: RawTable,
-    sample: Sample,
-    options: ImportOptions,
-    earlier: Table | None,
-    path: Path,
-    tell: Progress,
-) -> Converter:
-    """Write the converted rows in the file's order, as cheaply as Parquet allows."""
-    converter = Converter(make_plan(raw, sample, options, earlier), raw.row_word, earlier)
-    with ExitStack() as stack:
-        writer = None
-        for chunk in raw.chunks():
-            batch, _ = converter.convert(chunk)
-            if writer is None:
-                repetitive = [f.name for f in batch.schema if pa.types.is_dictionary(f.type)]
-                writer = stack.enter_context(
-                    pq.ParquetWriter(
-                        path,
-                        batch.schema,
-                        compression="lz4",
-                        use_dictionary=repetitive,
-                        write_statistics=["repeat_after"],
-                        store_schema=False,
-                    )
-                )
-            writer.write_batch(batch)
-            tell(chunk.done)
-    return converter
-
-
-def _create_incoming(connection: Connection, table: Table, *, has_repeats: bool) -> None:
-    """A view of the staged rows in their stored form."""
-    shift = " + if(position IN (FROM second_pass), repeat_after, 0)" if has_repeats else ""
-    columns = {column: column for column in stored_columns(table)}
-    types = {row[0]: row[1] for row in connection.execute("DESCRIBE staged").fetchall()}
-    for label in table.labels:
-        if types[label.column] == "DOUBLE":
-            spelled = f"regexp_replace({label.column}::VARCHAR, '\\.0$', '')"
-            columns[label.column] = f"{spelled} AS {label.column}"
-    if table.is_long and (worded := [tag.name for tag in table.tags if tag.states]):
-        connection.register("worded", pa.table({"name": worded}))
-        columns["value"] = "if(name IN (FROM worded), state, value) AS value"
-    connection.execute(
-        f"CREATE TEMP VIEW incoming AS SELECT make_timestamp_ns(time{shift}) AS time, "
-        f"{', '.join(columns.values())}, position FROM staged"
-    )
-
-
-def _write_sorted(
-    connection: Connection, table: Table, query: str, path: Path, tell: Progress
-) -> None:
-    columns = ["time", *stored_columns(table)]
-    order = ", ".join([*series_columns(table), "time", "position"])
-    rows_in_a_group = min(max(_CELLS_IN_A_ROW_GROUP // len(columns), 2048), 122_880)
-    run(
-        connection,
-        f"COPY (SELECT {', '.join(columns)} FROM ({query}) ORDER BY {order}) TO {literal(path)} "
-        f"(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {rows_in_a_group})",
-        tell,
-    )
 
 
 def _report(

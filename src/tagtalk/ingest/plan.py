@@ -1,7 +1,8 @@
 """How each column of a table is to be read."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.imports import ColumnRole, ImportOptions
@@ -40,7 +41,14 @@ class Plan:
     final: bool
 
     def having(self, *roles: ColumnRole) -> list[Column]:
-        return [column for column in self.columns if column.role in roles]
+        return [column for role in roles for column in self._by_role[role]]
+
+    @cached_property
+    def _by_role(self) -> dict[ColumnRole, list[Column]]:
+        found: dict[ColumnRole, list[Column]] = defaultdict(list)
+        for column in self.columns:
+            found[column.role].append(column)
+        return found
 
 
 def make_plan(raw: RawTable, sample: Sample, options: ImportOptions, earlier: Table | None) -> Plan:
@@ -106,7 +114,7 @@ def _measured(
     has_numbers = found.spellings or (known and known.count and not known.states)
     stated = raw.header.units.get(found.index) or unit_of_header(found.name)
     units = Counter(each.unit for each in found.spellings)
-    in_cells = units.most_common(1)[0][0] if units else ""
+    in_cells = units.most_common(1)[0][0] if units and column.role == "tag" else ""
     return replace(
         column,
         unit=in_cells or stated,

@@ -5,7 +5,7 @@ from itertools import islice
 
 from tagtalk.domain.errors import UnreadableFile
 
-MOST_COLUMNS = 20_000
+MOST_COLUMNS = 5_000
 MOST_LINE_CHARACTERS = 4 * 2**20
 MOST_UNPACKED_BYTES = 64 * 2**30
 MOST_PACKING_RATIO = 500  # logs of constant values pack about 50 to 1, and bombs 1,000 to 1

@@ -14,6 +14,7 @@ from tagtalk.ingest.cells.stamps import (
     read_epoch,
     read_excel,
     read_formatted,
+    read_offsets,
     read_typed,
     read_written,
 )
@@ -24,7 +25,8 @@ from tagtalk.ingest.formats.raw import Chunk
 @dataclass(frozen=True)
 class TimeReader:
     # Column positions by what they hold: date (perhaps with a time of day) or year, month and
-    # day; then clock, hhmm, hhmmss, or hour, minute and second; then meridiem and millisecond.
+    # day; then clock, hhmm, hhmmss, or hour, minute and second; then meridiem,
+    # millisecond and zone.
     parts: dict[str, int]
     zone: tzinfo
     format: str | None = None
@@ -50,6 +52,12 @@ class TimeReader:
         if "millisecond" in cells:
             extra = read_epoch(cells["millisecond"], EPOCH_UNITS["epoch_ms"])
             stamps = Stamps(stamps.times + extra.times, stamps.valid, stamps.absolute)
+        if "zone" in cells:
+            offsets = read_offsets(as_text(cells["zone"]), self.zone)
+            stated = offsets.valid & offsets.absolute & ~stamps.absolute
+            stamps = Stamps(
+                stamps.times + offsets.times * stated, stamps.valid, stamps.absolute | stated
+            )
         return stamps
 
     def _dates(self, cells: dict[str, pa.Array]) -> Stamps:

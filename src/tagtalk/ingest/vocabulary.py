@@ -43,6 +43,7 @@ TIME_PARTS = {
     "millisecond": _words("millisecond milliseconds ms msec millis millitm 밀리초"),
 }
 CLOCK = TIME_PARTS["hour"] | _words("time hhmm hhmmss zeit uhrzeit hora heure 시간 시각 측정시간")
+ZONE = _words("tz tzcd timezone utcoffset offset zeitzone")
 NAME = _words(
     """tag tagname tagid tagindex tagpath name point pointname pointid item itemname itemid
     variable variablename varname metric metricname sensor sensorname sensorid signal signalname

@@ -5,7 +5,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -50,12 +51,13 @@ class Spelling:
         number = float(re.sub(rf"[^\deE+\-{mark}]", "", self.digits).replace(",", "."))
         return -number if self.negative else number
 
-    @property
+    @cached_property
     def marks(self) -> list[Mark]:
         """The decimal marks with which this is a number."""
         return [mark for mark in MARKS if _GRAMMAR[mark].fullmatch(self.digits)]
 
 
+@lru_cache(maxsize=65_536)
 def spelling(cell: str) -> Spelling | None:
     if len(cell) > 80:
         return None
@@ -89,6 +91,8 @@ class Numbers:
     word_rows: Integers
     words: list[str]
     word_of_row: Integers  # for each of `word_rows`, its position in `words`
+    # Words that are a number with a unit other than the column's, by position in `words`.
+    quantities: dict[int, tuple[float, str]] = field(default_factory=dict)
 
 
 def read_numbers(cells: pa.Array, mark: Mark | None, unit: str = "") -> Numbers:
@@ -103,17 +107,20 @@ def read_numbers(cells: pa.Array, mark: Mark | None, unit: str = "") -> Numbers:
     if not len(rows):
         return Numbers(values, rows, [], rows)
     words, positions = distinct(cells.take(rows))
-    read = np.full(len(words), np.nan)
+    read, quantities = np.full(len(words), np.nan), {}
     for position, word in enumerate(words):
-        if (found := spelling(word)) and found.unit in ("", unit):
+        if found := spelling(word):
             readings = {found.value(each) for each in ([mark] if mark else MARKS)}
             value = readings.pop()
             if value is None or readings:
                 raise OtherMark(int(rows[np.argmax(positions == position)]), word)
-            read[position] = value if math.isfinite(value) else np.nan
+            if math.isfinite(value) and found.unit in ("", unit):
+                read[position] = value
+            elif math.isfinite(value):
+                quantities[position] = (value, found.unit)
     values[rows] = read[positions]
     is_word = (np.isnan(read) & np.array([bool(word) for word in words]))[positions]
-    return Numbers(values, rows[is_word], words, positions[is_word])
+    return Numbers(values, rows[is_word], words, positions[is_word], quantities)
 
 
 def _typed_numbers(cells: pa.Array) -> Floats:

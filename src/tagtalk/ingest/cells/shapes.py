@@ -126,10 +126,13 @@ def _date(text: str) -> tuple[dict[str, Span], int] | None:
         return None
     numbers = [token.span() for token in _TOKEN.finditer(text) if token[0][0] == "0"]
     words = [word for word in _TOKEN.findall(text) if word[0] != "0" and word not in _FILLERS]
+    widths = "".join(str(min(end - start, 9)) for start, end in numbers).replace("1", "2")
+    # Most words are not months, and learning the names of months takes a moment.
+    if words and widths not in ("4", "8", "22", "24", "42", "222", "224", "422"):
+        return None
     if not all(map(_is_calendar_word, words)):
         return None
     months = [_months()[word] for word in words if word in _months()]
-    widths = "".join(str(min(end - start, 9)) for start, end in numbers).replace("1", "2")
     if months:
         # With two numbers of two digits, 15-Mar-24, the year is the last, as spreadsheets write it.
         named = {"24": "day year", "42": "year day", "22": "day year", "4": "year"}.get(widths)

@@ -67,6 +67,11 @@ def read_written(cells: pa.Array, order: str | None, zone: tzinfo) -> Stamps:
     return stamps
 
 
+def read_offsets(cells: pa.Array, zone: tzinfo) -> Stamps:
+    """Cells such as +09:00 or EDT, as what must be added to a wall clock to give UTC."""
+    return read_written(pc.binary_join_element_wise("1970-01-01 00:00", cells, " "), None, zone)
+
+
 def read_epoch(cells: pa.Array, unit: int) -> Stamps:
     """Counts of `unit` nanoseconds since 1970, with every decimal kept."""
     if not pa.types.is_floating(cells.type):

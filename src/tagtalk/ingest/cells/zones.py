@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from datetime import datetime, timedelta, timezone, tzinfo
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 from zoneinfo import ZoneInfo
 
@@ -62,6 +62,19 @@ def offset_of_abbreviation(word: str, zone: tzinfo) -> int | None:
             return offset_at(to_instant(moment, zone), zone)
     hours = _ABBREVIATIONS.get(word.upper())
     return None if hours is None else hours * HOUR
+
+
+def foreign_abbreviation(text: str, zone: tzinfo) -> str | None:
+    """A word such as CET in a header, if it is never the time in `zone`."""
+    seasons = (to_instant(datetime(2024, month, 15), UTC) for month in (1, 7))
+    offsets = {offset_at(moment, zone) for moment in seasons}
+    for word in re.findall(r"\b[A-Z]{3,4}\b", text):
+        if word not in ("UTC", "GMT") and offset_of_abbreviation(word, zone) not in {
+            None,
+            *offsets,
+        }:
+            return str(word)
+    return None
 
 
 def iso(time: int, zone: tzinfo) -> str:

@@ -20,14 +20,16 @@ def open_parquet(path: Path) -> RawTable:
     def batches(size: int) -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path, pre_buffer=False) as file:
-                yield from file.iter_batches(size)
-        except (pa.ArrowException, OSError) as error:
+                for batch in file.iter_batches(size):
+                    batch.validate(full=True)  # damaged text is otherwise found only when shown
+                    yield batch
+        except (pa.ArrowException, OSError, UnicodeError) as error:
             raise _damaged(error) from error
 
     try:
         with pq.ParquetFile(path) as file:
             return _raw_table(file.schema_arrow, file.metadata.num_rows, batches)
-    except (pa.ArrowException, OSError) as error:
+    except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(error) from error
 
 

@@ -173,7 +173,7 @@ def _is_unit_row(row: Row, body: _Body) -> bool:
 def _with_groups(names: list[str], above: Row) -> list[str]:
     """Join a row of group names, such as merged cells leave, to names that need it."""
     filled = [name for name in names if name]
-    if sum(map(bool, above)) < 2 or len(above) > len(names) + 1:
+    if sum(map(bool, above)) < 2 or abs(len(above) - len(names)) > 1:
         return names
     repeats = len(set(filled)) < len(filled)
     joined, group = [], ""

@@ -1,6 +1,7 @@
 """Chooses a reader by what a file holds, whatever its name says."""
 
 import re
+import stat
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
@@ -33,6 +34,8 @@ def open_contents(
     if not isinstance(data, Path):
         return Contents({"": partial(open_frame, data)})
     try:
+        if not stat.S_ISREG(data.stat().st_mode):  # a pipe could be read only once
+            raise UnreadableFile("It is not a file, but a folder or a pipe. Give a file's path.")
         with data.open("rb") as file:
             signature = file.read(4)
     except OSError as error:

@@ -110,8 +110,12 @@ def _legacy_encoding(text: bytes) -> str:
 
 def text_start(path: Path, encoding: str) -> str:
     """Enough of the text to tell its format."""
-    with open_bytes(path) as (stream, _), suppress(UnicodeError):
-        return _decoded(stream, encoding, "replace").read(_FIRST_BLOCK).removeprefix("\ufeff")
+    with (
+        open_bytes(path) as (stream, _),
+        _decoded(stream, encoding, "replace") as text,
+        suppress(UnicodeError),
+    ):
+        return text.read(_FIRST_BLOCK).removeprefix("\ufeff")
     return ""
 
 
@@ -128,8 +132,7 @@ def _decoded(stream: IO[bytes], encoding: str, errors: str) -> IO[str]:
 
 def text_blocks(path: Path, encoding: str) -> Generator[tuple[str, float]]:
     """Whole lines, each ending in a line feed, with the share of the file read so far."""
-    with open_bytes(path) as (stream, share_read):
-        text = _decoded(stream, encoding, "strict")
+    with open_bytes(path) as (stream, share_read), _decoded(stream, encoding, "strict") as text:
         size = _FIRST_BLOCK
         try:
             while block := text.read(size):

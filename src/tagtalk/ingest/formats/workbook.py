@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+import zlib
 from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -22,13 +23,25 @@ from tagtalk.ingest.problems import (
 )
 
 _CELLS_IN_A_CHUNK = 500_000
+_DAMAGE = (
+    CalamineError,
+    zipfile.BadZipFile,
+    zlib.error,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def is_workbook(path: Path, start: bytes) -> bool:
     if start.startswith(b"PK") and zipfile.is_zipfile(path):
-        with zipfile.ZipFile(path) as archive:
-            return any(name.startswith(("xl/", "content.xml")) for name in archive.namelist())
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return any(name.startswith(("xl/", "content.xml")) for name in archive.namelist())
+        except _DAMAGE as error:
+            raise _damaged(error) from error
     return start.startswith(b"\xd0\xcf\x11\xe0")
 
 
@@ -38,7 +51,7 @@ class Workbook:
             _check_size(path)
             with path.open("rb") as file:
                 self._book = CalamineWorkbook.from_filelike(file)
-        except (CalamineError, zipfile.BadZipFile) as error:
+        except _DAMAGE as error:
             raise _damaged(error) from error
         sheets = [s for s in self._book.sheets_metadata if s.typ == SheetTypeEnum.WorkSheet]
         self.sheets = [sheet.name for sheet in sheets]
@@ -54,7 +67,7 @@ class Workbook:
         try:
             sheet = self._book.get_sheet_by_name(name)
             rows = sheet.to_python(skip_empty_area=False)
-        except CalamineError as error:
+        except _DAMAGE as error:
             raise _damaged(error) from error
         # Numbers are spelled with the mark of those typed as text, so that all read alike.
         typed = {cell for row in rows for cell in row if isinstance(cell, str)}

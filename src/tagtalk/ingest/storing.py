@@ -1,0 +1,106 @@
+"""Writes converted rows: first in the file's order, then sorted for keeping."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from tagtalk.domain.catalog import Table
+from tagtalk.ingest.convert import Converter
+from tagtalk.ingest.engine import Connection, literal, run
+from tagtalk.ingest.formats.raw import RawTable
+from tagtalk.ingest.merge import stored_columns
+from tagtalk.ingest.series import series_columns
+
+_CELLS_IN_A_ROW_GROUP = 8_000_000
+
+Item = TypeVar("Item")
+
+
+def stage(raw: RawTable, converter: Converter, path: Path, tell: Callable[[float], None]) -> None:
+    """Read, convert and write at the same time, as cheaply as Parquet allows."""
+    with ExitStack() as stack:
+        # Two workers, one for each step that runs ahead of the writing.
+        pool = stack.enter_context(ThreadPoolExecutor(2))
+        converted = ((converter.convert(c)[0], c.done) for c in _ahead(raw.chunks(), pool))
+        writer = None
+        for batch, done in _ahead(converted, pool):
+            if writer is None:
+                repetitive = [f.name for f in batch.schema if pa.types.is_dictionary(f.type)]
+                writer = stack.enter_context(
+                    pq.ParquetWriter(
+                        path,
+                        batch.schema,
+                        compression="lz4",
+                        use_dictionary=repetitive,
+                        write_statistics=["repeat_after"],
+                        store_schema=False,
+                    )
+                )
+            writer.write_batch(batch)
+            tell(done)
+
+
+def _ahead(items: Iterator[Item], pool: ThreadPoolExecutor) -> Iterator[Item]:
+    """Make the next item while this one is being used."""
+
+    def following() -> Item | None:
+        return next(items, None)
+
+    coming = pool.submit(following)
+    while (item := coming.result()) is not None:
+        coming = pool.submit(following)
+        yield item
+
+
+def create_incoming(connection: Connection, table: Table, *, has_repeats: bool) -> None:
+    """A view of the staged rows in their stored form."""
+    shift = " + if(position IN (FROM second_pass), repeat_after, 0)" if has_repeats else ""
+    columns = {column: column for column in stored_columns(table)}
+    types = {row[0]: row[1] for row in connection.execute("DESCRIBE staged").fetchall()}
+    for label in table.labels:
+        if types[label.column] == "DOUBLE":
+            spelled = f"regexp_replace({label.column}::VARCHAR, '\\.0$', '')"
+            columns[label.column] = f"{spelled} AS {label.column}"
+    if table.is_long and (worded := [tag.name for tag in table.tags if tag.states]):
+        connection.register("worded", pa.table({"name": worded}))
+        columns["value"] = "if(name IN (FROM worded), state, value) AS value"
+    connection.execute(
+        f"CREATE TEMP VIEW incoming AS SELECT make_timestamp_ns(time{shift}) AS time, "
+        f"{', '.join(columns.values())}, position FROM staged"
+    )
+
+
+def write_sorted(
+    connection: Connection,
+    table: Table,
+    query: str,
+    path: Path,
+    tell: Callable[[float], None],
+    *,
+    in_time_order: bool,
+) -> None:
+    keys = series_columns(table)
+    for key in keys:
+        # Sorting by the rank of a name takes half the time of sorting by the name.
+        connection.execute(
+            f"CREATE TYPE {key}_rank AS ENUM "
+            f"(SELECT DISTINCT {key} FROM ({query}) WHERE {key} IS NOT NULL ORDER BY {key})"
+        )
+    columns = ["time", *stored_columns(table)]
+    ranked = ", ".join(f"{c}::{c}_rank AS {c}" if c in keys else c for c in columns)
+    plain = ", ".join(f"{c}::VARCHAR AS {c}" if c in keys else c for c in columns)
+    order = (
+        f"ORDER BY {', '.join([*keys, 'time', 'position'])}" if keys or not in_time_order else ""
+    )
+    rows_in_a_group = min(max(_CELLS_IN_A_ROW_GROUP // len(columns), 2048), 122_880)
+    run(
+        connection,
+        f"COPY (SELECT {plain} FROM (SELECT {ranked} FROM ({query}) {order})) TO {literal(path)} "
+        f"(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {rows_in_a_group})",
+        tell,
+    )
