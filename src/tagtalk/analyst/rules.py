@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from tagtalk.analyst import follow_up
-from tagtalk.analyst.composer import Composer, Unsure
+from tagtalk.analyst.composer import Unsure, compose
 from tagtalk.analyst.lessons import lesson_in
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.request import Request
@@ -67,12 +67,11 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
         and not (slots.subject.tags and slots.intent.says_what)
     ):
         return _abstaining(slots, context)  # "the other one"
-    composer = Composer(slots, context.index, context.glossary)
     try:
-        request = composer.request()
+        draft = compose(slots, context.index, context.glossary)
     except Unsure as unsure:
         return _asking(slots, unsure.doubt) if unsure.doubt else _abstaining(slots, context)
-    return Plan(slots, request, notes=[*slots.notes, *composer.notes], claims=composer.claims)
+    return Plan(slots, draft.request(), notes=[*slots.notes, *draft.notes], claims=draft.claims)
 
 
 def _says_anything(slots: Slots) -> bool:

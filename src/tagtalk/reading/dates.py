@@ -6,7 +6,7 @@ from typing import cast
 
 from tagtalk.domain import calendar
 from tagtalk.domain.request import Length, TimeUnit
-from tagtalk.reading.tokens import Token, between, unused, use
+from tagtalk.reading.tokens import Token, absorb, between, unused, use
 
 FIELDS = ("year", "half", "quarter", "month", "day", "hour", "minute", "second")
 CLOCK = ("hour", "minute", "second")
@@ -66,8 +66,7 @@ def mark_lengths(tokens: list[Token]) -> None:
         token.roles = {"length": f"{unit.get('span') or unit.get('counted')}:{count}"}
         token.roles |= {"plural": ""} if unit.has("plural") or unit.has("part") else {}
         token.number = None
-        for passed in (*between(token, unit), unit):
-            passed.roles, passed.used = {"glue": ""}, True
+        absorb(token, unit, tokens)
 
 
 def _is_part(number: Token, unit: Token) -> bool:

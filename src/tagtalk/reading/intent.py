@@ -8,7 +8,7 @@ from tagtalk.reading.tokens import Token, unused, use
 _CUES = (
     "compare", "trend", "pooled", "show", "rank", "follow", "pronoun", "other", "premise", "add",
     "superlative", "most", "additive", "data", "edge", "all", "continuous", "step", "which",
-    "restrict", "top", "limit", "fused",
+    "restrict", "top", "limit", "fused", "per", "with", "in_all",
 )  # fmt: skip
 # When a question has words for several operations, the first of these is meant.
 _OPERATIONS = (
@@ -45,7 +45,7 @@ def read_percentiles(tokens: list[Token], intent: Intent) -> None:
 
 def read_intent(tokens: list[Token], intent: Intent) -> None:
     for token in tokens:
-        if not token.used or (token.has("premise", "compare", "additive") and not token.tags):
+        if not token.used or (token.has("premise", "additive") and not token.tags):
             intent.cues |= token.roles.keys() & _CUES
     if tokens and tokens[0].has("yesno"):
         intent.cues.add("yesno")
@@ -65,8 +65,22 @@ def read_intent(tokens: list[Token], intent: Intent) -> None:
             intent.nouns.add(token.roles["noun"])
         if token.has("lean"):
             intent.lean = intent.lean or token.roles["lean"]
+        if token.has("run") and token.has("plural") and not token.has("noun"):
+            intent.nouns.add("event")  # "how many gaps"
+        if "limit" in intent.cues and (side := _side(token)):
+            intent.cues.add(side)
         if token.has("first", "last"):
             intent.cues.add("first" if token.has("first") else "last")
+
+
+def _side(token: Token) -> str | None:
+    """Which side of a limit is meant: "over the limit", "in spec"."""
+    sign = (token.get("cmp") or token.get("post") or " ")[0]
+    if sign == ">" or token.get("bound") == "upper":
+        return "above"
+    if sign == "<" or token.get("bound") == "lower":
+        return "below"
+    return "inside" if token.has("between", "in") and token.near(1, "limit") else None
 
 
 def _read_time_units(tokens: list[Token], intent: Intent) -> None:
@@ -128,7 +142,7 @@ def _read_unit(token: Token, per: Token | None, intent: Intent) -> None:
 
 def _read_length(token: Token, per: Token | None, intent: Intent, is_ranking: bool) -> None:
     length = length_of(token)
-    is_bucket = per or token.near(1, "bucket", "stat", "view", past=())
+    is_bucket = per or token.near(1, "bucket", "step", "stat", "view", past=())
     is_top = is_ranking and length.count <= 100 and (token.has("plural") or token.near(-1, "top"))
     if is_top and not per and length.count % 1 == 0 and not token.near(1, "bucket", past=()):
         intent.places, intent.ranked = int(length.count), length.unit
@@ -215,7 +229,8 @@ def _read_ranking(tokens: list[Token], intent: Intent) -> None:
     words = list(unused(tokens, "direction"))
     for token in words:
         direction = token.roles["direction"]
-        if token.has("compare") and not token.has("top"):
+        is_extreme = token.has("top", "superlative") or "most" in intent.cues
+        if token.has("compare") or ("compare" in intent.cues and not is_extreme):
             intent.lean = direction
             continue
         if (

@@ -159,6 +159,10 @@ class _Lexer:
                 yield _Piece(
                     size, _NAME + 0.01, roles, number, exact=named.exact if named else frozenset()
                 )
+        counts_time = [size for size, piece in pieces.items() if piece.roles.keys() & {"part", "span"}]
+        if counts_time and atom.is_attached and self.atoms[place - 1].text.isdecimal():
+            # The 월 of "5월 평균" belongs to the 5, and does not start the word 월평균.
+            pieces = {s: p for s, p in pieces.items() if s <= max(counts_time) or not is_cjk(atom.text)}
         yield from pieces.values()
         yield from self._conjugated(place)
         if atom.text.isalnum():
@@ -235,7 +239,7 @@ class _Lexer:
             )
             for tail in range(LONGEST_CONJUGATION + 1) if roles or ending else ():
                 last = self.atoms[place + size + tail - 1 : place + size + tail]
-                if tail and not (last and last[0].is_attached and last[0].is_hangul):
+                if tail and not (last and last[0].is_attached and last[0].text in self.vocabulary.conjugation):
                     break
                 cost = spaces * _PER_SPACE + tail * _PER_CONJUGATED
                 if ending:

@@ -74,7 +74,7 @@ def _can_start(token: Token, tokens: list[Token], index: NameIndex) -> bool:
         return False
     if token.has("line") and not _number_after(token, index):  # a line on a chart
         return not any(other.has("view", "show") for other in tokens)
-    if token.roles.keys() <= NAMING_ROLES:
+    if token.roles.keys() <= NAMING_ROLES or (_number_after(token, index) and not token.has("glue")):
         return True
     following = token.after
     is_adjective = (
@@ -107,7 +107,7 @@ def _can_start(token: Token, tokens: list[Token], index: NameIndex) -> bool:
 
 
 def _number_after(token: Token, index: NameIndex) -> bool:
-    following = token.after
+    following = token.near(1, "number", past=("mark",))
     return following is not None and any(
         f"{key}#{following.text.lstrip('0')}" in index.postings for key in token.keys
     )
@@ -158,6 +158,9 @@ def _extension(
         or (set(token.keys) <= mention.keys and not token.exact)
     ):
         return nothing
+    whole = [t.exact for t in mention.tokens if t.exact]
+    if token.exact and whole and not token.exact & whole[0] and not is_adjacent:
+        return nothing  # two whole names, although one is part of the other
     if not _is_naming(token) and not (is_adjacent and token.keys):
         return nothing
     if token.has("stat", "direction") and not token.has("quantity"):

@@ -98,8 +98,7 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
         if is_cjk(piece) and "concept" not in roles:  # 수원 for 수원점
             keys |= {piece[:size] for size in range(2, len(piece))}
             keys |= {piece[-size:] for size in range(2, len(piece))} - vocabulary.words.keys()
-        if "additive" in roles:
-            keys.add("+additive")
+        keys |= {f"+{role}" for role in ("additive", "rate") if role in roles}
         found.append(Word(frozenset(keys), "plain" in roles, "quantity" in roles, "thing" in roles))
     return tuple(found)
 

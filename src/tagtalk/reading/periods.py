@@ -87,6 +87,8 @@ class _Reader:
                 windows.append((as_time(since), as_time(until)))
             elif start.has_clock:
                 moments.append(start)
+        for stretch in stretches:
+            use(stretch.first.near(-1, "once", past=("mark",)))
         stretches = [self._part_of(stretch) for stretch in stretches]
         stretches += self._relative(stretches)
         for point in moments:
@@ -99,6 +101,9 @@ class _Reader:
                 )
             else:
                 windows.append(recurring.window_at(point, clock, length))
+        for stretch in stretches:  # "Monday Oct 9" names one day, not every Monday
+            if "day" in {name for point in points for name in point.fields}:
+                use(stretch.first.near(-1, "once", past=("mark",)), stretch.last.near(1, "weekday", past=("mark",)) if stretch.last.after and stretch.last.after.get("mark") == "(" else None)
         stretches = self._moved(self._bounded(stretches))
         filters, doubt = recurring.read(self.tokens, windows, self.context, self.when.notes)
         self.when.doubt = anchors.doubt or doubt
@@ -313,6 +318,8 @@ class _Reader:
             ):  # type: ignore[union-attr]
                 prefix = None  # "the day before March 5" is a move
             suffix = stretch.last.near(1, *roles)
+            if suffix and suffix.has("all") and suffix.after and suffix.after.keys:
+                suffix = None  # 전 지점 is "all stores"
             word = (
                 suffix
                 if suffix and (suffix.has("postfix") or suffix.text.lower().startswith("onward"))
@@ -372,7 +379,7 @@ class _Reader:
             for same in unused(self.tokens, "same"):
                 use(same, same.near(1, "span", "noun", past=()))
             own = stretches[-1] if stretches else None
-            is_compared = any(t.has("compare") for t in self.tokens)
+            is_compared = any(unused(self.tokens, "compare"))
             ends = (own.start, own.end) if own else self._earlier()
             is_finer = (
                 ends

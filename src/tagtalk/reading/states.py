@@ -43,8 +43,10 @@ def read_states(
             threshold.op, threshold.value = "=", 1 - value
         found.append(threshold)
     is_filter = len(names.series) > len(named) and any(t.has("restrict", "with") for t in tokens)
-    for mention in named if is_filter else ():  # "the flow while P-101"
-        if mention.found[0].name not in tested | {threshold.tag for threshold in found}:
+    is_timed = any(t.get("ask") in ("share", "howlong", "howmany", "howoften") for t in tokens)
+    for mention in named if is_filter or is_timed else ():  # "how long was Door_Open"
+        is_first_of_two = mention.tokens[-1].near(1, "compare") and not any(t.has("state") for t in mention.tokens)
+        if is_first_of_two or mention.found[0].name not in tested | {threshold.tag for threshold in found}:
             found.append(
                 Threshold("=", 1, mention.tokens[0], mention.tokens[-1], tag=mention.found[0].name)
             )

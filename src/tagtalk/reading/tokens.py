@@ -69,6 +69,17 @@ def unused(tokens: list[Token], *roles: str) -> Iterator[Token]:
     return (token for token in tokens if not token.used and (not roles or token.has(*roles)))
 
 
+def absorb(first: Token, last: Token, tokens: list[Token]) -> None:
+    """Make one token of everything from `first` to `last`."""
+    for token in (*between(first, last), last):
+        first.text += " " * (token.start - first.end) + token.text
+        first.end = token.end
+        tokens.remove(token)
+    first.after = last.after
+    if last.after:
+        last.after.before = first
+
+
 def between(first: Token, last: Token) -> list[Token]:
     found: list[Token] = []
     for token in first.walk(1):

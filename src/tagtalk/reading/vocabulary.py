@@ -58,6 +58,7 @@ class Vocabulary:
     inflections: list[tuple[str, str]] = field(default_factory=list)  # ending, and what it hides
     script: str = ""
     predicate: str = ""
+    conjugation: str = ""
 
     def uninflected(self, word: str) -> list[str]:
         """What the word might be a form of: days, day; varies, vary."""
@@ -83,6 +84,7 @@ def _load(language: str) -> Vocabulary:
     source = files("tagtalk.reading") / "languages" / f"{language}.toml"
     data = tomllib.loads(source.read_text("utf-8"))
     found = Vocabulary(script=data.get("script", ""), predicate=data.get("predicate", ""))
+    found.conjugation = data.get("conjugation", "")
     for rule in data.get("inflections", ()):
         ending, _, hidden = rule.partition("=")
         found.inflections.append((ending, hidden))
@@ -110,6 +112,7 @@ def vocabulary(*languages: str) -> Vocabulary:
         merged.stems |= part.stems
         merged.suffix_stems |= part.suffix_stems
         merged.inflections += part.inflections
+        merged.conjugation += part.conjugation
         merged.predicate = part.predicate or merged.predicate
     return merged
 

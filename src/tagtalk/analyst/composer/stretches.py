@@ -1,0 +1,131 @@
+"""Questions about when something held: how often, how long, on how many days, or which gaps."""
+
+from tagtalk.analyst.composer import grouping
+from tagtalk.analyst.composer.draft import LENGTHS, MOST_TAGS_UNASKED, Draft, Unsure
+from tagtalk.domain.request import Condition
+
+_SHORT = ("second", "minute", "hour")
+_ENDS = {"longest": "max", "shortest": "min"}
+
+
+def is_about_the_test(draft: Draft) -> bool:
+    """As against a statistic of the samples that pass it."""
+    intent = draft.intent
+    if not (draft.conditions or draft.names_a_state):
+        return False
+    if draft.asks("share"):
+        return not (draft.cue("compare") and draft.stats)  # "by what percent is the mean higher"
+    if draft.asks("howlong", "howoften") or intent.counted or intent.measures or intent.lasting:
+        return True
+    if draft.asks("howmany"):  # but "how many visitors while it rained" is a total
+        is_total = draft.tags and draft.is_additive and not draft.own
+        return draft.noun("event", "sample") or not is_total
+    is_of_the_subject = bool(draft.own) or not draft.tags
+    if intent.ranked and not intent.direction:  # "which days had a mean above 5"
+        return is_of_the_subject
+    if draft.stats or draft.view:
+        return False
+    if intent.direction:
+        return draft.noun("event", "time") or (is_of_the_subject and bool(draft.conditions))
+    return is_of_the_subject and (bool(draft.conditions) or draft.asks("when"))
+
+
+def test(draft: Draft) -> None:
+    intent = draft.intent
+    stats = [stat for stat in draft.stats if stat != "count"]
+    unit = None if draft.cue("stated_in") else intent.counted
+    unit = unit or (None if intent.direction else intent.ranked)
+    if stats == ["sum"] and unit in _SHORT and not draft.tags:
+        stats = []  # "total hours above 50"
+    wants_one = bool(intent.measures) or draft.cue("first", "last", "continuous")
+    wants_one |= bool(set(stats) & {"first", "last"})
+    is_timed = unit or draft.asks("howlong", "howoften", "when") or draft.noun("event")
+    is_counted = draft.asks("howmany", "share") or draft.noun("sample")
+    if unit in LENGTHS and not wants_one and (stats or unit not in _SHORT):
+        _count_buckets(draft, str(unit), stats)
+    elif is_counted and not (wants_one or is_timed or intent.lasting):
+        _count_samples(draft)
+    else:
+        runs(draft, "cond")
+        draft.fields["time_unit"] = intent.counted or (unit if unit in _SHORT else None)
+
+
+def _count_samples(draft: Draft) -> None:
+    if draft.conditions:
+        draft.need_tag()
+    is_listing = not (draft.asks("howmany", "share") or draft.intent.direction)
+    draft.fields["stats"] = [] if is_listing else ["share" if draft.asks("share") else "count"]
+    grouping.group(draft, draft.intent.ranked)
+    if draft.is_grouped or draft.rivals > 1:
+        grouping.rank(draft, draft.intent.direction)
+
+
+def _count_buckets(draft: Draft, unit: str, stats: list[str]) -> None:
+    """ "On how many days did it pass 30?", or "which days had a total above 500?" """
+    if draft.conditions:
+        draft.need_tag()
+    own = draft.own
+    is_one_threshold = len(draft.conditions) == len(own) == 1 and own[0].op[0] in "<>"
+    if (stats and own) or is_one_threshold:
+        having = own[0].model_copy(update={"tag": None})
+        draft.conditions.remove(own[0])
+        stats = stats[:1] or [_tested_statistic(draft, unit, having)]
+    else:
+        stats, having = ["count"], Condition(op=">", value=0)
+    if draft.intent.direction:
+        raise Unsure
+    draft.fields |= {"stats": stats, "having": having, "by": [unit]}
+    draft.fields["percentiles"] = draft.intent.percentiles
+
+
+def _tested_statistic(draft: Draft, unit: str, having: Condition) -> str:
+    """A day passes if any sample does; but for an amount, it is the day's total that counts."""
+    is_above = having.op[0] == ">"
+    beyond_any_sample = having.value > (draft.entities[0].tag.maximum or 0)
+    is_total = draft.cue("total") or beyond_any_sample or not is_above
+    if draft.is_additive and is_total and not draft.is_one_sample(unit):
+        return "sum"
+    return "max" if is_above else "min"
+
+
+def runs(draft: Draft, kind: str) -> None:
+    intent = draft.intent
+    if kind == "flat" or (kind == "cond" and draft.conditions):
+        draft.need_tag(MOST_TAGS_UNASKED if kind == "flat" else 1)
+    ranked = intent.ranked if intent.direction and not intent.measures else None
+    grouping.group(draft, ranked)
+    if kind != "cond" and draft.cue("step"):
+        draft.fields["every"] = None  # "it is hourly data: how many samples are missing?"
+    has_rivals = draft.is_grouped or draft.rivals > 1
+    measures = _measures(draft, kind, has_rivals)
+    if ranked or intent.groups:
+        measures = [measure for measure in measures if measure in ("count", "duration", "samples")]
+    draft.fields |= {"op": "runs", "run": kind, "measures": measures}
+    draft.fields |= {"lasting": intent.lasting, "time_unit": intent.counted}
+    end = intent.direction or next((_ENDS[m] for m in intent.measures if m in _ENDS), None)
+    if has_rivals and (intent.direction or draft.cue("which") or draft.is_grouped):
+        grouping.rank(draft, end)
+    elif intent.places and not has_rivals:
+        grouping.rank(draft, end or "max")
+
+
+def _measures(draft: Draft, kind: str, has_rivals: bool) -> list[str]:
+    """What is wanted of the events. Among rivals, the first of these is what is compared."""
+    intent = draft.intent
+    measures = list(intent.measures)
+    if has_rivals and draft.cue("in_all") and not draft.cue("continuous"):
+        measures = ["duration"]
+    measures += [end for end in ("first", "last") if draft.cue(end) or end in draft.stats]
+    if "mean" in draft.stats and not intent.groups:
+        measures.append("average")
+    is_timed = draft.asks("howlong") or draft.noun("time")
+    extreme = next((stat for stat in draft.stats if stat in ("min", "max") and is_timed), None)
+    if not measures and (end := extreme or (None if has_rivals else intent.direction)):
+        measures.append("longest" if end == "max" else "shortest")  # "the biggest gap"
+    if draft.asks("share"):
+        measures.append("share")
+    elif is_timed or (intent.counted and kind != "gap"):
+        measures.append("duration")
+    elif draft.noun("event") or draft.asks("howoften"):
+        measures.append("count")
+    return measures
