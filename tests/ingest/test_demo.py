@@ -23,7 +23,7 @@ def demo(tmp_path_factory):
 def frame(library, name):
     table = library.catalog().tables_by_name[name]
     assert table.simulated
-    names = {tag.column: tag.name.split()[0] for tag in table.tags}
+    names = {tag.column: tag.name for tag in table.tags}
     return pd.read_parquet(table.files[0]).set_index("time").rename(columns=names)
 
 
@@ -34,6 +34,7 @@ def test_the_plant_has_a_fault_a_gap_and_a_stuck_sensor(demo):
         timedelta(63),
     )
     assert plant.index.diff().max() == timedelta(hours=3)
+    assert demo.catalog().tables_by_name["plant"].tags_by_name["pump_flow"].unit == "m³/h"
     heat = plant.bearing_temperature
     assert heat[-1440:].mean() > heat[-8 * 1440 : -7 * 1440].mean() + 12
     assert plant.tank_level.diff().ne(0).cumsum().value_counts().max() >= 14 * 60 - 1

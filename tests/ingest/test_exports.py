@@ -29,6 +29,13 @@ def test_units_in_the_values_of_a_long_table(load):
     assert (loaded.units, loaded["air"]) == ({"air": "°C", "line": "bar"}, [21.5, 22, None])
 
 
+def test_error_is_a_state_only_among_other_states(load):
+    cells = ["mode,RUN", "mode,ERROR", "mode,N/A", "flow,ERROR"]
+    loaded = load("tag,value,time\n" + "".join(f"{c},2025-03-1{n}\n" for n, c in enumerate(cells)))
+    assert [tag.states for tag in loaded.table.tags] == [("STOP", "RUN", "ERROR"), ()]
+    assert (loaded["mode"], loaded["flow"]) == ([1, 2, None], [None])
+
+
 def test_opc_quality_codes(load):
     text = (
         "TagName;DateTime;Value;OPCQuality\nT1;2025-03-14 08:00;5,5;192\nT1;2025-03-14 08:01;0;24\n"
@@ -167,6 +174,22 @@ def test_meter_with_a_column_for_each_hour(load, spelled):
     assert loaded["value"] == [*range(1, 25)] * 2
     assert loaded.times()[::47] == ["2025-03-14 01:00:00", "2025-03-16 00:00:00"]
     assert "ignored: '합계'" in loaded.notes
+
+
+def test_months_across_the_top(load):
+    months, values = (",".join(f"{n}{end}" for n in range(1, 13)) for end in ("월", ""))
+    loaded = load(f"연도,{months},계\n2024,{values},78\n")
+    assert (loaded["value"][-1], loaded.times()[-1]) == (12, "2024-12-01 00:00:00")
+
+
+def test_historian_that_gives_each_value_twice(load):
+    lines = [f"2025-03-14 08:0{n},{t},{n}.5,{n}.5,0,60000\n" for n in range(5) for t in "AB"]
+    loaded = load("DateTime,TagName,Value,vValue,Quality,Resolution\n" + "".join(lines))
+    assert loaded["B"] == [0.5, 1.5, 2.5, 3.5, 4.5]
+
+
+def test_a_first_row_with_no_readings_is_data(load):
+    assert load("ts,a,b\n1741939200,Bad,Bad\n1741939201,1,2\n")["a"] == [None, 1]
 
 
 def test_24_channels_are_not_hours(load):

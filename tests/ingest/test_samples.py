@@ -17,10 +17,6 @@ def check(loaded, frame, times, by=None):
         assert label.splits_series == (label.name == by)
 
 
-def read(path, **how):
-    return pd.read_csv(path, float_precision="round_trip", **how)
-
-
 @pytest.mark.parametrize(
     "pattern",
     ["nab/*/*.csv", "skab/*/*.csv", "ett/*.csv", "occupancy/*.txt", "vega/*.csv"],
@@ -29,20 +25,25 @@ def test_tables_that_start_with_their_time(load, sample_data, pattern):
     paths = sorted(sample_data.glob(pattern))
     assert paths
     for path in paths:
-        frame = read(path, sep=";" if pattern.startswith("skab") else ",")
+        frame = pd.read_csv(path, sep=";" if pattern.startswith("skab") else ",")
         times = pd.to_datetime(frame.pop(frame.columns[0]), format="ISO8601")
         check(load(path, replace=True), frame, times)
 
 
 def test_korean_stations(load, sample_data):
     [path] = sample_data.glob("seoul_air/*.csv")
-    frame = read(path, encoding="cp949")
-    check(load(path), frame, pd.to_datetime(frame.pop("측정일시"), format="%Y%m%d"), by="측정소명")
+    frame = pd.read_csv(path, encoding="cp949")
+    check(
+        load(path),
+        frame,
+        pd.to_datetime(frame.pop("측정일시").astype(str), format="%Y%m%d"),
+        by="측정소명",
+    )
 
 
 def test_day_first_with_an_hour_column(load, sample_data):
     [path] = sample_data.glob("seoul_bike/*.csv")
-    frame = read(path)
+    frame = pd.read_csv(path)
     dates = pd.to_datetime(frame.pop("Date"), format="%d/%m/%Y")
     check(load(path), frame, dates + pd.to_timedelta(frame.pop("Hour"), "h"))
 

@@ -16,7 +16,7 @@ from tagtalk.ingest.plan import Column, Plan
 from tagtalk.ingest.problems import MOST_NAMES, MOST_STATES, LookFurther, Unsettled, quoted
 from tagtalk.ingest.rows import RowTimer
 from tagtalk.ingest.tally import Tally
-from tagtalk.ingest.vocabulary import STATE_PAIRS, says_bad, says_no_value
+from tagtalk.ingest.vocabulary import STATE_PAIRS, could_be_state, says_bad, says_no_value
 
 
 @dataclass
@@ -106,10 +106,11 @@ class Converter:
         """The table's tags and labels, as yet with no figures."""
         tags = []
         for series in self._series.values():
-            if series.has_numbers:
+            states = tuple(series.states.values())
+            if series.has_numbers or all(map(says_no_value, states)):
+                states = ()
                 for word, count in series.state_counts.items():
                     self.tally.missing(series.tag.name, word, count)
-            states = () if series.has_numbers else tuple(series.states.values())
             tags.append(replace(series.tag, states=states))
         labels = self.plan.having("label", "quality")
         return Table(
@@ -169,16 +170,14 @@ class Converter:
         rows = numbers.word_rows
         for owner, position, group in _groups(owners[rows], numbers.word_of_row):
             word, found = numbers.words[position], series[owner]
-            can_be_state = column.holds_states or column.role == "value"
+            takes_states = column.holds_states or column.role == "value"
             if position in numbers.quantities:
                 value, unit = numbers.quantities[position]
                 if column.role == "value" and found.takes_unit(unit):
                     values[rows[group]] = value
                 else:
                     self.tally.missing(found.tag.name, word, len(group))
-            elif (
-                can_be_state and not says_no_value(word) and not np.isnan(code := found.code(word))
-            ):
+            elif takes_states and could_be_state(word) and not np.isnan(code := found.code(word)):
                 states[rows[group]] = code
                 found.state_counts[word] = found.state_counts.get(word, 0) + len(group)
             elif column.in_doubt and not says_no_value(word):

@@ -16,6 +16,16 @@ _DAYS = 63  # so that 'last month' is always whole
 _SAMPLE_RATE = 12_800
 _SHAFT_HZ = 29.5
 _OUTER_RACE_HZ = 105.8
+_UNITS = {
+    "pump_flow": "m³/h",
+    "pump_pressure": "bar",
+    "bearing_temperature": "°C",
+    "motor_current": "A",
+    "power": "kW",
+    "tank_level": "%",
+    "ambient_temperature": "°C",
+    "acceleration": "g",
+}
 
 
 def add_tables(library: Library, now: datetime, zone: str) -> None:
@@ -57,13 +67,13 @@ def _plant(now: datetime) -> pa.Table:
     stuck = (days_ago > 12) & (days_ago < 12 + 14 / 24)
     level[stuck] = level[stuck][0]
     columns = {
-        "pump_flow (m³/h)": flow.round(1),
-        "pump_pressure (bar)": pressure.round(2),
-        "bearing_temperature (°C)": (14 + 0.4 * ambient + heat + noise(0.15)).round(1),
-        "motor_current (A)": current.round(1),
-        "power (kW)": (np.sqrt(3) * 0.4 * 0.86 * current).round(2),
-        "tank_level (%)": level.round(1),
-        "ambient_temperature (°C)": ambient.round(1),
+        "pump_flow": flow.round(1),
+        "pump_pressure": pressure.round(2),
+        "bearing_temperature": (14 + 0.4 * ambient + heat + noise(0.15)).round(1),
+        "motor_current": current.round(1),
+        "power": (np.sqrt(3) * 0.4 * 0.86 * current).round(2),
+        "tank_level": level.round(1),
+        "ambient_temperature": ambient.round(1),
         "pump_running": running,
     }
     logged = ~((days_ago > 20) & (days_ago < 20 + 3 / 24))
@@ -90,7 +100,7 @@ def _vibration(now: datetime) -> pa.Table:
     )
     start = (int(now.timestamp()) // 60 - 1) * MINUTE
     times = start + samples * SECOND // _SAMPLE_RATE
-    return _table(times, {"acceleration (g)": acceleration.round(4)})
+    return _table(times, {"acceleration": acceleration.round(4)})
 
 
 def _prices(now: datetime) -> pa.Table:
@@ -115,4 +125,6 @@ def _prices(now: datetime) -> pa.Table:
 
 
 def _table(times: Integers, columns: dict[str, np.typing.NDArray[np.generic]]) -> pa.Table:
-    return pa.table({"time": pa.array(times, pa.timestamp("ns", "UTC")), **columns})
+    table = pa.table({"time": pa.array(times, pa.timestamp("ns", "UTC")), **columns})
+    fields = [field.with_metadata({"unit": _UNITS.get(field.name, "")}) for field in table.schema]
+    return pa.Table.from_arrays(table.columns, schema=pa.schema(fields))

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from tagtalk.domain.imports import ImportOptions
 from tagtalk.ingest.cells.kinds import is_compact_date, kind_of
+from tagtalk.ingest.cells.shapes import month_named
 from tagtalk.ingest.cells.text import as_text, to_numpy
 from tagtalk.ingest.formats.raw import Chunk, RawTable, column_names
 from tagtalk.ingest.problems import listed, quoted
@@ -21,7 +22,7 @@ _HOUR_HEADER = re.compile(r"(?:he?|hr|hour)?[ _]?(\d\d?)", re.IGNORECASE)
 
 def one_time_per_row(raw: RawTable, options: ImportOptions) -> RawTable:
     names = raw.header.names
-    times = _times_in_header(names)
+    times = _times_in_header(names) or _months_in_header(names)
     maybe_pairs = len(names) >= 4 and len(names) % 2 == 0 and all(map(names_time, names[::2]))
     if not times and not maybe_pairs:
         return raw
@@ -47,6 +48,15 @@ def _times_in_header(names: Sequence[str]) -> dict[int, str]:
     return {}
 
 
+def _months_in_header(names: Sequence[str]) -> dict[int, str]:
+    if len(names) < 13 or not any(key(name) in TIME_PARTS["year"] for name in names):
+        return {}
+    months = {n: month for n, name in enumerate(names) if (month := month_named(name))}
+    return (
+        {n: str(m) for n, m in months.items()} if list(months.values()) == [*range(1, 13)] else {}
+    )
+
+
 def _unfold_header(
     raw: RawTable, columns: list[Evidence], times: dict[int, str]
 ) -> RawTable | None:
@@ -70,7 +80,8 @@ def _unfold_header(
         values = _interleaved([chunk.columns[n] for n in times])
         return Chunk([*repeated, when, values], chunk.lines[rows], chunk.done, chunk.short_lines)
 
-    return _reshaped(raw, [*(column.name for column in kept), "time", "value"], unfold, notes)
+    part = "month" if list(times.values())[-1] == "12" else "time"
+    return _reshaped(raw, [*(column.name for column in kept), part, "value"], unfold, notes)
 
 
 def _is_row_figure(column: Evidence) -> bool:

@@ -88,6 +88,7 @@ def _ignored(
 ) -> Roles:
     ignored: Roles = {}
     times = []
+    value = next((column for column in sample.columns if key(column.name) == "value"), None)
     for column in sample.columns:
         unnamed = column.index in raw.header.unnamed
         if column.index in roles:
@@ -97,6 +98,9 @@ def _ignored(
         elif _is_row_number(column, unnamed=unnamed):
             ignored[column.index] = "ignored"
             notes.append(f"{quoted(column.name)} only numbers the rows, and was ignored.")
+        elif value and column is not value and _copies(column, value):
+            ignored[column.index] = "ignored"
+            notes.append(f"{quoted(column.name)} repeats {quoted(value.name)}, and was ignored.")
         elif column.kind == "date" or _counts_time(column):
             ignored[column.index] = "ignored"
             times.append(column)
@@ -106,6 +110,12 @@ def _ignored(
         if not time_was_given:
             _refuse_times_of_their_own(sample, roles, times)
     return ignored
+
+
+def _copies(column: Evidence, value: Evidence) -> bool:
+    """Some historians export each value twice, the second time as a variant or as text."""
+    named_alike = key(column.name).endswith("value") and len(column.counts) > 3
+    return named_alike and bool(column.cells.equals(value.cells))
 
 
 def _counts_time(column: Evidence) -> bool:
@@ -178,7 +188,7 @@ def _long_roles(sample: Sample, roles: Roles, earlier: Table | None) -> Roles:
 
 
 def _goes_with(column: Evidence, names: Evidence) -> bool:
-    if not column.is_whole or unit_of_header(column.name):
+    if not column.is_whole or unit_of_header(column.name) or key(column.name).endswith("value"):
         return False
     pairs = pa.table({"name": names.cells, "number": column.cells})
     return bool(

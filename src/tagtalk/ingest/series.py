@@ -6,7 +6,7 @@ from tagtalk.domain.catalog import Label, Table
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.engine import Connection, numbers
 from tagtalk.ingest.problems import quoted
-from tagtalk.ingest.vocabulary import QUALITY, key, names_asset
+from tagtalk.ingest.vocabulary import QUALITY, key, names_asset, names_identifier
 
 _ROWS_PROBED = 200_000
 _MOST_CANDIDATES = 12  # of each kind
@@ -116,7 +116,8 @@ class _Probe:
                 # A real series has a row at most of the times; a measurement's values do not.
                 needed = 0 if names_asset(label.name) else 0.8 if numeric else 0.1
                 if told_apart > self.rows - left and told_apart >= needed * instants * series:
-                    merits[label] = (told_apart, not numeric, names_asset(label.name), -series)
+                    readable = (not numeric, not names_identifier(label.name))
+                    merits[label] = (told_apart, readable, names_asset(label.name), -series)
             if not merits:
                 return [label for label in chosen if label in known or names_asset(label.name)]
             chosen.append(max(merits, key=merits.__getitem__))

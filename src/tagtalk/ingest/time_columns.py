@@ -15,7 +15,7 @@ from tagtalk.ingest.cells.zones import zone_of_option
 from tagtalk.ingest.formats.raw import RawTable
 from tagtalk.ingest.problems import Unsettled, listed, quoted
 from tagtalk.ingest.sample import Evidence, Sample
-from tagtalk.ingest.time_reader import TimeReader
+from tagtalk.ingest.time_reader import ODD_CLOCKS, TimeReader
 from tagtalk.ingest.time_spelling import (
     check_format,
     holds_numeric_dates,
@@ -51,7 +51,7 @@ def plan_time(
     dated = sample if written_once or dates.valid.all() else sample.only(dates.valid)
     others = [dated.columns[n] for n in free if n not in reader.parts.values()]
     times = dates.times[dates.valid]
-    if not np.any(times % DAY):
+    if not np.any(times % DAY) and not found.keys().isdisjoint(("date", "day", "day_of_year")):
         repeat = bool(chosen) or written_once or len(np.unique(times)) < len(times)
         found |= _clock_columns(others, dates_repeat=bool(repeat))
     milliseconds = _part("millisecond", others, below=1000)
@@ -70,6 +70,8 @@ def plan_time(
             "Give the role time to one column, or to a date and a time of day.",
             "roles",
         )
+    if list(found) == ["year"]:
+        reader.notes.append("Only a year is given, so each row stands at the start of its year.")
     if len(found) > 1:
         names = listed([quoted(column.name) for column in found.values()], 8)
         reader.notes.append(f"The time was put together from the columns {names}.")
@@ -91,9 +93,12 @@ def _date_columns(
     numeric = [column for column in named if holds_numeric_dates(column)]
     # Beside real dates, numbers under 'run time' are more likely a counter than serial dates.
     dated += [column for column in numeric if not dated or numeric_format(column) != "excel"]
+    dated = [column for column in dated if not _holds_clocks(column)] or dated
     if dated:
         return {"date": max(dated, key=_merit)}
     calendar = {part: found for part in ("year", "month", "day") if (found := _part(part, columns))}
+    if "year" in calendar and (day_of_year := _part("day_of_year", columns)):
+        return {"year": calendar["year"], "day_of_year": day_of_year}
     if list(calendar) in (["year"], ["year", "month"], ["year", "month", "day"]):
         return calendar
     leading = [column for column in columns[:2] if holds_numeric_dates(column, unnamed=True)]
@@ -140,14 +145,17 @@ def _clock_columns(columns: list[Evidence], *, dates_repeat: bool) -> dict[str, 
         part = "hhmmss" if largest > 2400 or width == 6 else "hhmm"
         found["hour" if largest <= 24 and width != 4 and width != 6 else part] = numbers[0]
     for column in columns:
+        is_share = column.kind == "number" and min(column.numbers) >= 0 and max(column.numbers) <= 1
+        if not found and dates_repeat and key(column.name) in CLOCK and is_share:
+            found["share_of_day"] = column  # a spreadsheet's time of day, saved as a number
         if found and column.counts and set(map(key, column.counts)) <= {"am", "pm", "오전", "오후"}:
             found["meridiem"] = column
     return found
 
 
 def _holds_clocks(column: Evidence) -> bool:
-    intervals = [re.fullmatch(r"\d\d?:\d\d ?[-~–] ?\d\d?:\d\d", cell) for cell in column.counts]
-    return column.kind == "clock" or 2 * sum(map(bool, intervals)) > len(intervals)
+    odd = [any(re.match(pattern, cell) for pattern in ODD_CLOCKS) for cell in column.counts]
+    return column.kind == "clock" or (bool(odd) and all(odd))
 
 
 def _part(part: str, columns: list[Evidence], below: int | None = None) -> Evidence | None:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from tagtalk.domain.times import DAY
 from tagtalk.ingest.cells.date_order import DateOrder
 from tagtalk.ingest.cells.stamps import (
     EPOCH_UNITS,
@@ -21,12 +22,20 @@ from tagtalk.ingest.cells.stamps import (
 from tagtalk.ingest.cells.text import as_text, distinct
 from tagtalk.ingest.formats.raw import Chunk
 
+MILLISECOND = EPOCH_UNITS["epoch_ms"]
+# Times of day that do not look like one alone, and how each is made plain.
+ODD_CLOCKS = {
+    r"^(\d\d?:\d\d) ?[-~–] ?\d\d?:\d\d$": r"\1",  # of an interval, the start counts
+    r"^(?:1899-12-3[01]|1900-01-01|1970-01-01)[ T](.*)$": r"\1",  # a date that means 'no date'
+    r"^([01]?\d|2[0-4])\.([0-5]\d)\.([0-5]\d)$": r"\1:\2:\3",
+}
+
 
 @dataclass(frozen=True)
 class TimeReader:
-    # Column positions by what they hold: date (perhaps with a time of day) or year, month and
-    # day; then clock, hhmm, hhmmss, or hour, minute and second; then meridiem,
-    # millisecond and zone.
+    # Column positions by what they hold: date (perhaps with a time of day), or year with month
+    # and day or day_of_year; then clock, hhmm, hhmmss, share_of_day, or hour, minute and second;
+    # then meridiem, millisecond and zone.
     parts: dict[str, int]
     zone: tzinfo
     format: str | None = None
@@ -49,8 +58,13 @@ class TimeReader:
             of_day = read_written(clocks, None, self.zone)
             valid = stamps.valid & of_day.valid & (_lengths(clocks) > len("1970-01-01 "))
             stamps = Stamps(stamps.times + of_day.times, valid, of_day.absolute)
+        for part, first in (("day_of_year", 1), ("share_of_day", 0)):
+            if part in cells:
+                days = read_epoch(cells[part], DAY)
+                since = (days.times - first * DAY + MILLISECOND // 2) // MILLISECOND * MILLISECOND
+                stamps = Stamps(stamps.times + since, stamps.valid & days.valid, stamps.absolute)
         if "millisecond" in cells:
-            extra = read_epoch(cells["millisecond"], EPOCH_UNITS["epoch_ms"])
+            extra = read_epoch(cells["millisecond"], MILLISECOND)
             stamps = Stamps(stamps.times + extra.times, stamps.valid, stamps.absolute)
         if "zone" in cells:
             offsets = read_offsets(as_text(cells["zone"]), self.zone)
@@ -80,12 +94,11 @@ class TimeReader:
 
 def _clock_text(cells: dict[str, pa.Array]) -> pa.Array:
     if "clock" in cells:
-        # Of an interval, such as 08:00-08:15, the start counts. -08:00 after seconds is an offset.
         texts, positions = distinct(cells["clock"])
-        starts = pc.replace_substring_regex(
-            pa.array(texts, pa.string()), r"^(\d\d?:\d\d) ?[-~–] ?\d\d?:\d\d$", r"\1"
-        )
-        text = starts.take(positions)
+        text = pa.array(texts, pa.string())
+        for pattern, replacement in ODD_CLOCKS.items():
+            text = pc.replace_substring_regex(text, pattern, replacement)
+        text = text.take(positions)
     elif "hour" in cells:
         parts = [_whole(cells[p]) if p in cells else "00" for p in ("hour", "minute", "second")]
         text = _joined(":", *parts)

@@ -37,6 +37,7 @@ TIME_PARTS = {
     "year": _words("year yr yyyy jahr 년 연 년도 연도"),
     "month": _words("month mon mo monat 월"),
     "day": _words("day dd dy dom 일"),
+    "day_of_year": _words("doy dayofyear julianday yday"),
     "hour": _words("hour hr hh he hourending hourbeginning hourofday stunde 시 시간대"),
     "minute": _words("minute mi 분"),
     "second": _words("second sec ss 초"),
@@ -83,13 +84,14 @@ TOTAL = re.compile(
     re.IGNORECASE,
 )
 # Words that stand where a number is missing. Any other word in a number column is missing too,
-# but these can never be the states of a tag, nor make a column a label.
+# but these alone never make a column a label, or a tag one of states.
 _NO_VALUE = _words(
-    """na nan null none nil nat nd nv inf infinity error err div0 value ref num name missing nodata
-    novalue invalid iotimeout timeout commfail commerror ptcreated notconnect notconnected scanoff
-    calcfailed intfshut configure overrange underrange over under ovf burnout questionable
-    uncertain undefined 결측 없음 통신불량 통신오류 통신장애 오류 점검 점검중"""
+    """na nan null nil nat nd nv inf infinity div0 value ref num name missing nodata novalue invalid
+    iotimeout commfail commerror ptcreated notconnect notconnected scanoff calcfailed intfshut
+    configure overrange underrange ovf burnout questionable uncertain undefined unavailable
+    결측 통신불량 통신오류 통신장애"""
 )
+_FAULT = _words("none error err timeout over under unknown 없음 오류 점검 점검중")
 STATE_PAIRS = (
     ("false", "true"),
     ("off", "on"),
@@ -131,4 +133,9 @@ def says_bad(word: str) -> bool:
 
 
 def says_no_value(word: str) -> bool:
-    return not key(word) or key(word) in _NO_VALUE or says_bad(word)
+    return not could_be_state(word) or key(word) in _FAULT
+
+
+def could_be_state(word: str) -> bool:
+    """Among RUN and STOP, ERROR is one more state, but N/A is not."""
+    return bool(key(word)) and key(word) not in _NO_VALUE and not says_bad(word)

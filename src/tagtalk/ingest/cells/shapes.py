@@ -85,6 +85,15 @@ def study(shape: str) -> Shape | None:
     text = shape.lower()
     if len(text) > 80 or "0" not in text or len(text.encode()) != len(shape.encode()):
         return None
+    if len(ends := re.split(r" - | ?[~–] ?", text)) == 2:
+        # Of an interval the start counts, unless its zone is written only after its end.
+        start, end = map(study, ends)
+        if start and end and start.has_date and start.has_clock == end.has_clock:
+            return (
+                start
+                if (start.offset_sign, start.zone_word) == (end.offset_sign, end.zone_word)
+                else None
+            )
     rest = list(text)
     spans: dict[str, Span] = {}
 
@@ -157,6 +166,11 @@ def _date(text: str) -> tuple[dict[str, Span], int] | None:
     if widths == "24" and re.search("0/0", text):
         parts = "month year"
     return None if parts is None else (dict(zip(parts.split(), numbers, strict=True)), 0)
+
+
+def month_named(word: str) -> int | None:
+    number = re.fullmatch(r"(\d\d?)[월月]", word)
+    return int(number[1]) if number else _months().get(word.lower().rstrip("."))
 
 
 def _is_calendar_word(word: str) -> bool:

@@ -10,7 +10,8 @@ _NAMED = (
     r"°\s?[cfk]?|deg(?:rees?)?\s?[cfk]?|[cfk]|%\s?(?:rh)?|‰|rh|pp[mb]|rpm|psi[ga]?|dba?|dbm|lux|lx"
     r"|h|hr|min|sec|d|day|in|ft|mi|lbs?|gal|gp[mh]|lpm|s?cfm|cmh|bbl|btu|hp|mph|kph|knots?|atm|torr"
     r"|mmhg|inhg|mmh2o|mmaq|kgf|tons?|mol|ntu|ph|pf|volts?|amps?|watts?|percent|celsius|fahrenheit"
-    r"|counts?|pcs|ea|usd|eur|krw|[$€£₩¥]|원|개|도|톤|회|건|명|대"
+    r"|[kmgt]i?b|counts?|pcs"
+    r"|ea|usd|eur|krw|[$€£₩¥]|원|개|도|톤|회|건|명|대"
 )
 _ONE_UNIT = rf"(?:{_PREFIXED}|{_NAMED})\^?-?[123]?"
 _UNIT = re.compile(rf"(?:1/)?{_ONE_UNIT}(?:\s?[/·*.∕]\s?{_ONE_UNIT}){{0,3}}", re.IGNORECASE)

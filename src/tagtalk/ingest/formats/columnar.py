@@ -88,7 +88,16 @@ def _raw_table(
             read += len(batch)
             yield Chunk(columns, lines, read / max(rows, 1))
 
-    return RawTable(Header(column_names([fields[n].name for n in kept]), notes=notes), chunks)
+    units, descriptions = (
+        {
+            position: text.decode(errors="replace")
+            for position, n in enumerate(kept)
+            if (text := (fields[n].metadata or {}).get(entry))
+        }
+        for entry in (b"unit", b"description")
+    )
+    names = column_names([fields[n].name for n in kept])
+    return RawTable(Header(names, units, descriptions, notes=notes), chunks)
 
 
 def _flat(table: pa.Table) -> pa.Table:

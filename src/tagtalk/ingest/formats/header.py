@@ -11,7 +11,7 @@ from tagtalk.ingest.cells.text import tidy
 from tagtalk.ingest.cells.units import is_unit, unit_of_cell
 from tagtalk.ingest.formats.raw import Header, check_width, column_names
 from tagtalk.ingest.problems import Unsettled, counted, listed, quoted
-from tagtalk.ingest.vocabulary import UNIT, key, names_time
+from tagtalk.ingest.vocabulary import UNIT, key, names_time, says_no_value
 
 HEAD_ROWS = 400  # the header is looked for among this many rows
 _MOST_HEADER_ROWS = 6
@@ -47,8 +47,12 @@ class _Body:
     def could_hold(self, row: Row) -> bool:
         if self.times:
             return any(_kind(row, column) == "time" for column in self.times)
-        kinds = [_kind(row, column) for column in self.numbers]
-        return kinds[:1] == ["number"] and kinds.count("number") >= kinds.count("text")
+        kinds = [_kind(row, n) for n in self.numbers if n < len(row) and not says_no_value(row[n])]
+        return (
+            bool(kinds)
+            and _kind(row, self.numbers[0]) == "number"
+            and kinds.count("number") >= kinds.count("text")
+        )
 
     def surely_holds(self, row: Row) -> bool:
         numbers = [_kind(row, column) == "number" for column in self.numbers]
