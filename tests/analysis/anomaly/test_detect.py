@@ -42,6 +42,7 @@ HEALTHY = {
     "warm-up": lambda seed: 60 - 40 * np.exp(-INDEX / 800) + 0.2 * noise(seed),
     "on and off": lambda seed: switched(40, seed) * (50 + noise(seed)),
     "seldom switched": lambda seed: 5 + 50 * switched(400, seed) + noise(seed),
+    "noisier when on": lambda seed: switched(330, seed) * (50 + noise(seed)) + noise(9) / 5,
     "flag": lambda seed: switched(1500, seed),
     "counter": lambda seed: (5 + noise(seed)).round().cumsum(),
     "counter with resets": lambda seed: (5 + noise(seed)).round().cumsum() % 6000,
@@ -104,6 +105,12 @@ def test_faults_of_several_kinds_do_not_hide_one_another():
     values[1200:1240] = values[1200]
     values[1800:2200] += 3 * noise(1)[:400]
     assert {kind for kind, *_ in events(values)} == {"spike", "level_shift", "frozen", "variance"}
+
+
+def test_a_switched_machine_still_shows_a_spike_while_it_runs():
+    on = switched(300, 0)
+    at = int(np.flatnonzero(on)[100])
+    assert events(on * (50 + noise()) + 15 * during(at, at + 1)) == [("spike", at, at)]
 
 
 def test_a_counter_is_judged_by_its_rise():

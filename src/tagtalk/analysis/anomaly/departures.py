@@ -6,7 +6,13 @@ import numpy as np
 
 from tagtalk.analysis.anomaly.events import Event, Floats, Kind, Readings, runs_of
 from tagtalk.analysis.anomaly.shape import Shape
-from tagtalk.analysis.anomaly.yardstick import is_a_state, limits_for, running_mean, running_median
+from tagtalk.analysis.anomaly.yardstick import (
+    is_a_state,
+    limits_for,
+    running_mean,
+    running_median,
+    state_ranges,
+)
 
 WINDOWS = (1, 4, 16, 64, 256)  # readings that are averaged
 BASELINE = 24  # times the window
@@ -20,6 +26,8 @@ def departures(
     """`breaks` are the level shifts, across which no baseline reaches."""
     count = len(readings)
     parts = [part for part in np.split(readings.mean - shape.swing, breaks) if part.size]
+    # A machine with a timetable is unusual when it runs at the wrong time.
+    ordinary = [] if shape.follows_the_clock else state_ranges(readings)
     for window in (w for w in WINDOWS if w == 1 or 40 * w <= count):
         reach = min(BASELINE * window, count // 3)
         usual = np.concatenate([running_median(part, reach) for part in parts]) + shape.swing
@@ -33,8 +41,9 @@ def departures(
                 start, stop = max(start - window // 8, 0), stop + window // 8
                 first, peak, last = (start + at for at in _core(sign * away[start:stop]))
                 reached = float(np.median(readings.mean[first : last + 1]))
-                # A machine with a timetable is unusual when it runs at the wrong time.
-                if not shape.follows_the_clock and is_a_state(readings.mean, usual[peak], reached):
+                if any(low <= extreme[peak] <= high for low, high in ordinary) or (
+                    not shape.follows_the_clock and is_a_state(readings.mean, usual[peak], reached)
+                ):
                     continue
                 kind: Kind = "pattern" if shape.cycle else "excursion"
                 kind = "spike" if last - first < LONGEST_SPIKE else kind

@@ -7,7 +7,7 @@ tails are heavy, it is also measured against the largest departure seen before i
 
 import numpy as np
 
-from tagtalk.analysis.anomaly.events import Floats, runs_of
+from tagtalk.analysis.anomaly.events import Floats, Readings, runs_of
 
 BLOCKS = 40
 EVERYDAY = 0.82  # the quantile of the blocks' maxima that counts as an everyday peak
@@ -66,6 +66,23 @@ def is_a_state(values: Floats, usual: float, reached: float) -> bool:
     share = min(there.mean(), home.mean())
     habit = (switches >= 5 and share > 0.02) or (switches >= 3 and share > 0.2)
     return bool(habit and between.sum() < 0.3 * there.sum())
+
+
+def state_ranges(readings: Readings) -> list[tuple[float, float]]:
+    """The ordinary readings of a machine when off and when on, each with its own noise."""
+    values = readings.mean
+    is_on = values > np.mean(np.quantile(values, [0.01, 0.99]))
+    if is_on.all() or not is_on.any():
+        return []
+    levels = [float(np.median(values[side])) for side in (~is_on, is_on)]
+    if not is_a_state(values, *levels):
+        return []
+    ranges = []
+    for side, level in zip((~is_on, is_on), levels, strict=True):
+        noise = np.median(np.abs(values[side] - level)) / 0.6745
+        reach = SIGMAS * noise + np.median((readings.high - readings.low)[side])
+        ranges.append((level - float(reach), level + float(reach)))
+    return ranges
 
 
 def smallest_real_change(values: Floats) -> float:
