@@ -39,13 +39,14 @@ class Workspace:
         tz: str | None = None,
         options: ImportOptions | None = None,
         progress: Callable[[str, float], None] | None = None,
+        home: Path | None = None,
     ) -> None:
         if source:
             raise UsageError("Databases cannot be connected. Export a file, and give it as --data.")
         options = options or ImportOptions()
         tz = tz or options.zone
         self.zone = zone_named(tz) if tz else _system_zone()
-        self.home = _home()
+        self.home = home or _home()
         self.store = Store(self.home / "tagtalk.sqlite")
         self.artifacts = Artifacts(self.home / "artifacts")
         self.saves_imports = not data
