@@ -148,6 +148,14 @@ def test_a_long_horizon_gets_a_coarser_step(tmp_path):
     assert answer.fact("forecast mean") == pytest.approx(7, abs=0.1)
 
 
+def test_an_error_code_is_not_learnt_from(tmp_path):
+    frame = hourly(7)
+    frame.loc[[100, 166], "load"] = -9999
+    answer = Plant(tmp_path, frame).ask("forecast", tags=["load"], horizon=ahead(1, "day"))
+    assert answer.fact("forecast mean") == pytest.approx(50, abs=0.3)
+    assert "-9,999 left out" in answer.text
+
+
 def test_old_data_beyond_a_long_gap_is_left_out(tmp_path):
     frame = hourly(40)
     frame.loc[:239, "load"] += 500

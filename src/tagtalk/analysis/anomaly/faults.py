@@ -7,13 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tagtalk.analysis.anomaly.events import Event, Readings, runs_of
+from tagtalk.analysis.forecast.error_codes import ERROR_CODES
 
 Limits = tuple[float, float]
 UNLIMITED: Limits = (-np.inf, np.inf)
 CERTAIN = 10.0  # the score of a fault that needs no statistics
 SHORTEST_FREEZE = 10
-# What loggers write when they have no reading, and the ends of integer registers.
-ERROR_CODES = (999, 999.9, 9999, 9999.9, 99999, 999999, 32767, 32768, 65535, 2**31 - 1, 2**32 - 1)
 LOWEST_BY_UNIT = {"°c": -273.15, "℃": -273.15, "degc": -273.15, "°f": -459.67, "degf": -459.67}
 NEVER_NEGATIVE = ("ppm", "ppb", "lux", "lx", "bara", "psia", "µg/m³", "μg/m³", "㎍/㎥", "mg/l")
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from tagtalk.analysis import phrases
 from tagtalk.analysis.forecast import backtest, history
 from tagtalk.analysis.forecast.backtest import METHODS
+from tagtalk.analysis.forecast.error_codes import without_error_codes
 from tagtalk.analysis.forecast.report import Report
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.chart import Marker
@@ -60,7 +61,8 @@ def _series(job: Job) -> list[Series]:
 
 
 def _forecast(job: Job, series: Series) -> Report:
-    past = history.read(job, series)
+    cleaned, codes = without_error_codes(job, series)
+    past = history.read(cleaned, series)
     regular = past.regular
     horizon = max(int(regular.grid.slots(past.times).max()), 1)
     try:
@@ -74,7 +76,7 @@ def _forecast(job: Job, series: Series) -> Report:
             step=history.step_in_words(regular.grid.step),
         )
         raise CannotAnswer("declined", message) from None
-    return Report(job, series, past, outlook)
+    return Report(job, series, past, outlook, codes)
 
 
 def _say(job: Job, reports: list[Report], limits: list[Condition], result: Result) -> None:

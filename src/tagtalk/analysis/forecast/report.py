@@ -22,7 +22,10 @@ MOST_HISTORY_DRAWN = 2000
 
 
 class Report:
-    def __init__(self, job: Job, series: Series, history: History, outlook: Outlook) -> None:
+    def __init__(
+        self, job: Job, series: Series, history: History, outlook: Outlook, error_codes: list[float]
+    ) -> None:
+        self._error_codes = error_codes
         self.job, self.series, self.history, self.outlook = job, series, history, outlook
         self.name = job.name(series)
         self.grid = history.regular.grid
@@ -242,6 +245,8 @@ class Report:
         parts = [Message("forecast.steps", count=len(regular.values), step=step)]
         if regular.jitter > self.grid.step / 1000:
             parts.append(Message("forecast.jitter", length=Duration(regular.jitter)))
+        if self._error_codes:
+            parts.append(Message("forecast.error_codes", codes=self._error_codes))
         if regular.duplicates:
             parts.append(Message("forecast.duplicates", count=regular.duplicates))
         if regular.gaps:
