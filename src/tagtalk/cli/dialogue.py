@@ -70,7 +70,7 @@ class Dialogue:
 
     def _names(self) -> list[str]:
         tables = self._workspace.catalog.tables
-        names = [named.name for table in tables for named in (table, *table.tags)]
+        names = [name for table in tables for name in (table.name, *table.tags_by_name)]
         return [*dict.fromkeys(map(printable, names)), *self._commands, "/quit"]
 
     def _respond(self, line: str) -> None:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagtalk.cli import flags
+from tagtalk.domain.errors import UsageError
 
 if TYPE_CHECKING:
     from tagtalk.domain.imports import ImportOptions, ImportReport
@@ -21,6 +22,7 @@ def import_files(
     from tagtalk.chat import Workspace
     from tagtalk.cli.terminal import out, progress_bars, say, show_notes
 
+    _check_names(files, options)
     with Workspace(tz=options.zone) as workspace:
         for file in files:
             with progress_bars() as advance:
@@ -30,6 +32,17 @@ def import_files(
                 show_notes(report)
             if options.table:  # the files make up one table, so none replaces the one before it
                 options = options.model_copy(update={"replace": False})
+
+
+def _check_names(files: list[Path], options: "ImportOptions") -> None:
+    """line1/log.csv and line2/log.csv may be two machines, or two months of one."""
+    names = [file.name for file in dict.fromkeys(files)]
+    repeated = next((name for name in names if names.count(name) > 1), None)
+    if repeated and not options.table:
+        raise UsageError(
+            f"Several of these files are called {repeated}. To join them in one table, give "
+            "--table NAME. To keep them apart, import each by itself with its own --table."
+        )
 
 
 def _summary(report: "ImportReport") -> str:

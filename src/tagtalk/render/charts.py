@@ -42,6 +42,8 @@ def figure(chart: Chart, voice: Voice) -> Json:
         layout["xaxis"] |= look.CURSOR
     if chart.x_axis == "number":
         layout["bargap"] = 0.04  # the bins of a histogram touch
+    if chart.x_axis == "category" and any(trace.style == "heatmap" for trace in chart.traces):
+        layout["xaxis"]["nticks"] = 12  # every other hour, upright, reads better than all aslant
     if any(trace.right_axis for trace in chart.traces):
         _add_right_axis(layout, label(chart.right_title, voice), placed)
     if any(trace.style == "map" for trace in chart.traces):

@@ -6,7 +6,7 @@ import { say } from "./language.js";
 let loading;
 
 export function chartView(figure, link) {
-  const plot = element("div", { class: "plot" });
+  const plot = element("div", { class: figure.layout.showlegend ? "plot with-legend" : "plot" });
   draw(plot, figure).catch(() => fill(plot, problem(say("chart.failed"))));
   // The title is escaped for Plotly, and a label wants it as it was.
   const title = new DOMParser().parseFromString(figure.layout.title.text, "text/html").body.textContent;

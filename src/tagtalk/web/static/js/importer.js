@@ -2,6 +2,7 @@
 
 import { request, requestEvents, uploadFile } from "./api.js";
 import { byId, fill, icon } from "./dom.js";
+import { withLabels } from "./formats.js";
 import { say, words } from "./language.js";
 import { PreviewForm } from "./preview.js";
 
@@ -112,7 +113,7 @@ class FileImport {
 
 function showProblem(message) {
   byId("import-problem").hidden = !message;
-  fill(byId("import-problem"), icon("warning"), message);
+  fill(byId("import-problem"), icon("warning"), message && withLabels(message));
   if (message) byId("import-problem").scrollIntoView({ block: "nearest" });
 }
 

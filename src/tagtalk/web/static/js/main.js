@@ -7,9 +7,10 @@ import { Chat } from "./chat.js";
 import { announce, byId, element, fill, icon, notice, problem } from "./dom.js";
 import { closeDrawer, startDrawer } from "./drawer.js";
 import { acceptFiles } from "./dropping.js";
+import { dayRange, withLabels } from "./formats.js";
 import { importFiles } from "./importer.js";
 import { language, say, startLanguage } from "./language.js";
-import { dayRange, Sidebar } from "./sidebar.js";
+import { Sidebar } from "./sidebar.js";
 import { startTheme } from "./theme.js";
 
 const chat = new Chat({ onConnected: () => Promise.all([showWorkspace(), sidebar.refresh()]) });
@@ -66,7 +67,8 @@ async function showImported(report) {
     report.first && ` · ${dayRange(report)}`,
   ];
   const heading = element("h2", {}, icon("check"), say("imported.title", { name: report.table }));
-  const card = element("div", { class: "imported" }, heading, element("p", {}, figures), report.notes.map(notice));
+  const notes = report.notes.map(withLabels).map(notice);
+  const card = element("div", { class: "imported" }, heading, element("p", {}, figures), notes);
   const questions = await starters({ table: report.table });
   chat.show(card, questionButtons("suggestions", questions, chat.ask, "next"));
   announce(heading.textContent);

@@ -1,6 +1,7 @@
 // How a file was read, with a control for each choice that the reader made.
 
 import { byId, element, fill, grid, notice } from "./dom.js";
+import { unitView, withLabels } from "./formats.js";
 import { words } from "./language.js";
 
 const MOST_COLUMNS = 200;
@@ -39,7 +40,7 @@ export class PreviewForm {
       tableExists && this.#appendOrReplace(preview.options.table),
       preview.columns.length > 0 && this.#rows(preview),
       preview.columns.length > MOST_COLUMNS && notice(words("upload.firstColumns", { count: MOST_COLUMNS })),
-      preview.notes.map(notice),
+      preview.notes.map(withLabels).map(notice),
     );
     this.#reading.querySelector(".grid")?.scrollTo(scrolled, 0);
     if (focused) byId(focused)?.focus();
@@ -103,12 +104,14 @@ export class PreviewForm {
     return element("p", { class: "existing" }, words("upload.exists", { name }), choice);
   }
 
-  #rows({ columns: all, cells, times, values }) {
+  #rows({ columns: all, cells, times, values, problem }) {
     const columns = all.slice(0, MOST_COLUMNS);
     const headings = columns.map((column, at) => this.#heading(column, at));
+    // Until a problem is settled nothing has been read, which is not the same as being missing.
+    const read = problem ? [] : values;
     const rows = cells.map((row, line) => [
-      element("td", {}, times[line]?.replace("T", " ") ?? missing()),
-      ...columns.map(({ role }, at) => cellView(role, row[at] ?? "", values[line]?.[at])),
+      element("td", {}, times[line]?.replace("T", " ") ?? (problem ? "?" : missing())),
+      ...columns.map(({ role }, at) => cellView(role, row[at] ?? "", read[line]?.[at])),
     ]);
     return grid([element("th", { scope: "col" }, words("upload.timeAsRead")), ...headings], rows);
   }
@@ -124,7 +127,7 @@ export class PreviewForm {
       ROLES.map((value) => new Option(words(`role.${value}`), value, false, value === role)),
     );
     const kind = holdsNumbers(role) && "number";
-    return element("th", { scope: "col", class: kind }, name, unit && element("small", {}, unit), select);
+    return element("th", { scope: "col", class: kind }, name, unitView({ name, unit }), select);
   }
 }
 
@@ -133,7 +136,8 @@ const missing = () => element("span", { class: "missing" }, words("upload.missin
 
 /** A number is shown as it was read, beside the file's spelling where that differs. */
 function cellView(role, spelled, read) {
-  if (!holdsNumbers(role) || read === undefined) return element("td", { class: role }, spelled);
+  if (!holdsNumbers(role)) return element("td", { class: role }, spelled);
+  if (read === undefined) return element("td", { class: "number" }, spelled);
   const differs = spelled.trim() !== "" && spelled !== read && Number(spelled) !== read;
   return element("td", { class: "number" }, differs && element("small", {}, `${spelled} →`), read ?? missing());
 }

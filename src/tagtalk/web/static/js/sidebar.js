@@ -2,6 +2,7 @@
 
 import { request } from "./api.js";
 import { byId, element, fill, icon } from "./dom.js";
+import { dayRange, unitView } from "./formats.js";
 import { say, words } from "./language.js";
 
 const TYPING_PAUSE_MS = 150;
@@ -77,7 +78,7 @@ export class Sidebar {
       "button",
       { class: "quiet", title, onclick: () => this.#handlers.onPick(name) },
       element("span", { class: "tag-name" }, name),
-      unit && element("small", {}, unit),
+      unitView({ name, unit }),
     );
     return element("li", {}, button);
   }
@@ -90,8 +91,3 @@ export class Sidebar {
 }
 
 const aside = (text) => element("p", { class: "aside" }, text);
-
-/** The times are already in the workspace's zone, which need not be the browser's. */
-export function dayRange({ first, last }) {
-  return [...new Set([first.slice(0, 10), last.slice(0, 10)])].join(" – ");
-}
