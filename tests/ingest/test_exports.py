@@ -222,6 +222,10 @@ def test_rows_with_an_unnamed_number_in_front(load, ending):
     assert "only numbers the rows" in loaded.notes
 
 
+def test_an_unnamed_number_in_front_of_a_serial_date(load):
+    assert load("date,a\n7,45730.5,1\n8,45731.5,3\n")["a"] == [1, 3]
+
+
 def test_columns_aligned_with_spaces(load):
     loaded = load(
         "# time      flow   head\n2025-03-14 08:00    1.5   20\n2025-03-14 08:01   11.5    9\n"

@@ -204,6 +204,8 @@ def _missing_first_name(names: Row, data: Sequence[Row], width: int, names_at: i
             re.fullmatch(r"\d{1,7}", c) for c in firsts
         )
         times = [n for n in range(width) if _kind(full[0], n) == "time"]
+        if not times and re.match(r"\d{5}", full[0][1]):
+            times = [1]  # a serial date or an epoch number
         # The name of the time must come to stand above the times.
         named_times = [n + 1 for n, name in enumerate(names) if names_time(name)]
         if (numbered and times[:1] == named_times[:1]) or (times == [0] and not named_times):
