@@ -44,15 +44,12 @@ def plan(question: str, context: Context, earlier: Slots | None, pending: Plan |
 
 def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     intent = slots.intent
-    has_content = intent.stats or intent.direction or slots.conditions or "view" in slots.options
     if intent.op in ("dashboard", "report") and not (intent.op == "report" and intent.stats):
         return Plan(slots, reply=Result([Message(f"declined.{intent.op}")], outcome="declined"))
-    if intent.op in ("help", "greeting") and not (
-        has_content or slots.subject.tags or intent.nouns or intent.run
-    ):
-        return Plan(slots, reply=Result([Message(f"chat.{intent.op}")]))
     if intent.op in ("report", "help", "greeting"):
-        intent.op = None
+        said, intent.op = intent.op, None
+        if not (_says_anything(slots) or intent.nouns or slots.doubt):
+            return Plan(slots, reply=Result([Message(f"chat.{said}")]))
     if slots.doubt:
         return _asking(slots, slots.doubt)
     if slots.unread:
@@ -145,7 +142,7 @@ def _abstaining(slots: Slots, context: Context) -> Plan:
     names_data = slots.subject.tags or slots.subject.tables or any(c.tag for c in slots.conditions)
     is_asking = slots.intent.says_what or "view" in slots.options
     if strays and is_asking and not names_data and len(context.index.series) > 1:
-        found = _asking(slots, unknown_name(slots, strays[:1], None, context.index))
+        found = _asking(slots, unknown_name(slots, strays[:1], context.index))
     else:
         words = [*slots.unread, *(f"{number:g}" for number in slots.numbers)]
         line = Message("clarify.unread", words=words) if words else Message("clarify.unclear")

@@ -10,8 +10,9 @@ from tagtalk.reading.tokens import Token, absorb, between, unused, use
 
 FIELDS = ("year", "half", "quarter", "month", "day", "hour", "minute", "second")
 CLOCK = ("hour", "minute", "second")
-_RANGES = {"month": 12, "day": 31, "hour": 24, "minute": 59, "second": 59, "quarter": 4, "half": 2}
-_NOT_A_DATE_BEFORE = ("span", "counted", "unit", "post", "counter", "meridiem", "length", "noun")
+_LARGEST = {"year": 2199, "half": 2, "quarter": 4, "month": 12, "day": 31, "hour": 24}
+_YEARS = range(1900, 2200)
+_LONGEST = 1e7
 
 
 @dataclass(eq=False)
@@ -25,8 +26,12 @@ class Point:
     either: tuple[int, int] | None = None  # 3/4: day and month in an order not yet known
 
     @property
+    def names(self) -> set[str]:
+        return set(self.fields) | ({"month", "day"} if self.either else set())
+
+    @property
     def has_date(self) -> bool:
-        return bool(self.either or self.fields.keys() - set(CLOCK))
+        return bool(self.names - set(CLOCK))
 
     @property
     def has_clock(self) -> bool:
@@ -34,103 +39,92 @@ class Point:
 
 
 def length_of(token: Token) -> Length:
-    unit, _, count = token.roles["length"].partition(":")
+    """For "3 days", and for a bare "day"."""
+    unit, _, count = (token.get("length") or f"{token.roles['span']}:1").partition(":")
     return Length(count=float(count), unit=cast(TimeUnit, unit))
+
+
+def step_of(token: Token, role: str) -> tuple[int, TimeUnit]:
+    """A role such as rel=day:-1."""
+    unit, _, count = token.roles[role].partition(":")
+    return int(count), cast(TimeUnit, unit)
 
 
 def mark_lengths(tokens: list[Token]) -> None:
     """Give "3 days" and "30분" the role `length`, unless they are part of a date: 3일, 5시 30분."""
     for token in unused(tokens):
         unit = token.near(1, "span", "counted", past=("hyphen",))
-        if token.after and token.after.get("mark") == "-" and token.after.is_attached:
-            unit = unit or token.after.near(1, "span")
-        count = (
-            1.0
-            if token.has("article") and unit and unit.near(1, "back", "forward")
-            else token.number
-        )
-        if not unit or not count or not 0 < count < 1e7 or token.has("ordinal"):
+        is_one = token.has("article") and unit is not None and unit.precedes("back", "forward")
+        count = 1.0 if is_one else token.number
+        if not (unit and count and 0 < count < _LONGEST) or token.has("ordinal"):
             continue
-        if unit.has("counted") and not unit.has("span"):
-            is_time = token.near(-1, "last", "next", "per") or unit.roles["counted"] in (
-                "hour",
-                "day",
-            )
-            if not unit.is_attached or not is_time:
-                continue
-        if unit.has("part") and _is_part(token, unit):
-            continue
-        if unit.get("span") == "week" and token.before and token.before.get("part") == "month":
+        if unit.has("span=week") and token.follows("part=month"):
             token.roles["ordinal"] = f"{count:g}"  # 3월 2주
-            continue
-        token.roles = {"length": f"{unit.get('span') or unit.get('counted')}:{count}"}
-        token.roles |= {"plural": ""} if unit.has("plural") or unit.has("part") else {}
-        token.number = None
-        absorb(token, unit, tokens)
+        elif _is_length(token, unit):
+            token.roles = {"length": f"{unit.get('span') or unit.get('counted')}:{count}"}
+            token.roles |= {"plural": ""} if unit.has("plural", "part") else {}
+            token.number = None
+            absorb(token, unit, tokens)
 
 
-def _is_part(number: Token, unit: Token) -> bool:
-    part, before, value = unit.roles["part"], number.before, number.number or 0
-    if part in ("minute", "second"):
-        return before is not None and before.get("part") in CLOCK
-    if part == "year":
-        return value >= 1900 or (value >= 10 and not number.near(-1, "last"))
-    if part != "day" or (before and before.get("part") == "month"):
-        return True
-    says_length = unit.after is not None and unit.after.text in ("간", "동안", "치", "씩")
-    says_length |= bool(unit.near(1, "per", "post", "ago", "continuous", "forward", past=()))
-    is_counted = number.near(
-        -1, "last", "first", "next", "top", "direction", "continuous", past=("glue", "span")
-    )
-    return value <= 31 and not (says_length or is_counted)
+def _is_length(number: Token, unit: Token) -> bool:
+    if not unit.has("span"):  # 24h and 7d; but 5m may be metres
+        is_time = number.near(-1, "last", "next", "per") or unit.has("counted=hour", "counted=day")
+        return unit.is_attached and bool(is_time)
+    value = number.number or 0
+    if unit.has("part=minute", "part=second"):
+        return not number.follows("part=hour", "part=minute")
+    if unit.has("part=year"):
+        return value < 10 or (value not in _YEARS and bool(number.near(-1, "last")))
+    if not unit.has("part=day") or number.follows("part=month"):
+        return not unit.has("part")
+    says_length = unit.precedes("lasts", "per", "post", "ago", "continuous", "forward")
+    counting = ("last", "first", "next", "top", "direction", "continuous")
+    return value > 31 or says_length or bool(number.near(-1, *counting, past=("glue", "span")))
 
 
 def find_points(tokens: list[Token], now: datetime, years: range) -> list[Point]:
     """`years` are those in which a bare four-digit number is taken for a year."""
     parts = [part for token in unused(tokens) if (part := _part(token, now, years))]
-    parts += _bare_numbers(parts)
-    parts.sort(key=lambda part: part.first.start)
+    parts += _days_beside_months(parts)
+    parts += _other_ends(parts)
+    parts += _lone_days(tokens)
     points: list[Point] = []
-    for part in parts:
-        if points and _joins(points[-1], part):
-            point = points[-1]
+    for part in sorted(parts, key=lambda part: part.first.start):
+        if points and _joins(point := points[-1], part):
             use(*between(point.last, part.first))
             point.fields |= part.fields
-            point.last = part.last
-            point.meridiem, point.either = (
-                part.meridiem or point.meridiem,
-                part.either or point.either,
-            )
+            point.last, point.either = part.last, part.either or point.either
+            point.meridiem = part.meridiem or point.meridiem
         else:
             points.append(part)
     return points
 
 
 def _joins(point: Point, part: Point) -> bool:
-    def names(one: Point) -> set[str]:
-        found = set(one.fields) | ({"day", "month"} if one.either else set())
-        return found | ({"month"} if found & {"quarter", "half"} else set())
+    def taken(one: Point) -> set[str]:
+        return one.names | ({"month"} if one.names & {"quarter", "half"} else set())
 
-    passed = between(point.last, part.first)
-    is_linked = all(
-        (
-            (t.has("glue", "once", "move") or t.get("mark") == ",")
-            and not t.has("to", "and")
-            and not t.tags
+    def links(token: Token) -> bool:
+        if token.has("hyphen"):  # 14-Mar-2024
+            return token.is_attached and not (point.has_clock or part.has_clock)
+        return token.has("glue", "once", "move", "mark=,") and not (
+            token.has("to", "and") or token.tags
         )
-        or (t.get("mark") == "-" and t.is_attached and not (point.has_clock or part.has_clock))
-        for t in passed
+
+    # The hour of "3월 중 밤 10시" is that of every day, not of a date.
+    is_daily = part.has_clock and point.has_date and "day" not in point.names
+    return all(map(links, between(point.last, part.first))) and not (
+        taken(point) & taken(part) or is_daily
     )
-    return is_linked and not names(point) & names(part)
 
 
 def _made(
     fields: dict[str, int], *tokens: Token | None, meridiem: str | None = None
 ) -> Point | None:
-    if any(value > _RANGES.get(name, 2199) for name, value in fields.items()):
-        return None
-    if any(value < 1 for name, value in fields.items() if name not in CLOCK):
-        return None
+    for name, value in fields.items():
+        if not (name not in CLOCK) <= value <= _LARGEST.get(name, 59):
+            return None
     own = sorted(filter(None, tokens), key=lambda token: token.start)
     use(*own)
     return Point(fields, own[0], own[-1], meridiem)
@@ -138,11 +132,15 @@ def _made(
 
 def _clock(fields: dict[str, int], *tokens: Token) -> Point | None:
     """A time of day with its "pm" after it, or its 오후 before it."""
-    after = tokens[-1].near(1, "meridiem", past=("glue",))
-    after = after if after and after.text.isascii() else None
-    before = tokens[0].near(-1, "meridiem", past=())
-    half = tokens[-1].near(1, "thirty", past=())
-    marker = after or (before if before and before.has("daypart") else None)
+    after, before = tokens[-1].near(1, "meridiem"), tokens[0].touches(-1, "meridiem")
+    marker = (
+        after
+        if after and not after.comes_last
+        else before
+        if before and before.has("daypart")
+        else None
+    )
+    half = tokens[-1].touches(1, "thirty")
     fields |= {"minute": 30} if half else {}
     return _made(fields, *tokens, marker, half, meridiem=marker.get("meridiem") if marker else None)
 
@@ -152,164 +150,123 @@ def _part(token: Token, now: datetime, years: range) -> Point | None:
         return _literal(token)
     if token.has("clock"):
         return _made({"hour": int(token.roles["clock"])}, token, meridiem="exact")
-    if token.has("month") and not (
-        token.text.lower() == "may"
-        and token.after
-        and token.after.text.lower() in ("i", "we", "be", "have")
-    ):
-        return _made(
-            {name: int(token.roles[name]) for name in ("month", "day") if token.has(name)}, token
-        )
-    if token.get("half"):
-        return _made({"half": int(token.roles["half"])}, token)
+    if named := {
+        name: int(value) for name in ("month", "day", "half") if (value := token.get(name))
+    }:
+        return _made(named, token)
     if token.has("rel"):
-        unit, _, steps = token.roles["rel"].partition(":")
-        return _relative(now, cast(TimeUnit, unit), int(steps), token)
-    if token.has("this", "last", "next") and (unit_token := token.near(1, "span", past=())):
-        is_of_something = (unit_token.after and unit_token.after.text in ("of", "in", "on")) or (
-            token.before and token.before.text.lower() in ("the", "그")
-        )
-        if (
-            unit_token.roles["span"] in ("month", "quarter", "year")
-            and not is_of_something
-            and token.text not in ("마지막", "최근", "past", "다음")
-        ):
-            count = 0 if token.has("this") else 1 if token.has("next") else -1
-            return _relative(
-                now, cast(TimeUnit, unit_token.roles["span"]), count, token, unit_token
-            )
+        return _relative(now, *step_of(token, "rel"), token)
+    number = token.touches(1, "number")
     if (
-        token.get("letter") in ("quarter", "half")
-        and (number := token.after)
+        token.has("letter=quarter", "letter=half")
+        and number
         and number.is_attached
         and number.is_whole
     ):
         return _made({token.roles["letter"]: int(number.number or 0)}, token, number)
-    if token.has("ordinal", "last") and (noun := token.near(1, "span", "half", past=())):
-        field = "half" if noun.has("half") else noun.roles["span"]
-        if field in ("half", "quarter") and not noun.near(1, "month", "data"):
-            return _made({field: int(token.get("ordinal") or _RANGES[field])}, token, noun)
-    return _numbered(token, years) if token.is_whole and (token.number or 0) >= 0 else None
+    if noun := token.touches(1, "span", "half"):
+        if point := _named_unit(token, noun, now):
+            return point
+    return _numbered(token, years) if token.is_whole else None
+
+
+def _named_unit(word: Token, noun: Token, now: datetime) -> Point | None:
+    """ "Last month" and "the third quarter"; but not "the last month of 2023"."""
+    is_part_of = noun.precedes("of") or word.follows("the", "that")
+    is_calendar = word.has("this", "last", "next") and not word.has("rolling", "of_data", "onward")
+    if is_calendar and noun.has("span=month", "span=quarter", "span=year") and not is_part_of:
+        count = 0 if word.has("this") else 1 if word.has("next") else -1
+        return _relative(now, count, length_of(noun).unit, word, noun)
+    if (
+        word.has("ordinal", "last")
+        and noun.has("half", "span=quarter")
+        and not noun.near(1, "month", "data")
+    ):
+        field = "half" if noun.has("half") else "quarter"
+        return _made({field: int(word.get("ordinal") or _LARGEST[field])}, word, noun)
+    return None
 
 
 def _numbered(token: Token, years: range) -> Point | None:
-    value, suffix = int(token.number or 0), token.after
-    if suffix and not suffix.used and suffix.has("part"):
+    value = int(token.number or 0)
+    if suffix := token.touches(1, "part"):
         field = suffix.roles["part"]
         if field == "hour":
             return _clock({"hour": value}, token, suffix)
-        return _made(
-            {field: value + 2000 if field == "year" and value < 100 else value}, token, suffix
-        )
-    if suffix and suffix.get("meridiem") in ("am", "pm") and not suffix.has("daypart"):
+        return _made({field: value + 2000 * (field == "year" and value < 100)}, token, suffix)
+    if token.precedes("meridiem") and not token.precedes("daypart"):
         return _clock({"hour": value}, token)
-    if (
-        len(token.text) == 4
-        and token.text.isdecimal()
-        and not (
-            suffix
-            and suffix.has("unit", "post", "counter")
-            and not suffix.used
-            and not suffix.has("span")
-        )
-    ):
-        is_dated = token.near(-1, past=("glue", "mark")) or token
-        beside_month = is_dated.has("month") or (is_dated.before and is_dated.before.has("month"))
-        if value in years or (
-            1900 <= value < 2200
-            and (
-                beside_month
-                or (token.before and token.before.text.lower() in ("in", "en", "during"))
-            )
-        ):
-            return _made({"year": value}, token)
-    return None
+    is_figure = token.touches(1, "unit", "post", "counter") and not token.precedes("span")
+    if not token.text.isdecimal() or is_figure:
+        return None
+    beside = token.neighbour(-1, past=("glue", "mark", "number"))
+    is_dated = token.follows("dated") or (beside is not None and beside.has("month"))
+    return (
+        _made({"year": value}, token) if value in years or (value in _YEARS and is_dated) else None
+    )
 
 
 def _literal(token: Token) -> Point | None:
     fields = {name[3:]: int(value) for name, value in token.roles.items() if name[:3] == "at_"}
     if fields.get("year", 100) < 100:
         fields["year"] += 2000
-    if "a" in fields:
-        a, b = fields.pop("a"), fields.pop("b")
-        if not (min(a, b) >= 1 and min(a, b) <= 12 and max(a, b) <= 31):
-            return None
-        use(token)
-        return Point(fields, token, token, either=(a, b))
-    return _clock(fields, token) if "hour" in fields else _made(fields, token)
+    if "a" not in fields:
+        return _clock(fields, token) if "hour" in fields else _made(fields, token)
+    use(token)
+    return Point(fields, token, token, either=(fields.pop("a"), fields.pop("b")))
 
 
-def _relative(now: datetime, unit: TimeUnit, count: int, *tokens: Token) -> Point | None:
-    if unit == "week":
-        return None
+def _relative(now: datetime, count: int, unit: TimeUnit, *tokens: Token) -> Point | None:
     moment = calendar.shift(calendar.floor(now, unit), count, unit)
-    fields = {"year": moment.year}
-    if unit == "quarter":
-        fields["quarter"] = (moment.month + 2) // 3
-    elif unit != "year":
-        fields |= {"month": moment.month} | ({"day": moment.day} if unit == "day" else {})
-    return _made(fields, *tokens)
+    known = {
+        "year": moment.year,
+        "quarter": (moment.month + 2) // 3,
+        "month": moment.month,
+        "day": moment.day,
+    }
+    wanted = {"day": ("year", "month", "day"), "week": ()}.get(unit, ("year", unit))
+    return _made({name: known[name] for name in wanted}, *tokens) if wanted else None
 
 
-def _bare_numbers(parts: list[Point]) -> list[Point]:
-    """Numbers that are days or hours by their neighbours: March 3, 3-5 March, 2 to 4 pm, 1~3월."""
-    found: list[Point] = []
+def _taken_as(field: str, token: Token | None) -> Point | None:
+    if not (token and token.is_whole) or token.follows("top"):
+        return None
+    counts = token.touches(1, "span", "counted", "unit", "post", "counter", "meridiem")
+    if counts and not counts.has("daypart", "noun", "and") and not token.has("ordinal"):
+        return None
+    return _made({field: int(token.number or 0)}, token)
 
-    def take(token: Token | None, field: str) -> Point | None:
-        if not token or token.used or not token.is_whole or token.near(-1, "top", past=()):
-            return None
-        if (
-            token.after
-            and not token.after.used
-            and token.after.has(*_NOT_A_DATE_BEFORE)
-            and not token.has("ordinal")
-            and not token.after.has("daypart", "noun", "and")
-        ):
-            return None
-        if point := _made({field: int(token.number or 0)}, token):
-            found.append(point)
-        return point
 
+def _days_beside_months(parts: list[Point]) -> list[Point]:
+    """The number of "3 March", "the 3rd of March" and "March 3"."""
+    found = []
     for part in parts:
         if part.first.has("month") and "day" not in part.fields:
-            if part.first.before and part.first.before.get("mark") == "-":
-                take(part.first.before.near(-1, "number", past=()), "day")
-            # "5 March 6 April" is not a thing people write; "March 5" and "5 March" both are.
-            before = part.first.near(-1, "number", past=("of",))
-            if part.first.before and part.first.before.text.lower() == "of":
-                before = part.first.before.near(-1, "number", past=())
-            after = part.last.near(1, "number", past=("article",))
-            if part.last.after and part.last.after.text.lower() in ("the", "."):
-                after = part.last.after.near(1, "number", past=())
-            _ = take(before, "day") or take(after, "day")
-    for part in [*parts, *found]:
-        field = next((name for name in ("hour", "day", "month") if name in part.fields), None)
-        for step in (1, -1) if field else ():
-            edge = part.last if step > 0 else part.first
-            link = edge.near(step, "to", "and", "compare", past=())
-            is_forward_ok = step < 0 or field == "day" or (link and link.has("to"))
-            if (
-                link
-                and is_forward_ok
-                and (step < 0 or field != "month")
-                and (field != "month" or edge.number is not None)
-            ):
-                take(link.near(step, "number"), field or "day")
-    return found
-
-
-def lone_days(tokens: list[Token]) -> list[Point]:
-    """ "On the 15th": an ordinal that nothing else has claimed."""
-    found = []
-    for token in unused(tokens, "ordinal"):
-        following = token.near(1)
-        is_counting = (
-            following is not None
-            and not following.used
-            and following.has("span", "stat", "direction", "noun", "pronoun")
-        )
-        if token.is_whole and not (
-            is_counting and following and (following.get("stat") in (None, "pct"))
-        ):
-            found.append(_made({"day": int(token.number or 0)}, token))
+            before = part.first.near(
+                -1, "number", past=("of",) if not part.first.follows("hyphen") else ("hyphen",)
+            )
+            after = part.last.near(1, "number", past=("the", "mark=."))
+            found.append(_taken_as("day", before) or _taken_as("day", after))
     return list(filter(None, found))
+
+
+def _other_ends(parts: list[Point]) -> list[Point]:
+    """The bare number of "3-5 March", "March 3 and 5", "2 to 4 pm" and "1~3월"."""
+    found = []
+    for part in parts:
+        field = next((name for name in ("hour", "day", "month") if name in part.fields), None)
+        if field is None or (field == "month" and part.first.number is None):
+            continue
+        if joint := part.first.touches(-1, "to", "and", "compare"):
+            found.append(_taken_as(field, joint.near(-1, "number")))
+        roles = {"day": ("to", "and", "compare"), "hour": ("to",)}.get(field)
+        if roles and (joint := part.last.touches(1, *roles)):
+            found.append(_taken_as(field, joint.near(1, "number")))
+    return list(filter(None, found))
+
+
+def _lone_days(tokens: list[Token]) -> list[Point]:
+    """ "On the 15th": an ordinal that counts nothing."""
+    counted = ("span", "stat=pct", "direction", "noun", "pronoun", "half", "and")
+    lone = (t for t in unused(tokens, "ordinal") if t.is_whole and not t.near(1, *counted))
+    return list(filter(None, (_made({"day": int(t.number or 0)}, t) for t in lone)))

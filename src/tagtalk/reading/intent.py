@@ -2,276 +2,260 @@
 
 from tagtalk.reading.dates import length_of
 from tagtalk.reading.slots import Intent
-from tagtalk.reading.tokens import Token, unused, use
+from tagtalk.reading.tokens import Token, any_has, any_unused, between, governor, unused, use
 
 # Words that steer a request without being a part of it.
 _CUES = (
     "compare", "trend", "pooled", "show", "rank", "follow", "pronoun", "other", "premise", "add",
     "superlative", "most", "additive", "data", "edge", "all", "continuous", "step", "which",
-    "restrict", "top", "limit", "fused", "per", "with", "in_all",
+    "restrict", "top", "limit", "fused", "per", "with", "in_all", "never",
 )  # fmt: skip
 # When a question has words for several operations, the first of these is meant.
 _OPERATIONS = (
     "dashboard", "report", "envelope", "spectrum", "vibration", "forecast", "anomaly", "corr",
     "quality", "describe", "help", "greeting",
 )  # fmt: skip
-_ACROSS = ("mean", "median", "std")
+_SEVERAL_STATISTICS = {"summary": ["mean", "min", "max", "std"], "extremes": ["max", "min"]}
+_ACROSS = ("mean", "median", "std", "sum")
+_EXTREMES = ("direction", "stat=min", "stat=max")
+MOST_PLACES = 1000
 
 
 def read_percentiles(tokens: list[Token], intent: Intent) -> None:
-    """ "p95", "95th percentile", "5th and 95th percentiles", "상위 5% 분위수"."""
-    for token in unused(tokens, "stat", "letter"):
-        if token.get("letter") == "percentile" and (number := token.after) and number.is_attached:
-            if number.number is not None and 0 < number.number < 100 and not number.used:
-                intent.percentiles.append(number.number)
-                token.roles = {"stat": "pct"}
-                use(number)
-        elif token.has("percentiles"):
+    """ "p95", "95th percentile", "5th and 95th percentiles"."""
+    for token in unused(tokens, "stat=pct", "letter=percentile"):
+        if token.has("percentiles"):
             intent.percentiles += map(float, token.roles["percentiles"].split(","))
-        elif token.get("stat") == "pct":
-            found: list[float] = []
-            number = token.near(-1, "number", past=("glue", "unit")) or token.near(1, "number")
-            while number and 0 <= (value := number.number or 0) <= 100:
-                use(number, number.near(1, "unit", past=()))
-                found.insert(0, value * 100 if 0 < value < 1 else value)
-                link = number.before
-                number = (
-                    link.near(-1, "number", past=("glue", "and", "stop"))
-                    if link and (link.has("and") or link.get("mark") in (",", "/"))
-                    else None
-                )
-            intent.percentiles += found
+        elif token.has("stat"):
+            intent.percentiles += _listed_percents(token)
+        elif (
+            (number := token.touches(1, "number"))
+            and number.is_attached
+            and 0 < (number.number or 0) < 100
+        ):
+            intent.percentiles.append(number.number or 0)
+            token.roles = {"stat": "pct"}
+            use(number)
 
 
-def read_intent(tokens: list[Token], intent: Intent) -> None:
+def _listed_percents(word: Token) -> list[float]:
+    found: list[float] = []
+    number = word.near(-1, "number", past=("glue", "unit")) or word.near(1, "number")
+    while number and 0 <= (value := number.number or 0) <= 100:
+        use(number, number.touches(1, "unit"))
+        found.insert(0, value * 100 if 0 < value < 1 else value)
+        is_listed = number.follows("and", "mark=,", "mark=/")
+        number = number.near(-1, "number", past=("glue", "and", "mark")) if is_listed else None
+    return found
+
+
+def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
     for token in tokens:
         if not token.used or (token.has("premise", "additive") and not token.tags):
             intent.cues |= token.roles.keys() & _CUES
-    if tokens and tokens[0].has("yesno"):
+    if any_unused(tokens, "same"):
+        intent.cues.add("follow")
+    if any(token.has("yesno") and (not token.before or token.follows("stop")) for token in tokens):
         intent.cues.add("yesno")
+    if not (has_tests or any_unused(tokens, "run")):
+        _read_as_about_values(tokens)
     _read_time_units(tokens, intent)
-    _read_statistics(tokens, intent)
-    _read_ranking(tokens, intent)
-    operations = {token.roles["op"] for token in unused(tokens, "op")}
-    intent.op = next((op for op in _OPERATIONS if op in operations), None)
+    _read_statistics(tokens, intent, has_tests)
+    _read_direction(tokens, intent)
+    _read_places(tokens, intent)
+    intent.op = next((op for op in _OPERATIONS if any_unused(tokens, f"op={op}")), None)
     for token in unused(tokens):
-        if token.has("run"):
-            intent.run = token.roles["run"] if intent.run in (None, "gap") else intent.run
-        if token.has("measure"):
-            intent.measures.append(token.roles["measure"])
-        if token.has("ask"):
-            intent.asks.add(token.roles["ask"])
-        if token.has("noun"):
-            intent.nouns.add(token.roles["noun"])
-        if token.has("lean"):
-            intent.lean = intent.lean or token.roles["lean"]
-        if token.has("run") and token.has("plural") and not token.has("noun"):
+        _read_word(token, intent)
+
+
+def _read_as_about_values(tokens: list[Token]) -> None:
+    """With no stretch to measure, "the longest wait" is the highest, and 며칠 asks for the date."""
+    names_a_tag = any(token.tags for token in tokens)
+    for token in unused(tokens, "measure") if names_a_tag else ():
+        token.roles = {
+            "direction": "max" if token.has("measure=longest") else "min",
+            "superlative": "",
+        }
+    if any_unused(tokens, *_EXTREMES):
+        for token in unused(tokens, "ask=howlong", "or_when"):
+            token.roles = {"ask": "when"} if token.has("or_when") else {"skip": ""}
+
+
+def _read_word(token: Token, intent: Intent) -> None:
+    if token.has("run"):  # "no change" and "missing" together are about a frozen value
+        intent.run = token.roles["run"] if intent.run in (None, "gap") else intent.run
+        if token.has("plural") and not token.has("noun"):
             intent.nouns.add("event")  # "how many gaps"
-        if "limit" in intent.cues and (side := _side(token)):
-            intent.cues.add(side)
-        if token.has("first", "last"):
-            intent.cues.add("first" if token.has("first") else "last")
+    intent.measures += filter(None, [token.get("measure")])
+    intent.asks.update(filter(None, [token.get("ask")]))
+    intent.nouns.update(filter(None, [token.get("noun")]))
+    intent.lean = intent.lean or token.get("lean")
+    if token.has("first", "last"):
+        intent.cues.add("first" if token.has("first") else "last")
+    if (end := token.get("edge")) and token.follows("the", "glue") and not token.has("state"):
+        intent.cues.add(end)  # "at the end"
+    if "limit" in intent.cues and (side := _side(token)):
+        intent.cues.add(side)
 
 
 def _side(token: Token) -> str | None:
     """Which side of a limit is meant: "over the limit", "in spec"."""
     sign = (token.get("cmp") or token.get("post") or " ")[0]
-    if sign == ">" or token.get("bound") == "upper":
+    if sign == ">" or token.has("bound=upper"):
         return "above"
-    if sign == "<" or token.get("bound") == "lower":
+    if sign == "<" or token.has("bound=lower"):
         return "below"
     return "inside" if token.has("between", "in") and token.near(1, "limit") else None
 
 
 def _read_time_units(tokens: list[Token], intent: Intent) -> None:
     """A unit of time is counted ("how many days"), ranked ("which day") or grouped by."""
-    is_ranking = any(
-        token.has("direction") or token.get("stat") in ("min", "max") for token in unused(tokens)
-    )
+    is_ranking = any_unused(tokens, *_EXTREMES)
     for token in unused(tokens, "span", "every", "cycle", "length", "clock_asked"):
-        per = token.near(-1, "per", past=("article",))
-        per = per if per and not per.has("postfix") else token.near(1, "per", past=())
-        per = per if per and per.has("postfix") == (per.start > token.start) else None
-        if token.has("length"):
+        per = governor(token, token, "per", past=("article",))
+        if token.has("clock_asked"):  # 몇 시: the hour of the day if it is of an average
+            if is_ranking and any_has(tokens, "stat=mean", "stat=sum"):
+                intent.ranked = intent.ranked or "clockhour"
+        elif token.has("length"):
             _read_length(token, per, intent, is_ranking)
         elif token.has("every"):
             intent.groups.append(token.roles["every"])
         elif token.has("cycle"):
-            if per or not is_ranking or token.near(1, "cycle", past=("glue", "skip", "and")):
+            is_crossed = token.near(1, "cycle", past=("glue", "skip", "and"))
+            if per or is_crossed or not is_ranking:
                 intent.groups.append(token.roles["cycle"])
             else:
                 intent.ranked = token.roles["cycle"]
-        elif token.has("clock_asked"):
-            is_typical = any(t.get("stat") in ("mean", "sum") for t in tokens)
-            intent.ranked = intent.ranked or ("clockhour" if is_typical and is_ranking else None)
-            continue
-        elif token.get("stat") == "min" and not (per or token.near(-1, "in", "ask", past=())):
-            continue
+        elif token.has("stat=min") and not (per or token.follows("in", "ask")):
+            continue  # the minimum, not minutes
         else:
             _read_unit(token, per, intent)
             token.roles.pop("stat", None)
-        if not token.has("stat", "ask", "view"):
-            use(token)
-        use(per)
+        use(per, None if token.has("stat", "ask", "view", "unread") else token)
     intent.groups = list(dict.fromkeys(intent.groups))
 
 
 def _read_unit(token: Token, per: Token | None, intent: Intent) -> None:
     unit = token.roles["span"]
-    asked = token.near(-1, past=("glue", "continuous", "skip", "compare", "stat"))
-    is_counted = token.has("ask") or (
-        asked is not None and asked.get("ask") in ("howmany", "share")
+    asking = token.neighbour(-1, past=("glue", "continuous", "skip", "compare", "stat"))
+    is_counted = token.has("ask") or (asking is not None and asking.has("ask=howmany", "ask=share"))
+    is_target = governor(token, token, "target", past=()) and (
+        token.has("plural") or token.comes_last
     )
-    is_stated_in = token.before is not None and token.before.has("in") and token.has("plural")
     if per:
         intent.groups.append(unit)
-    elif is_counted or is_stated_in or (token.after and token.after.text in ("으로", "로")):
-        intent.counted = (
-            unit if not intent.counted or token.has("ask") or is_stated_in else intent.counted
-        )
-        intent.cues |= {"stated_in"} if is_stated_in else set()
+    elif is_counted or is_target:
+        intent.counted = unit if is_target or token.has("ask") else intent.counted or unit
+        intent.cues |= {"stated_in"} if is_target and not is_counted else set()
     elif token.has("noun"):  # 시간 is "time" as often as "hour"
         intent.nouns.add("time")
     elif intent.ranked in (None, "hour"):
         intent.ranked = unit
-        if token.near(-1, "superlative", past=("skip",)):
-            intent.cues.add("adjective")  # "the hottest day"
-        if token.has("plural"):
-            intent.cues.add("several")
+        intent.cues |= {"adjective"} if token.near(-1, "superlative", past=("skip",)) else set()
+        intent.cues |= {"several"} if token.has("plural") else set()
 
 
 def _read_length(token: Token, per: Token | None, intent: Intent, is_ranking: bool) -> None:
-    length = length_of(token)
-    is_bucket = per or token.near(1, "bucket", "step", "stat", "view", past=())
-    is_top = is_ranking and length.count <= 100 and (token.has("plural") or token.near(-1, "top"))
-    if is_top and not per and length.count % 1 == 0 and not token.near(1, "bucket", past=()):
+    """ "The 3 worst days" is a number of places; "a 15 minute average" is a bucket."""
+    length, bucket = length_of(token), token.touches(1, "bucket")
+    is_bucket = per or bucket or token.precedes("step", "stat", "view")
+    is_few = (
+        length.count.is_integer()
+        and length.count <= 100
+        and (token.has("plural") or token.follows("top"))
+    )
+    if is_ranking and is_few and not (per or bucket):
         intent.places, intent.ranked = int(length.count), length.unit
-        if token.near(-1, "superlative"):
-            intent.cues.add("adjective")
-    elif is_bucket or is_ranking or length.count == 1:
-        use(token.near(1, "bucket", past=()))
-        if length.count != 1 or length.unit in ("second", "minute"):
-            intent.every = length
-        elif is_bucket or not is_ranking:
-            intent.groups.append(length.unit)
-        else:
+        intent.cues |= {"adjective"} if token.near(-1, "superlative") else set()
+    elif length.count == 1 and length.unit not in ("second", "minute"):
+        if is_ranking and not is_bucket:
             intent.ranked = length.unit
+        else:
+            intent.groups.append(length.unit)
+    elif is_bucket or is_ranking:
+        intent.every = length
     else:
         token.roles["unread"] = ""
+    use(bucket)
 
 
-def _read_statistics(tokens: list[Token], intent: Intent) -> None:
+def _read_statistics(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
     words = list(unused(tokens, "stat"))
     for token in words:
         stat = token.roles["stat"]
         is_adjective = token.near(1, "stat", "ask", past=("every",)) is not None
-        if stat == "sum" and (
-            token.has("soft") or is_adjective or token.text.lower() == "in total"
-        ):
+        if stat == "sum" and (token.has("soft") or is_adjective):
             intent.cues.add("total")  # "total number of", "총 몇 건"
-        elif stat == "count" and (len(words) > 1 and token.near(-1, past=()) and token.before.tags):  # type: ignore[union-attr]
+        elif stat == "count" and words[1:] and token.before and token.before.tags:
             token.roles.pop("ask", None)  # "average visitor count"
-        elif stat in ("summary", "extremes"):
-            intent.stats += ["mean", "min", "max", "std"] if stat == "summary" else ["max", "min"]
-        elif (
-            stat in ("first", "last")
-            and any(t.has("run", "cmp", "post") and t.used for t in tokens)
-            and len(words) == 1
-        ):
+        elif stat in ("first", "last") and has_tests and any_unused(tokens, "ask=when"):
             intent.cues.add(stat)
         else:
-            intent.stats.append(stat)
+            intent.stats += _SEVERAL_STATISTICS.get(stat, [stat])
     intent.stats = list(dict.fromkeys(intent.stats))
-    _read_nesting(words, intent)
+    if intent.groups or intent.every or intent.ranked:
+        _read_nesting(words, intent)
 
 
 def _read_nesting(words: list[Token], intent: Intent) -> None:
     """Two statistics with no "and" between them are one of the other: "the highest daily mean"."""
-    if not (intent.groups or intent.every or intent.ranked):
-        return
-    for outer in words:
-        grouped = outer.near(1, "every", "length", past=("glue",)) or (
-            outer.after if outer.after and outer.after.has("every", "length") else None
-        )
-        if outer.roles["stat"] in _ACROSS and (
-            (grouped and outer.text.isascii())
-            or outer.has("fused")
-            or (outer.before and outer.before.has("length"))
-        ):
+    for word in (word for word in words if word.has("stat=mean", "stat=median")):
+        unit = word.neighbour(1)
+        is_before_unit = unit is not None and unit.has("every", "length") and not word.comes_last
+        if is_before_unit or word.has("fused") or (word.follows("length") and word.comes_last):
             intent.cues.add("mean_first")  # "average daily use"
     if len(intent.stats) != 2 or len(words) < 2:
         return
     first, second = words[0], words[-1]
-    if any(
-        t.has("and") or t.get("mark") in (",", "/") for t in first.walk(1) if t.start < second.start
-    ):
+    if any_has(between(first, second), "and", "mark=,", "mark=/"):
         return
+    is_outer_first = not first.comes_last or (first.has("fused") and second.has("stat=sum"))
     outer, inner = (
-        (first, second)
-        if first.text.isascii()
-        or (first.has("fused") and "mean_first" in intent.cues and second.roles["stat"] == "sum")
-        else (second, first)
+        word.roles["stat"] for word in ((first, second) if is_outer_first else (second, first))
     )
-    if (
-        intent.ranked
-        and inner.roles["stat"] in ("min", "max")
-        and outer.roles["stat"] not in ("min", "max")
-    ):
+    if intent.ranked and inner in ("min", "max") and outer not in ("min", "max"):
         outer, inner = inner, outer  # "the day whose average was at its maximum"
-    name = outer.roles["stat"]
-    if name in ("min", "max"):
-        intent.direction, intent.stats = name, [inner.roles["stat"]]
-    elif name in (*_ACROSS, "sum"):
-        intent.across, intent.stats = name, [inner.roles["stat"]]
+    if outer in ("min", "max"):
+        intent.direction, intent.stats = outer, [inner]
+    elif outer in _ACROSS:
+        intent.across, intent.stats = outer, [inner]
 
 
-def _read_ranking(tokens: list[Token], intent: Intent) -> None:
+def _read_direction(tokens: list[Token], intent: Intent) -> None:
     words = list(unused(tokens, "direction"))
+    is_top_of = any_has(words, "top")  # "the top 3 coldest" is not both ends
     for token in words:
         direction = token.roles["direction"]
         is_extreme = token.has("top", "superlative") or "most" in intent.cues
         if token.has("compare") or ("compare" in intent.cues and not is_extreme):
             intent.lean = direction
             continue
-        if (
-            token.has("top")
-            and token.text.lower() == "top"
-            and not token.near(1, "number", "length")
-            and intent.places is None
-            and len(words) == 1
+        intent.cues.update(filter(None, [token.get("judgement")]))
+        if intent.direction in (None, direction) or (is_top_of and not token.has("top")):
+            intent.direction = direction
+        elif not is_top_of or all(word.has("top") for word in words):
+            intent.cues.add("both_ends")
+
+
+def _read_places(tokens: list[Token], intent: Intent) -> None:
+    """How many are wanted: "top 5", "three longest", "1등"."""
+    listing = ("measure", "rank", "op=anomaly", "op=spectrum", "op=envelope", *_EXTREMES)
+    for token in unused(tokens, "number"):
+        if not (token.is_whole and 0 < (token.number or 0) <= MOST_PLACES) or token.has(
+            "ordinal", "pronoun"
         ):
-            intent.cues.add("superlative")  # "top speed"
-        if token.has("judgement"):
-            intent.cues.add(token.roles["judgement"])
-        if intent.direction and direction != intent.direction and not token.has("top"):
-            is_top_of = any(word.has("top") for word in words)
-            intent.cues |= set() if is_top_of else {"both_ends"}
-            intent.direction = direction if is_top_of else intent.direction
-        else:
-            intent.direction = intent.direction or direction
-    is_ranking = (
-        intent.direction
-        or intent.measures
-        or any(
-            t.has("measure", "rank")
-            or t.get("op") in ("anomaly", "spectrum", "envelope")
-            or t.get("stat") in ("min", "max")
-            for t in tokens
-        )
-    )
-    for token in unused(tokens) if is_ranking else ():
+            continue
+        if token.number == 1 and (place := token.touches(1, "place")):
+            intent.direction = intent.direction or "max"
+            use(token, place)
+            continue
+        beside = (token.neighbour(-1), token.after)
+        is_beside = any_has(filter(None, beside), "direction", "measure", "which", "most")
+        is_counted = token.precedes("counter", "noun", "plural") and not token.precedes("unit")
         if (
-            token.is_whole
-            and 0 < (token.number or 0) <= 1000
-            and not token.has("ordinal", "pronoun")
+            any_has(tokens, *listing)
+            and (is_beside or is_counted)
+            and not token.follows("all", "pronoun")
         ):
-            before, after = token.near(-1), token.near(1, past=())
-            is_beside = any(
-                t and t.has("direction", "measure", "which", "most") for t in (before, after)
-            )
-            is_counted = after is not None and (
-                after.has("counter", "noun", "plural") and not after.has("unit")
-            )
-            if is_beside or is_counted:
-                intent.places = int(token.number or 0)
-                use(token, after if after and after.has("counter") else None)
+            intent.places = int(token.number or 0)
+            use(token, token.touches(1, "counter"))

@@ -1,215 +1,32 @@
-"""Decides whether the words that nothing has claimed could change the meaning.
-
-Such a word is harmless in small talk ("the regulator wants..."), and as the owner of a tag that
-has no other ("motor current", of Current). Anywhere else the rules do not answer.
-"""
+"""Accounts for what no step has claimed: set aside openly, asked about, or left as unread."""
 
 import re
 
 from tagtalk.domain.catalog import Label
 from tagtalk.domain.result import Message
+from tagtalk.reading import strays
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.names import MOST_CHOICES, Names
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token, unused, use
-from tagtalk.reading.vocabulary import for_question, is_cjk
+from tagtalk.reading.vocabulary import is_cjk
 
-# Left unused, each of these would have filtered, compared or changed something.
-_MUST_BE_USED = (
-    "cmp", "post", "literal", "month", "length", "weekday", "test", "exclude", "unsupported",
-    "state", "move", "rel", "outside", "method", "before", "after", "unread", "not", "shift",
-)  # fmt: skip
-_EXCUSES = ("glue", "skip", "quiet", "top", "lean", "compare", "op", "and", "all", "stat", "last")
-_ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure")
+_VALUES_COMPARED = 200
 
 
 def account(slots: Slots, names: Names, index: NameIndex) -> None:
-    tokens = slots.tokens
-    slots.doubt = slots.doubt or _unknown_code(slots, index)
-    set_aside: list[Token] = []
-    for mention in (*names.series, *names.values, *names.columns, *names.tables):
-        slots.doubt = _mismatch(slots, mention, names, index, set_aside) or slots.doubt
-    strays = [token for token in unused(tokens) if _is_stray(token)]
-    is_premise = "premise" in slots.intent.cues
-    for token in strays:
-        if token.has("quantity") and not _is_another_name(token, names, slots, index):
-            if not _is_small_talk(token, slots) or not names.series:
-                slots.doubt = slots.doubt or unknown_name(slots, [token], names, index)
-        elif doubt := _unknown_value(slots, token, names, index):
-            slots.doubt = doubt
-        elif (
-            is_premise
-            or _is_small_talk(token, slots)
-            or _is_another_name(token, names, slots, index)
-        ):
-            set_aside.append(token)
-        else:
-            slots.unread.append(token.text)
-    if not is_premise:
-        slots.unread += [t.text for t in unused(tokens, *_MUST_BE_USED) if _matters(t, slots)]
-    slots.numbers = [
-        t.number for t in unused(tokens) if t.number is not None and not _is_idle_number(t, slots)
-    ]
-    if set_aside:
-        slots.notes.append(
-            Message("assume.set_aside", words=list(dict.fromkeys(t.text for t in set_aside)))
-        )
-
-
-def _is_stray(token: Token) -> bool:
-    """Unknown, or the name of a quantity or part that nothing in the data has."""
-    own = token.roles.keys() - {"plural", "inflected", "mended", "also", "additive"}
-    is_quantity = token.has("quantity") and not token.has("plain", "stat", "unit", "ask")
-    return (
-        token.is_unknown
-        or is_quantity
-        or (own == {"concept"} and not token.has("additive"))
-        or (not own and bool(token.keys) and not token.has("additive"))
-    )
-
-
-def _matters(token: Token, slots: Slots) -> bool:
-    if token.has(*_EXCUSES) and not token.has("unsupported", "unread", "exclude"):
-        return False
-    if token.has("state", "not") and (slots.intent.run or slots.intent.op):
-        return False  # "the probe went offline", "what is not normal"
-    if token.has("cmp", "outside", "post") and "limit" in slots.intent.cues:
-        return False
-    if token.has("edge") and not slots.intent.stats:
-        return False
-    if (
-        token.has("exclude", "not")
-        and token.near(1, "noun", "run", past=("glue", "skip"))
-        and not token.near(1, "op")
-    ):
-        return token.has("exclude") and not token.near(
-            1, "run", past=("glue", "skip")
-        )  # "excursions, not samples"
-    if token.has("cmp") and token.text.lower() in ("over", "past", "hit", "pass", "beat", "cross"):
-        return token.near(1, "number", "limit", "stat") is not None
-    return token.has("unsupported", "exclude") or not _is_small_talk(token, slots)
-
-
-def _is_idle_number(token: Token, slots: Slots) -> bool:
-    """ "Which one", "these three servers", or a figure in an aside: "it should log at 1 Hz"."""
-    following = token.near(1, past=())
-    is_counting = following is not None and (
-        following.has("thing", "counter", "noun", "plural") and not following.has("unit")
-    )
-    is_few = token.is_whole and (token.number or 0) <= 12 and not token.text.isdecimal()
-    is_aside = (
-        slots.intent.run is not None and following is not None and following.get("unit") == "Hz"
-    )
-    return token.has("pronoun") or (is_few and is_counting) or is_aside
-
-
-def _is_small_talk(token: Token, slots: Slots) -> bool:
-    """Whether it lies in a clause that asks nothing, or leads up to the question."""
-    clause = [t for t in slots.tokens if t.clause == token.clause and not t.has("stop")]
-    if any(t.has("restrict", "exclude") and not t.has("ask", "skip") for t in clause):
-        return False
-    asking = [
-        t
-        for t in clause
-        if t is not token and t.has(*_ASKING) and not t.has("skip") and t.get("op") != "greeting"
-    ]
-    claimed = [t for t in clause if t.used and not t.has("glue")]
-    words = [t for t in clause if not t.has("mark")]
-    has_verb = len(words) >= 3 and any(t.has("skip", "yesno") for t in words)
-    if not (asking or any(t.tags for t in clause)):
-        is_listed = token.is_unknown and not has_verb and token.text.isascii()
-        return (
-            len(clause) < len([t for t in slots.tokens if not t.has("stop")])
-            and (has_verb or not is_listed)
-            and (
-                has_verb
-                or _is_verb(token, slots)
-                or (
-                    is_cjk(token.text)
-                    and any(
-                        t.has("stop") and is_cjk(t.text) and t.clause == token.clause
-                        for t in slots.tokens
-                    )
-                )
-            )
-        )
-    if _is_verb(token, slots):
-        return True
-    if (
-        not asking
-        and has_verb
-        and any(t.has(*_ASKING) for t in slots.tokens if t.clause > token.clause)
-    ):
-        return not (token.after and token.after.tags)  # a sentence of background, then the question
-    first = min((*asking, *claimed), key=lambda t: t.start, default=token)
-    gap = [t for t in clause if token.start < t.start < first.start]
-    return any(
-        t.has("glue", "skip", "yesno") and t.text.isascii() and not t.has("mark") and t.text != "'s"
-        for t in gap
-    ) and not (token.before and token.before.has("in"))
-
-
-def _is_verb(token: Token, slots: Slots) -> bool:
-    word = token.text
-    following = token.after
-    while following and following.is_attached and is_cjk(following.text):
-        word, following = word + following.text, following.after
-    predicate = for_question(slots.language).predicate
-    is_last = following is None or following.has("stop") or following.has("skip")
-    return (
-        bool(predicate and token.is_unknown and is_last and re.search(predicate, word))
-        and len(word) > 2
-    )
-
-
-def _is_another_name(token: Token, names: Names, slots: Slots, index: NameIndex) -> bool:
-    """ "Oil temp (OT)", or "passengers" where the data has just one tag and it has no name."""
-    for step in (1, -1):
-        near = token.near(step, past=("concept", "thing"))
-        bracket = near.near(step, past=()) if near and near.get("mark") in ("(", ")") else None
-        if (bracket and bracket.tags) or (
-            near and near.tags and token.before and token.before.get("mark") == "("
-        ):
-            return True
-    homes = names.homes(index)
-    if not all(table.has_unnamed_tag for table in homes) or (
-        token.before and token.before.has("in", "restrict") and token.before.text.isascii()
-    ):
-        return False
-    is_described = any(word.is_quantity for entity in index.series for word in entity.words)
-    following = token.near(1, past=())
-    is_modifier = (
-        following is not None
-        and not following.used
-        and following.has("stat", "span")
-        and not is_cjk(token.text)
-    )
-    return (
-        not (token.has("quantity") and (is_described or not token.has("additive")))
-        and not is_modifier
-    )
-
-
-def _spelt(slots: Slots, tokens: list[Token]) -> tuple[int, int]:
-    """The whole written word, such as FIC-102.PV, that these tokens are part of."""
-    start, end = tokens[0].start, tokens[-1].end
-    before = re.search(r"[A-Za-z0-9._/-]*$", slots.text[:start])
-    after = re.match(r"(?:[._/-]?[A-Za-z0-9])*", slots.text[end:])
-    return start - len(before[0] if before else ""), end + len(after[0] if after else "")
+    _Accounts(slots, names, index).settle()
 
 
 def unknown_name(
-    slots: Slots,
-    tokens: list[Token],
-    names: Names | None,
-    index: NameIndex,
-    label: Label | None = None,
+    slots: Slots, tokens: list[Token], index: NameIndex, label: Label | None = None
 ) -> Doubt:
+    """Asks about a name that nothing has, offering the nearest tags, or values of the label."""
     from rapidfuzz import fuzz, process, utils
 
-    start, end = _spelt(slots, tokens)
+    start, end = _written_word(slots.text, tokens)
     name = slots.text[start:end]
     known = list(label.values) if label else [entity.name for entity in index.series]
     if len(known) > MOST_CHOICES:
@@ -217,105 +34,171 @@ def unknown_name(
             name, known, scorer=fuzz.WRatio, processor=utils.default_process, limit=MOST_CHOICES
         )
         known = [match[0] for match in scored]
-    kind = "value" if label else "tag"
-    question = Message(f"clarify.unknown_{kind}", name=name, choices=known)
+    question = Message(f"clarify.unknown_{'value' if label else 'tag'}", name=name, choices=known)
     return Doubt(question, {choice: choice for choice in known}, start, end)
 
 
-def _unknown_code(slots: Slots, index: NameIndex) -> Doubt | None:
-    """Letters and digits written together, such as TT-4012, are a name even if nothing has it."""
-    for token in unused(slots.tokens):
-        letters = (
-            token.before.before
-            if token.before and token.before.get("mark") in ("-", "_") and token.before.is_attached
-            else token.before
-        )
-        if (
-            token.is_whole
-            and token.is_attached
-            and letters
-            and letters.text.isascii()
-            and letters.text.isalpha()
-            and not letters.has("top", "last", "first", "month")
-        ):
-            start, end = _spelt(slots, [letters, token])
-            use(*(t for t in slots.tokens if start <= t.start < end))
-            return unknown_name(
-                slots, [letters, token], None, index, _label_like(slots.text[start:end], index)
+def _written_word(text: str, tokens: list[Token]) -> tuple[int, int]:
+    """The whole of a word such as FIC-102.PV that these tokens are part of."""
+    start, end = tokens[0].start, tokens[-1].end
+    before = re.search(r"[A-Za-z0-9._/-]*$", text[:start])
+    after = re.match(r"(?:[._/-]?[A-Za-z0-9])*", text[end:])
+    return start - len(before[0] if before else ""), end + len(after[0] if after else "")
+
+
+class _Accounts:
+    def __init__(self, slots: Slots, names: Names, index: NameIndex) -> None:
+        self.slots, self.names, self.index = slots, names, index
+        self.homes = names.homes(index)
+        self.set_aside: list[str] = []
+
+    def settle(self) -> None:
+        slots, names = self.slots, self.names
+        slots.doubt = slots.doubt or self._unknown_code()
+        for mention in (*names.series, *names.values, *names.columns, *names.tables):
+            slots.doubt = self._wrong_number(mention) or self._wrong_owner(mention) or slots.doubt
+        is_premise = "premise" in slots.intent.cues
+        for token in unused(slots.tokens):
+            if strays.is_stray(token):
+                self._stray(token, is_premise)
+            elif (
+                token.has(*strays.MUST_BE_USED) and not is_premise and strays.matters(token, slots)
+            ):
+                slots.unread.append(token.text)
+            elif token.number is not None and not self._is_idle_number(token):
+                slots.numbers.append(token.number)
+        if self.set_aside:
+            slots.notes.append(
+                Message("assume.set_aside", words=list(dict.fromkeys(self.set_aside)))
             )
-    return None
 
+    def _stray(self, token: Token, is_premise: bool) -> None:
+        slots = self.slots
+        is_harmless = strays.is_harmless(token, slots)
+        if self._is_another_name(token):
+            self.set_aside.append(token.text)
+        elif token.has("quantity") and not (is_harmless and self.names.series):
+            slots.doubt = slots.doubt or unknown_name(slots, [token], self.index)
+        elif label := self._label_for(token, is_harmless):
+            slots.doubt = unknown_name(slots, [token], self.index, label)
+        else:
+            (self.set_aside if is_premise or is_harmless else slots.unread).append(token.text)
 
-def _label_like(text: str, index: NameIndex) -> Label | None:
-    """A label whose values start or end as this text does: 울산점 is like 부산점."""
-    text = text.lower()
-    for table in index.catalog.tables:
-        for label in table.labels:
-            values = [value.lower() for value in label.values[:200]]
-            ending = is_cjk(text) and len(text) > 1 and sum(v[-1:] == text[-1] for v in values) >= 2
-            stem = re.match(r"\D*", text)
-            if ending or (stem and stem[0] != text and any(v.startswith(stem[0]) for v in values)):
-                return label
-    return None
-
-
-def _unknown_value(slots: Slots, token: Token, names: Names, index: NameIndex) -> Doubt | None:
-    """An unknown word may be a station or a machine, if the data has such and none was named."""
-    label = _label_like(token.text, index)
-    if label is None and token.is_unknown and not _is_small_talk(token, slots):
-        named = {mention.found[0].column for mention in names.values}
-        is_proper = token.text[0].isupper() or (token.before is not None and token.before.has("in"))
-        is_listed = token.near(-1, "and", "compare") or token.near(1, "and", "compare")
-        splitting = (x for table in names.homes(index) for x in table.labels if x.splits_series)
-        label = next(
-            (x for x in splitting if is_proper and (is_listed or x.name not in named)), None
+    def _is_idle_number(self, token: Token) -> bool:
+        """ "Which one", "all 3 pumps", or a figure in an aside: "it should log at 1 Hz"."""
+        counts = token.precedes("thing", "counter", "noun", "plural") and not token.precedes("unit")
+        is_few = token.is_whole and (
+            not token.text.isdecimal() or token.follows("all", "pronoun", "the")
         )
-    return unknown_name(slots, [token], names, index, label) if label else None
+        is_rate = self.slots.intent.run is not None and token.precedes("unit=Hz")
+        is_aside = token.has("aside") and "premise" not in self.slots.intent.cues
+        return token.has("pronoun") or (counts and is_few) or is_rate or is_aside
 
+    def _is_another_name(self, token: Token) -> bool:
+        """ "Oil temp (OT)", or "passengers" where the data has one tag and it has no name."""
+        bracket = token.near(1, "mark=(", past=("concept", "thing"))
+        owner = token.neighbour(-1, past=("mark=(",)) if token.follows("mark=(") else None
+        if (bracket and bracket.after and bracket.after.tags) or (owner and owner.tags):
+            return True
+        if not all(table.has_unnamed_tag for table in self.homes):
+            return False
+        is_filter = token.follows("in", "restrict") or token.touches(1, "stat", "span")
+        if token.has("quantity"):
+            is_described = any(word.is_quantity for e in self.index.series for word in e.words)
+            return token.has("additive") and not is_described
+        return (token.comes_last and not token.precedes("restrict")) or not is_filter
 
-def _mismatch(
-    slots: Slots, mention: Mention, names: Names, index: NameIndex, set_aside: list[Token]
-) -> Doubt | None:
-    """A number or a word beside a name that the name does not have: "Freezer 3", "tyre pressure"."""
-    entity, first, last = mention.found[0], mention.tokens[0], mention.tokens[-1]
-    column = entity.column or entity.name
-    label = (
-        entity.tables[0].labels_by_name.get(column) if entity.kind in ("value", "column") else None
-    )
-    number = last.near(1, "number", past=("numbered",))
-    is_numbered = any(f"{key}#" in index.postings for key in last.keys) and last.number is None
-    if (
-        number
-        and number.is_whole
-        and is_numbered
-        and not (number.after and number.after.has("unit", "counter"))
-    ):
+    def _unknown_code(self) -> Doubt | None:
+        """Letters and digits written together, such as TT-4012, are a name even if nothing has it."""
+        for number in unused(self.slots.tokens, "number"):
+            letters = number.neighbour(-1, past=("hyphen", "mark=_"))
+            if not (
+                letters
+                and number.is_whole
+                and number.is_attached
+                and letters.after
+                and letters.after.is_attached
+            ):
+                continue
+            if (
+                letters.text.isascii()
+                and letters.text.isalpha()
+                and not letters.has("top", "last", "first", "month")
+            ):
+                start, end = _written_word(self.slots.text, [letters, number])
+                use(*(token for token in self.slots.tokens if start <= token.start < end))
+                label = self._label_like(self.slots.text[start:end])
+                return unknown_name(self.slots, [letters, number], self.index, label)
+        return None
+
+    def _label_like(self, text: str) -> Label | None:
+        """A label whose values start or end as this text does: 울산점 is like 부산점."""
+        text = text.lower()
+        stem = text.rstrip("0123456789")
+        for label in (label for table in self.index.catalog.tables for label in table.labels):
+            values = [value.lower() for value in label.values[:_VALUES_COMPARED]]
+            ends_alike = (
+                is_cjk(text) and len(text) > 1 and sum(v[-1:] == text[-1] for v in values) >= 2
+            )
+            if ends_alike or (stem != text and any(value.startswith(stem) for value in values)):
+                return label
+        return None
+
+    def _label_for(self, token: Token, is_harmless: bool) -> Label | None:
+        """An unknown word may be a station or a machine, if the data has such."""
+        if label := self._label_like(token.text):
+            return label
+        is_proper = token.text[0].isupper() or bool(token.near(-1, "in", past=("the",)))
+        if is_harmless or not (token.is_unknown and is_proper):
+            return None
+        named = {mention.found[0].column for mention in self.names.values}
+        is_listed = token.near(-1, "and", "compare") or token.near(1, "and", "compare")
+        splitting = (label for table in self.homes for label in table.labels if label.splits_series)
+        return next((label for label in splitting if is_listed or label.name not in named), None)
+
+    def _wrong_number(self, mention: Mention) -> Doubt | None:
+        """ "Freezer 3", where there are two."""
+        entity, last = mention.found[0], mention.tokens[-1]
+        number = last.near(1, "number", past=("numbered",))
+        takes_one = last.number is None and any(
+            f"{key}#" in self.index.postings for key in last.keys
+        )
+        if not (number and number.is_whole and takes_one) or number.precedes("unit", "counter"):
+            return None
         use(number)
-        return unknown_name(slots, [first, number], names, index, label)
-    modifier = (
-        first.before.before if first.before and first.before.text in ("의", "'s") else first.before
-    )
-    if not entity.is_series or not modifier or modifier.used or modifier.clause != first.clause:
+        is_label = entity.kind in ("value", "column")
+        label = entity.tables[0].labels_by_name[entity.column or entity.name] if is_label else None
+        return unknown_name(self.slots, [mention.tokens[0], number], self.index, label)
+
+    def _wrong_owner(self, mention: Mention) -> Doubt | None:
+        """ "Tyre pressure" is not Oil_Pressure; but "motor current" may be a tag called Current."""
+        entity, first = mention.found[0], mention.tokens[0]
+        owner = first.neighbour(-1, past=("owns",))
+        if not (entity.is_series and owner) or owner.used:
+            return None
+        unsaid = [
+            word for found in mention.found if found.kind == "tag" for word in mention.unsaid(found)
+        ]
+        doubt = (
+            unknown_name(self.slots, [owner, mention.tokens[-1]], self.index)
+            if owner.has("thing") or strays.is_stray(owner)
+            else None
+        )
+        if owner.has("thing"):
+            return (
+                doubt if any(word.is_thing for word in unsaid) and not owner.has("line") else None
+            )
+        if doubt is None or (owner.has("quantity") and not self._is_another_name(owner)):
+            return None
+        if label := self._label_for(owner, is_harmless=False):
+            return unknown_name(self.slots, [owner], self.index, label)
+        use(owner)
+        has_stations = any(x.splits_series for table in entity.tables for x in table.labels)
+        if (
+            unsaid
+            or mention.found[1:]
+            or (owner.is_unknown and has_stations and not self.names.values)
+        ):
+            return doubt
+        self.set_aside.append(owner.text)
         return None
-    unsaid = [word for found in mention.found for word in mention.unsaid(found)]
-    if modifier.has("thing") and not modifier.has("skip", "line"):
-        is_rival = any(word.is_thing for word in unsaid) and entity.kind == "tag"
-        return unknown_name(slots, [modifier, last], names, index) if is_rival else None
-    if not _is_stray(modifier) or (
-        modifier.has("quantity") and not _is_another_name(modifier, names, slots, index)
-    ):
-        return None
-    if doubt := _unknown_value(slots, modifier, names, index):
-        return doubt
-    use(modifier)
-    has_siblings = (
-        any(x.splits_series for table in entity.tables for x in table.labels) and not names.values
-    )
-    if (
-        (unsaid and entity.kind == "tag")
-        or (has_siblings and modifier.is_unknown)
-        or len(mention.found) > 1
-    ):
-        return unknown_name(slots, [modifier, last], names, index)
-    set_aside.append(modifier)
-    return None

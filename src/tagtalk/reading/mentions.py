@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 
 from tagtalk.reading.name_index import Entity, NameIndex, Word
-from tagtalk.reading.tokens import Token
+from tagtalk.reading.tokens import Token, any_has
 
 # A word with only these roles does nothing in a question but name things.
-NAMING_ROLES = frozenset(
-    {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural",
-     "inflected", "mended", "state", "quiet", "unsupported"}
+_NAMING_ROLES = frozenset(
+    {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
+     "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "request"}
 )  # fmt: skip
+_GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")
 
 
@@ -25,242 +26,238 @@ class Mention:
         return set.intersection(*self.terms)
 
     @property
-    def is_exact(self) -> bool:
-        return any(token.exact & self.places for token in self.tokens)
+    def exact(self) -> set[int]:
+        return {place for token in self.tokens for place in token.exact} & self.places
 
     @property
     def is_weak(self) -> bool:
         """Made of words such as "pump", "used" or "value", which are often said in passing."""
-        return not self.is_exact and all(
-            token.has("thing", "skip", "plain", "additive", "quiet") and not token.has("quantity")
-            for token in self.tokens
+        passing = ("thing", "skip", "plain", "additive", "quiet")
+        return not self.exact and all(
+            t.has(*passing) and not t.has("quantity") for t in self.tokens
         )
 
-    def unsaid(self, entity: Entity, keys: set[str] | None = None) -> list[Word]:
+    def unsaid(self, entity: Entity) -> list[Word]:
         """The words of the entity's name that tell it from others and were not said."""
-        said = self.keys if keys is None else keys
-        return [word for word in entity.words if not word.is_plain and not word.keys & said]
+        return [word for word in entity.words if not word.is_plain and not word.keys & self.keys]
+
+    def near(self, step: int, *roles: str) -> Token | None:
+        return self.tokens[-1 if step > 0 else 0].near(step, *roles)
 
 
 def find_mentions(tokens: list[Token], index: NameIndex) -> list[Mention]:
-    mentions: list[Mention] = []
-    taken: set[Token] = set()
-    for token in tokens:
-        if token in taken or token.used or not _can_start(token, tokens, index):
-            continue
-        mention = Mention([token], [_term(token, index)], set(token.keys))
-        _grow(mention, 1, index, taken, tokens)
-        _grow(mention, -1, index, taken, tokens)
-        for found in (mention, *_listed_siblings(mention, index)):
-            mentions.append(found)
-            taken.update(found.tokens)
-    return mentions
-
-
-def _term(token: Token, index: NameIndex) -> set[int]:
-    places = index.matching(token.keys) | token.exact
-    return places & index.matching((f"~{token.get('also')}",)) or places
+    return _Finder(tokens, index).mentions()
 
 
 def _is_naming(token: Token) -> bool:
-    return token.roles.keys() <= NAMING_ROLES or token.has("quantity", "thing")
+    return token.roles.keys() <= _NAMING_ROLES or token.has("quantity", "thing")
 
 
-def _can_start(token: Token, tokens: list[Token], index: NameIndex) -> bool:
-    if not (token.keys or token.exact) or token.has("literal") or token.number is not None:
-        return False
-    is_unit_of_a_figure = token.has("unit") and token.before and token.before.number is not None
-    if is_unit_of_a_figure or (token.has("quiet") and not token.exact):
-        return False
-    if token.has("line") and not _number_after(token, index):  # a line on a chart
-        return not any(other.has("view", "show") for other in tokens)
-    if token.roles.keys() <= NAMING_ROLES or (_number_after(token, index) and not token.has("glue")):
-        return True
-    following = token.after
-    is_adjective = (
-        following is not None
-        and bool(following.keys or following.exact)
-        and _is_naming(following)
-        and not _term(token, index) & _term(following, index)
-    )
-    if _is_naming(token):  # "current pressure" is the latest pressure, even beside a Current
-        return not (is_adjective and token.has("stat"))
-    kinds = {index.entities[place].kind for place in token.exact}
-    if token.has("glue", "mark", "not", "yesno", "month", "weekday", "span", "all", "and"):
-        # Such a word is a name only if it is spelt exactly as a tag is: IN, A, Min.
-        names = {index.entities[i].name for i in token.exact if index.entities[i].kind != "column"}
-        is_capitalised_start = token.before is None and token.text.istitle()
-        return (
-            token.text in names
-            and not token.text.islower()
-            and not is_capitalised_start
-            and not token.has("month", "weekday")
+class _Finder:
+    def __init__(self, tokens: list[Token], index: NameIndex) -> None:
+        self.tokens, self.index = tokens, index
+        self.taken: set[Token] = set()
+
+    def mentions(self) -> list[Mention]:
+        found: list[Mention] = []
+        for token in self.tokens:
+            if token not in self.taken and token.is_name and self._can_start(token):
+                mention = Mention([token], [self._term(token)], set(token.keys))
+                self._grow(mention, 1)
+                self._grow(mention, -1)
+                found += [mention, *self._listed_siblings(mention)]
+                self.taken.update(token for one in found for token in one.tokens)
+        return found
+
+    def _term(self, token: Token) -> set[int]:
+        places = self.index.matching(token.keys) | token.exact
+        return places & self.index.matching((f"~{token.get('also')}",)) or places
+
+    def _kinds(self, places: set[int] | frozenset[int]) -> set[str]:
+        return {self.index.entities[place].kind for place in places}
+
+    def _has_other(self, token: Token, *roles: str) -> bool:
+        others = (t for t in self.tokens if t is not token and not t.has("quantity"))
+        return any_has(others, *roles)
+
+    # Where a name starts
+
+    def _can_start(self, token: Token) -> bool:
+        if token.has("literal", "number") or (token.has("unit") and token.follows("number")):
+            return False
+        number = token.near(1, "number", past=("hyphen",))
+        numbered = (f"{key}#{number.text.lstrip('0')}" for key in token.keys if number)
+        if not token.has("glue") and any(key in self.index.postings for key in numbered):
+            return True
+        if token.has("line"):  # a line on a chart
+            return not any_has(self.tokens, "view", "show")
+        if token.has(*_GRAMMAR):
+            return self._is_spelt_as_a_name(token)
+        if _is_naming(token):
+            is_adjective = token.has("stat") and self._qualifies_another(token)  # current pressure
+            return not is_adjective and (bool(token.exact) or not token.has("quiet"))
+        return self._is_name_rather_than_word(token)
+
+    def _qualifies_another(self, token: Token) -> bool:
+        following = token.after
+        if following is None or not following.is_name or not _is_naming(following):
+            return False
+        return not self._term(token) & self._term(following)
+
+    def _is_spelt_as_a_name(self, token: Token) -> bool:
+        """ "DO" and "AT" are tags, where "do" and "at" are mostly not."""
+        kinds = self._kinds(token.exact) - {"column"}
+        if "value" in kinds and token.has("state") and token.follows("yesno"):
+            return True  # "while the fan is on"
+        is_capitals = token.text.isupper() and (token.before is not None or len(token.text) > 1)
+        is_object = token.follows("stat", "view", "of") and (
+            not token.after or token.precedes("in", "stop")
         )
-    if token.has("data", "noun") and "tag" not in kinds:
-        return bool(kinds & {"column", "value"})
-    if "tag" in kinds and token.has("stat", "ask", "direction", "lean"):
-        others = (
-            t for t in tokens if t is not token and t.has("stat", "direction", "view", "op", "cmp")
-        )
-        return not is_adjective and any(others)
-    return bool(kinds) and not (token.has("stat", "op", "view") and "tag" not in kinds)
+        is_foreign = token.text.isascii() and token.after is not None and token.after.comes_last
+        return bool(kinds) and (is_capitals or ("tag" in kinds and (is_object or is_foreign)))
 
+    def _is_name_rather_than_word(self, token: Token) -> bool:
+        """For a word that also has a job in questions, as a tag called Count or High has."""
+        kinds = self._kinds(token.exact)
+        if token.has("month", "weekday"):
+            return False
+        if token.has("data", "noun") and "tag" not in kinds:
+            return bool(kinds & {"column", "value"})
+        if "tag" in kinds and token.has("stat", "ask", "direction", "lean"):
+            has_job_done = self._has_other(token, "stat", "direction", "view", "op", "cmp")
+            return has_job_done and not self._qualifies_another(token)
+        return "tag" in kinds or (bool(kinds) and not token.has("stat", "op", "view"))
 
-def _number_after(token: Token, index: NameIndex) -> bool:
-    following = token.near(1, "number", past=("mark",))
-    return following is not None and any(
-        f"{key}#{following.text.lstrip('0')}" in index.postings for key in token.keys
-    )
+    # How far it goes
 
+    def _grow(self, mention: Mention, step: int) -> None:
+        edge, passed = mention.tokens[-1 if step > 0 else 0], list[Token]()
+        for token in edge.walk(step):
+            if token in self.taken:
+                return
+            is_adjacent = all(t.has("mark", "numbered") for t in passed)
+            if token.number is not None:
+                term = self._number_term(mention, edge, token, step) if is_adjacent else set()
+                keys = {f"{token.number:.0f}"}
+            else:
+                term, keys = self._word_term(mention, token, is_adjacent, step), set(token.keys)
+            if term:
+                place = len(mention.tokens) if step > 0 else 0
+                mention.tokens.insert(place, token)
+                mention.terms.insert(place, term)
+                mention.keys |= keys
+                edge, passed = token, []
+            elif token.has("glue", "numbered") or (
+                token.has("hyphen", "mark=/") and token.is_attached
+            ):
+                passed.append(token)
+            else:
+                return
 
-def _grow(
-    mention: Mention, step: int, index: NameIndex, taken: set[Token], tokens: list[Token]
-) -> None:
-    edge = mention.tokens[-1] if step > 0 else mention.tokens[0]
-    passed: list[Token] = []
-    for token in edge.walk(step):
-        if token in taken or token.used:
-            return
-        is_adjacent = all(t.has("mark", "numbered") for t in passed)
-        term, keys = _extension(mention, edge, token, is_adjacent, index, tokens, step)
-        if term:
-            mention.tokens.insert(len(mention.tokens) if step > 0 else 0, token)
-            mention.terms.insert(len(mention.terms) if step > 0 else 0, term)
-            mention.keys |= keys
-            edge, passed = token, []
-        elif token.has("glue", "numbered") or (
-            token.get("mark") in ("-", "/") and token.is_attached
-        ):
-            passed.append(token)
-        else:
-            return
-
-
-def _extension(
-    mention: Mention,
-    edge: Token,
-    token: Token,
-    is_adjacent: bool,
-    index: NameIndex,
-    tokens: list[Token],
-    step: int,
-) -> tuple[set[int], set[str]]:
-    """What the token matches as one more word of the mention; nothing if it cannot be one."""
-    places = mention.places
-    nothing: tuple[set[int], set[str]] = (set(), set())
-    if token.number is not None:
-        return _number_term(edge, token, places, index, step) if is_adjacent else nothing
-    term = _term(token, index)
-    shared = places & term
-    if (
-        not shared
-        or token.has("literal", "mark")
-        or (set(token.keys) <= mention.keys and not token.exact)
-    ):
-        return nothing
-    whole = [t.exact for t in mention.tokens if t.exact]
-    if token.exact and whole and not token.exact & whole[0] and not is_adjacent:
-        return nothing  # two whole names, although one is part of the other
-    if not _is_naming(token) and not (is_adjacent and token.keys):
-        return nothing
-    if token.has("stat", "direction") and not token.has("quantity"):
-        # In "max temp" the word picks temp_max and is the statistic too, so it stays outside.
-        others = (
-            t
-            for t in tokens
-            if t is not token and t.has("stat", "direction") and not t.has("quantity")
-        )
+    def _word_term(self, mention: Mention, token: Token, is_adjacent: bool, step: int) -> set[int]:
+        """What the token matches as one more word of the mention; nothing if it cannot be one."""
+        term = self._term(token)
+        if is_adjacent and not mention.places & term:
+            term = self._by_wider_meaning(mention, token)
+        shared = mention.places & term
+        is_repeat = set(token.keys) <= mention.keys and bool(token.keys) and not token.exact
+        is_second_name = token.exact and mention.exact and not token.exact & mention.exact
         if (
-            token.has("direction")
-            or not any(others)
-            or (step < 0 and not _follows_a_statistic(token))
+            not shared
+            or token.has("literal", "mark")
+            or is_repeat
+            or (is_second_name and not is_adjacent)
         ):
-            return nothing
-    if token.has("glue", "yesno", "to", "and") and not (step > 0 and len(token.text) == 1):
-        return nothing
-
-    def has_series(found: set[int]) -> bool:
-        return any(index.entities[place].is_series for place in found)
-
-    names_a_quantity = any(t.has("quantity") for t in (token, *mention.tokens))
-    loses_the_tag = (has_series(term) or has_series(places)) and not has_series(shared)
-    if (
-        names_a_quantity
-        and loses_the_tag
-        and all(index.entities[i].kind == "table" for i in shared)
-    ):
-        return nothing
-    return term, set(token.keys)
-
-
-def _follows_a_statistic(token: Token) -> bool:
-    before = token.near(-1, past=("glue", "every"))
-    return before is not None and before.has("stat", "direction")
-
-
-def _number_term(
-    edge: Token, token: Token, places: set[int], index: NameIndex, step: int
-) -> tuple[set[int], set[str]]:
-    following = token.after
-    is_figure = following is not None and following is not edge and following.has(*_AFTER_A_FIGURE)
-    is_numbered = following is not None and (
-        following.has("numbered") or (following is edge and token.end == edge.start)
-    )
-    if (
-        not token.is_whole
-        or token.has("ordinal")
-        or (is_figure and not is_numbered and not (following and following.keys))
-    ):
-        return set(), set()
-    number = f"{token.number:.0f}"
-    paired = index.matching(tuple(f"{key}#{number}" for key in edge.keys))
-    if step < 0 and not is_numbered:
-        return set(), set()
-    if places & paired:
-        return paired, {number}
-    # "pump 101" may be P-101, but "floor 12" is not Floor03.Room12.
-    has_own_number = index.matching(tuple(f"{key}#" for key in edge.keys))
-    anywhere = index.matching((number,)) - has_own_number
-    is_day = following is not None and following.has("month")
-    return (anywhere, {number}) if places & anywhere and not is_day else (set(), set())
-
-
-def _listed_siblings(mention: Mention, index: NameIndex) -> list[Mention]:
-    """ "Line 1, 2 and 3" names three lines."""
-    last = mention.tokens[-1]
-    number_inside = (
-        [key for key in mention.keys if key[-1:].isdecimal()] if last.number is None else []
-    )
-    stem_terms, stem = mention.terms[:-1], mention.tokens[:-1]
-    if last.number is None and not (stem and len(last.text) == 1):
-        if not (last.exact or number_inside) or not last.text[-1:].isdecimal():
-            return []
-        # The whole name was one token: its siblings have the same words but for the number.
-        entity = index.entities[min(mention.places)]
-        stem_terms = [
-            index.matching(tuple(k for k in word.keys if not any(map(str.isdecimal, k))))
-            for word in entity.words[:-1]
-        ]
-        stem_terms = [term for term in stem_terms if term]
-    found: list[Mention] = []
-    while (
-        stem_terms
-        and (link := last.after)
-        and (link.has("and", "compare") or link.get("mark") == ",")
-    ):
-        item = link.near(1, past=("and",))
-        if item is None or item.used or (item.after and item.after.has(*_AFTER_A_FIGURE, "month")):
-            break
-        key = (
-            f"{item.number:.0f}"
-            if item.is_whole
-            else item.text.lower()
-            if len(item.text) == 1
-            else ""
+            return set()
+        if not _is_naming(token) and not (
+            is_adjacent and self._can_give_up_its_job(token, shared, step)
+        ):
+            return set()
+        # "Solar power" in a file called solar_power is still the tag that measures it.
+        is_quantity = any_has((token, *mention.tokens), "quantity")
+        has_tag = "tag" in self._kinds(term | mention.places)
+        is_only_a_table = not any(
+            self.index.entities[i].kind != "table" or self.index.entities[i].is_series
+            for i in shared
         )
-        terms = [*stem_terms, index.matching((key,))]
-        if not set.intersection(*terms):
-            break
-        found.append(Mention([item], terms, {key} | {k for t in stem for k in t.keys}))
-        last = item
-    return found
+        return set() if is_quantity and has_tag and is_only_a_table else term
+
+    def _by_wider_meaning(self, mention: Mention, token: Token) -> set[int]:
+        """ "Power usage" is Usage_kWh: with a second word, power may be anything of its kind."""
+
+        def wider(word: Token) -> set[int]:
+            concepts = (word.get("concept") or "").split(",") if word.has("quantity") else []
+            return self.index.matching(tuple(f"{sign}{name}" for name in concepts for sign in "~@"))
+
+        if mention.places & wider(token):
+            return wider(token)
+        if (
+            len(mention.tokens) == 1
+            and not mention.exact
+            and wider(mention.tokens[0]) & self._term(token)
+        ):
+            mention.terms[0] = wider(mention.tokens[0])
+            return self._term(token)
+        return set()
+
+    def _can_give_up_its_job(self, token: Token, shared: set[int], step: int) -> bool:
+        if token.has("glue", "yesno", "to", "and"):
+            return step > 0 and len(token.text) == 1  # line A
+        if not token.has("stat", "direction"):
+            return True
+        # In "max temp" the word picks temp_max and is the statistic too. In "mean max temp" not.
+        is_spare = not token.has("direction") and self._has_other(token, "stat", "direction")
+        after_a_statistic = token.near(-1, "stat", "direction", past=("glue", "every"))
+        return is_spare and (
+            step > 0 or bool(after_a_statistic) or self._kinds(shared) == {"value"}
+        )
+
+    def _number_term(self, mention: Mention, edge: Token, token: Token, step: int) -> set[int]:
+        # 2호기 and 1번 펌프 put the number first.
+        is_numbered = token.precedes("numbered") or (step < 0 and token.end == edge.start)
+        is_figure = token.precedes(*_AFTER_A_FIGURE) and not (token.after and token.after.is_name)
+        if (
+            not token.is_whole
+            or token.has("ordinal")
+            or not (is_numbered or (step > 0 and not is_figure))
+        ):
+            return set()
+        number = f"{token.number:.0f}"
+        paired = self.index.matching(tuple(f"{key}#{number}" for key in edge.keys))
+        if mention.places & paired:
+            return paired
+        # "Pump 101" may be P-101, but "floor 12" is not Floor03.Room12.
+        with_own_number = self.index.matching(tuple(f"{key}#" for key in edge.keys))
+        anywhere = self.index.matching((number,)) - with_own_number
+        return anywhere if mention.places & anywhere and not token.precedes("month") else set()
+
+    def _listed_siblings(self, mention: Mention) -> list[Mention]:
+        """ "Line 1, 2 and 3" names three lines."""
+        last, stem = mention.tokens[-1], self._stem(mention)
+        found: list[Mention] = []
+        while stem and (joint := last.touches(1, "and", "compare", "mark=,")):
+            item = joint.neighbour(1, past=("and",))
+            if item is None or item.precedes(*_AFTER_A_FIGURE, "month"):
+                break
+            key = f"{item.number:.0f}" if item.is_whole else item.text.lower()
+            terms = [*stem, self.index.matching((key,))]
+            if not (item.is_whole or len(key) == 1) or not set.intersection(*terms):
+                break
+            found.append(
+                Mention([item], terms, {key} | {k for t in mention.tokens[:-1] for k in t.keys})
+            )
+            last = item
+        return found
+
+    def _stem(self, mention: Mention) -> list[set[int]]:
+        """The terms of a mention but for the number or letter that it ends in."""
+        last = mention.tokens[-1]
+        if last.number is not None or len(last.text) == 1:
+            return mention.terms[:-1]
+        if not (last.exact and last.text[-1].isdecimal()):
+            return []
+        words = self.index.entities[min(last.exact)].words[:-1]
+        spelt = (
+            tuple(key for key in word.keys if not any(map(str.isdecimal, key))) for word in words
+        )
+        return list(filter(None, map(self.index.matching, spelt)))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
+from itertools import pairwise
 from typing import Literal
 
 from tagtalk.domain import units
@@ -60,7 +61,7 @@ def _cut_at_known_words(run: str) -> Iterator[str]:
         for size in range(min(6, len(run) - position), 0, -1):
             piece = run[position : position + size]
             roles = words.get(piece, {})
-            is_last_syllable = position == len(run) - 1 and "plain" in roles and not rest
+            is_last_syllable = position == len(run) - 1 and "plain" in roles
             if (size > 1 and roles.keys() & {"concept", "plain"}) or (
                 size == 1 and is_last_syllable
             ):
@@ -94,10 +95,14 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
         }
         pairs = (pieces[max(0, place - 1) : place + 1], pieces[place : place + 2])
         keys |= {"".join(pair) for pair in pairs}
+        joined = (vocabulary.words.get(key_of(" ".join(pair)), {}) for pair in pairs if pair[1:])
+        roles = next((phrase for phrase in joined if "concept" in phrase), roles)  # CO2, DewPoint
+        keys |= {f"+state{roles['state']}"} if "state" in roles else set()
         keys |= {f"~{roles[role].split(',')[0]}" for role in ("concept", "also") if role in roles}
         if is_cjk(piece) and "concept" not in roles:  # 수원 for 수원점
             keys |= {piece[:size] for size in range(2, len(piece))}
             keys |= {piece[-size:] for size in range(2, len(piece))} - vocabulary.words.keys()
+        keys |= {"+plural"} if re.fullmatch(r"[a-z]{3,}[^sui]s", piece) else set()
         keys |= {f"+{role}" for role in ("additive", "rate") if role in roles}
         found.append(Word(frozenset(keys), "plain" in roles, "quantity" in roles, "thing" in roles))
     return tuple(found)
@@ -113,7 +118,23 @@ def words_of(name: str, unit: str | None = None) -> tuple[Word, ...]:
         tail = tuple(replace(word, is_plain=True) for word in ending)
     else:
         tail = ()
-    return (*(word for chunk in chunks for word in _chunk_words(chunk)), *tail)
+    words = [list(_chunk_words(chunk)) for chunk in chunks]
+    for place, pair in enumerate(pairwise(chunks)):  # a power factor is no power
+        if concept := _concept_of_phrase(*pair):
+            for chunk in (place, place + 1):
+                words[chunk] = [_meaning(word, concept) for word in words[chunk]]
+    return (*(word for chunk in words for word in chunk), *tail)
+
+
+@lru_cache(maxsize=100_000)
+def _concept_of_phrase(first: str, second: str) -> str | None:
+    roles = for_names().words.get(key_of(f"{first} {second}"), {})
+    return roles["concept"].split(",")[0] if "quantity" in roles and "also" not in roles else None
+
+
+def _meaning(word: Word, concept: str) -> Word:
+    spellings = {key for key in word.keys if not key.startswith("~")}
+    return replace(word, keys=frozenset({*spellings, f"~{concept}"}), is_quantity=True)
 
 
 @cache
@@ -204,7 +225,7 @@ class NameIndex:
         for word in words:
             for key in word.keys:
                 self.postings[key].add(place)
-        for word, following in zip(words, words[1:], strict=False):
+        for word, following in pairwise(words):
             for key in _numbered(word, following):
                 self.postings[key].add(place)
         return place

@@ -8,11 +8,10 @@ from tagtalk.domain.result import Message
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.mentions import Mention, find_mentions
 from tagtalk.reading.name_index import Entity, NameIndex
-from tagtalk.reading.tokens import Token, between, use
+from tagtalk.reading.tokens import Token, any_has, between, governor, use
 
 MOST_CHOICES = 8
-_KINDS = ("tag", "value", "column", "table")
-_SEVERAL_AT_ONCE = ("describe", "anomaly", "dashboard", "report", "quality")
+_SEVERAL_AT_ONCE = ("op=describe", "op=anomaly", "op=dashboard", "op=report", "op=quality")
 
 
 @dataclass
@@ -32,136 +31,106 @@ class Names:
 
 
 def read_names(tokens: list[Token], text: str, context: Context) -> Names:
-    index = context.index
+    index, names = context.index, Names()
     mentions = find_mentions(tokens, index)
     for mention in mentions:
         mention.found = _of_one_kind(mention, mentions, index)
     mentions = [mention for mention in mentions if mention.found]
     for mention in mentions:
         mention.found = _narrowed(mention, mentions, tokens, context)
-    names = Names()
-    for mention in _without_passing_words(mentions):
+    by_kind = {"value": names.values, "column": names.columns, "table": names.tables}
+    for mention in _without_passing_words(_without_retracted(mentions)):
         entity = mention.found[0]
-        kind = "series" if entity.is_series else f"{entity.kind}s"
-        getattr(names, kind).append(mention)
-        first, last = mention.tokens[0], mention.tokens[-1]
-        for token in (*mention.tokens, *between(first, last)):
+        (names.series if entity.is_series else by_kind[entity.kind]).append(mention)
+        for token in (*mention.tokens, *between(mention.tokens[0], mention.tokens[-1])):
             use(token)
-            if entity.is_series:
-                token.tags = tuple(found.name for found in mention.found)
-    for mention in mentions:  # even a mention that named nothing new is accounted for
-        use(
-            *(
-                token
-                for token in mention.tokens
-                if not token.has("state", "additive", "stat", "unit")
-            )
+            token.tags = tuple(found.name for found in mention.found) if entity.is_series else ()
+    for mention in mentions:  # one that named nothing new is accounted for, but keeps other jobs
+        use(*(t for t in mention.tokens if not t.has("state", "additive", "stat", "unit")))
+    if not _wants_all(tokens, mentions):
+        # Files that each hold one "cpu" are compared, as files that share a tag's name are.
+        ties = (
+            m for m in (*names.series, *names.values) if m.found[1:] and m.found[0].kind != "table"
         )
-    wants_all = _wants_all(tokens, mentions)
-    for mention in (*names.series, *names.values):
-        if len(mention.found) > 1 and not wants_all and not _is_everything(mention, index):
-            names.doubt = names.doubt or which_of(mention.found, text, mention.tokens)
+        if tie := next(ties, None):
+            names.doubt = which_of(tie.found, text, tie.tokens[0].start, tie.tokens[-1].end)
     return names
 
 
-def which_of(
-    found: Iterable[Entity], text: str, tokens: list[Token], replaces: bool = True
-) -> Doubt:
+def which_of(found: Iterable[Entity], text: str, start: int, end: int) -> Doubt:
     names = [entity.name for entity in found]
-    start, end = tokens[0].start, tokens[-1].end
     shown = names[:MOST_CHOICES]
     question = Message("clarify.tie", name=text[start:end], count=len(names), choices=shown)
-    return Doubt(question, {name: name for name in shown}, start if replaces else end, end)
-
-
-def _is_everything(mention: Mention, index: NameIndex) -> bool:
-    """ "cpu", of four files that each hold a cpu: they are compared, as files with one tag name are."""
-    return all(entity.kind == "table" for entity in mention.found)
+    return Doubt(question, {name: name for name in shown}, start, end)
 
 
 def _of_one_kind(mention: Mention, mentions: list[Mention], index: NameIndex) -> list[Entity]:
     """A word can be in a tag's name, a label's and a table's. This picks which is meant."""
-    places = mention.places
-    exact = {place for token in mention.tokens for place in token.exact} & places
-    found = [index.entities[place] for place in sorted(places)]
-    named = [index.entities[place] for place in sorted(exact)]
-    found = [
-        e
-        for e in found
-        if e.kind != "value" or e in named or any(w.keys & mention.keys for w in e.words)
-    ]
-    complete = named or [e for e in found if e.words and not mention.unsaid(e)]
+    named = [index.entities[place] for place in sorted(mention.exact)]
+    found = [index.entities[place] for place in sorted(mention.places)]
+    found = [entity for entity in found if entity in named or _can_be_meant(entity, mention)]
+    complete = named or [entity for entity in found if entity.words and not mention.unsaid(entity)]
+    others = (other for other in mentions if other is not mention and not other.is_weak)
+    has_other_tag = any(index.entities[i].kind == "tag" for other in others for i in other.places)
     series = [entity for entity in found if entity.is_series]
-    is_quantity = any(token.has("quantity") for token in mention.tokens)
-    others_name_tags = any(
-        other is not mention
-        and not other.is_weak
-        and any(index.entities[i].kind == "tag" for i in other.places)
-        for other in mentions
-    )
-    if (
-        series
-        and is_quantity
-        and not (others_name_tags and any(e.kind == "value" for e in complete))
-    ):
-        return [entity for entity in complete if entity.is_series] or series
-    order = _KINDS
-    if mention.is_weak or (others_name_tags and not named):
-        order = (
-            ("column", "value", "table", "tag")
-            if mention.is_weak
-            else ("value", "tag", "table", "column")
-        )
+    # "Total rain" is the rainfall, but in "temperature on rain days" rain is the weather.
+    is_a_state = has_other_tag and any(entity.kind == "value" for entity in complete)
+    if series and any_has(mention.tokens, "quantity") and not is_a_state:
+        return [entity for entity in named if entity.is_series] or series
+    if mention.is_weak:
+        order = ("column", "value", "table", "tag")
+    elif has_other_tag and not named:
+        order = ("value", "tag", "table", "column")
+    else:
+        order = ("tag", "value", "column", "table")
     for pool in (complete, found):
         for kind in order:
-            if of_kind := [entity for entity in pool if entity.kind == kind]:
-                return (
-                    of_kind
-                    if pool is found or named or kind != "tag"
-                    else [e for e in found if e.kind == "tag"]
-                )
+            if any(entity.kind == kind for entity in pool):
+                is_loose_tag = kind == "tag" and not named  # "all temperatures" may want the rest
+                return [
+                    entity for entity in (found if is_loose_tag else pool) if entity.kind == kind
+                ]
     return []
+
+
+def _can_be_meant(entity: Entity, mention: Mention) -> bool:
+    """A label value needs a word of its own, and STOP is not what "running" means."""
+    if entity.kind != "value":
+        return True
+    keys = {key for word in entity.words for key in word.keys}
+    opposites = {f"+state{1 - int(t.roles['state'])}" for t in mention.tokens if t.has("state")}
+    return bool(keys & mention.keys) and not keys & opposites
 
 
 def _narrowed(
     mention: Mention, mentions: list[Mention], tokens: list[Token], context: Context
 ) -> list[Entity]:
     """Break a tie by what else was said, and by the question before."""
-    found = mention.found
-    if len(found) == 1 or mention.found[0].kind == "column":
+    found, index = mention.found, context.index
+    if len(found) == 1 or found[0].kind == "column":
         return found[:1]
-    index = context.index
-    elsewhere = [term for other in mentions if other is not mention for term in other.terms]
+    others = [other for other in mentions if other is not mention]
     place_of = {index.entities[place]: place for place in mention.places}
-    tables = {
-        t
-        for m in mentions
-        if m.found[0].kind in ("table", "value") and m is not mention
-        for e in m.found
-        for t in e.tables
-    }
+    owners = (other for other in others if other.found[0].kind in ("table", "value"))
+    tables = {table for owner in owners for entity in owner.found for table in entity.tables}
     asides = {key for token in tokens if not token.has("glue") for key in token.keys}
     asides |= {f"~{hint}" for token in tokens for hint in (token.get("hint") or "").split(",")}
-    earlier = [entity for name in context.tags if (entity := index.named(name))]
+    earlier = filter(None, map(index.named, context.tags))
     earlier_keys = {key for entity in earlier for word in entity.words for key in word.keys}
-    is_state = any(token.has("state") for token in mention.tokens) or bool(
-        mention.tokens[-1].near(1, "state", past=("glue", "is"))
-    )
+    is_state = any_has(mention.tokens, "state") or _has_state_word(mention)
+    is_one, is_quantity = not _is_plural(mention), any_has(mention.tokens, "quantity")
 
-    def shared(entity: Entity, keys: set[str]) -> int:
-        return sum(bool(word.keys & keys) for word in entity.words if not word.keys & mention.keys)
+    def words_among(entity: Entity, keys: set[str]) -> int:
+        return sum(bool(word.keys & keys) for word in mention.unsaid(entity))
 
-    preferences: list[Callable[[Entity], float]] = [
-        lambda e: not tables or bool(tables & set(e.tables)),
+    preferences: list[Callable[[Entity], int]] = [
+        lambda e: not tables.isdisjoint(e.tables),
         lambda e: e.kind == "tag" and e.tag.is_state == is_state,
-        lambda e: not mention.unsaid(e) and not _is_plural(mention),
-        lambda e: sum(place_of[e] in term for term in elsewhere),
-        lambda e: shared(e, asides),
-        lambda e: (
-            not any("~setpoint" in w.keys for w in mention.unsaid(e))
-            or not any(t.has("quantity") for t in mention.tokens)
-        ),
-        lambda e: shared(e, earlier_keys) if not _is_plural(mention) else 0,
+        lambda e: is_one and not mention.unsaid(e),
+        lambda e: sum(place_of[e] in term for other in others for term in other.terms),
+        lambda e: words_among(e, asides),
+        lambda e: is_quantity and not words_among(e, {"~setpoint"}),
+        lambda e: is_one and words_among(e, earlier_keys),
     ]
     for preference in preferences:
         scores = [preference(entity) for entity in found]
@@ -170,46 +139,55 @@ def _narrowed(
     return found
 
 
+def _has_state_word(mention: Mention) -> bool:
+    word = mention.tokens[-1].near(1, "state", past=("glue", "is", "not"))
+    return word is not None and (not word.has("in") or word.follows("yesno"))
+
+
 def _is_plural(mention: Mention) -> bool:
-    before = mention.tokens[0].near(-1, "all", "which", "per")
-    after = mention.tokens[-1].after
-    is_counted = after is not None and (after.has("per", "plural") or after.get("noun") == "tag")
-    is_word_plural = mention.tokens[-1].has("plural") and not mention.tokens[-1].has(
-        "unit", "additive"
+    last, before = (
+        mention.tokens[-1],
+        mention.tokens[0].near(-1, "all", "which", "per", past=("glue", "number", "pronoun")),
     )
-    return bool(before and before.text.lower() != "what") or is_counted or is_word_plural
+    is_counted = last.precedes("per", "noun=tag")
+    is_plural = last.has("plural") and not last.has("unit", "additive")
+    return (before is not None and not before.has("vague")) or is_counted or is_plural
+
+
+def _without_retracted(mentions: list[Mention]) -> list[Mention]:
+    """Of "the pressure, not the flow", only the pressure is wanted."""
+    kept = list(mentions)
+    for mention in mentions:
+        kind = mention.found[0].kind
+        word = governor(mention.tokens[0], mention.tokens[-1], "instead")
+        if word and any(
+            other.found[0].kind == kind and not other.is_weak
+            for other in kept
+            if other is not mention
+        ):
+            use(word)
+            kept.remove(mention)
+    return kept
 
 
 def _without_passing_words(mentions: list[Mention]) -> list[Mention]:
     """Drop what only qualifies another mention, and weak words when a tag is properly named."""
     series = [mention for mention in mentions if mention.found[0].is_series]
-    has_strong = any(not m.is_weak and not _is_flag(m) for m in series)
-    kept: list[Mention] = []
-    for mention in mentions:
+    has_strong = any(not mention.is_weak and not _is_flag(mention) for mention in series)
+
+    def is_passing(mention: Mention) -> bool:
         own = set(mention.found)
-        if mention in series:
-            is_listed = bool(
-                mention.tokens[0].near(-1, "and", "compare")
-                or mention.tokens[-1].near(1, "and", "compare")
-            )
-            is_state = _is_flag(mention) and any(t.has("state") for t in mention.tokens[-1].walk(1))
-            if (
-                mention.is_weak
-                and has_strong
-                and not is_state
-                and not (is_listed and len(own) == 1)
-            ):
-                continue
-            inside = {e for other in series if other is not mention for e in other.found}
-            if len(own) > 1 and any(set(other.found) < own for other in series):
-                continue
-            if mention.is_weak and own <= inside and any(set(m.found) == own for m in kept):
-                continue
-        elif len(own) > 1 and mention.found[0].kind == "value":
-            if any(set(other.found) < own for other in mentions) or mention.is_weak:
-                continue
-        kept.append(mention)
-    return kept
+        if (len(own) > 1 and mention.found[0].kind != "table") or mention in series:
+            if any(set(other.found) < own for other in mentions):
+                return True
+        if mention not in series:
+            return mention.is_weak and len(own) > 1 and mention.found[0].kind == "value"
+        is_listed = len(own) == 1 and any(mention.near(step, "and", "compare") for step in (1, -1))
+        is_condition = _is_flag(mention) and any_has(mention.tokens[-1].walk(1), "state")
+        is_repeat = any(set(other.found) == own and not other.is_weak for other in series)
+        return mention.is_weak and (is_repeat or (has_strong and not (is_listed or is_condition)))
+
+    return [mention for mention in mentions if not is_passing(mention)]
 
 
 def _is_flag(mention: Mention) -> bool:
@@ -218,19 +196,17 @@ def _is_flag(mention: Mention) -> bool:
 
 def _wants_all(tokens: list[Token], mentions: list[Mention]) -> bool:
     """Whether several matches are the point: "each pump", "which zone", "all temperatures"."""
-    for token in tokens:
-        if token.get("op") in _SEVERAL_AT_ONCE or (
-            token.get("noun") == "tag"
-            and (
-                token.has("plural") or token.near(-1, "which", "all", "per") or token.near(1, "per")
-            )
-        ):
-            return True
-    is_ranking = any(token.has("direction", "rank") for token in tokens)
-    is_ranking &= any(
-        token.has("top", "rank")
-        or token.get("ask") == "where"
-        or token.get("noun") in ("tag", "owner")
+    is_ranking = any_has(tokens, "direction", "rank")
+    among = ("top", "rank", "ask=where", "noun=tag", "noun=owner")
+    are_many = any(
+        token.has("plural") or token.near(-1, "which", "all", "per") or token.near(1, "per")
         for token in tokens
+        if token.has("noun=tag")
     )
-    return is_ranking or any(len(m.found) > 1 and _is_plural(m) for m in mentions)
+    is_plural = any(mention.found[1:] and _is_plural(mention) for mention in mentions)
+    return (
+        any_has(tokens, *_SEVERAL_AT_ONCE)
+        or (is_ranking and any_has(tokens, *among))
+        or are_many
+        or is_plural
+    )

@@ -8,72 +8,77 @@ from tagtalk.domain.result import Message
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point
 from tagtalk.reading.spans import Window, as_time
-from tagtalk.reading.tokens import Token, unused, use
+from tagtalk.reading.tokens import Token, absorb, any_unused, governor, negation_of, unused, use
 
 _WEEK = frozenset(range(7))
 _USUAL_SHIFTS = {"night": "22:00-06:00", "day": "06:00-18:00", "business": "09:00-18:00"}
 
 
+def mark_named_shifts(tokens: list[Token]) -> None:
+    """ "Shift B", "2nd shift" and "B조" are shifts, whose hours the user can teach."""
+    for token in unused(list(tokens), "crew"):
+        for other in filter(None, (token.before, token.after)):
+            is_letter = len(other.text) == 1 and other.text.isascii() and other.text.isupper()
+            is_number = other.has("ordinal") or (other.is_whole and 0 < (other.number or 0) < 10)
+            if not other.used and (is_letter or is_number):
+                name = other.get("ordinal") or other.text.lower()
+                first, last = sorted((token, other), key=lambda one: one.start)
+                absorb(first, last, tokens)
+                first.roles, first.number = {"shift": name}, None
+                break
+
+
 def window_at(point: Point, clock: timedelta, length: timedelta) -> Window:
     """Each day at this time, or before or after it."""
-    roles = ("before", "after", "since", "until")
-    suffix = point.last.near(1, *roles)
-    word = (suffix if suffix and suffix.has("postfix") else None) or point.first.near(-1, *roles)
+    word = governor(point.first, point.last, "before", "after", "since", "until")
     use(word)
     if not word:
         return as_time(clock), as_time(clock + length)
     return (time(), as_time(clock)) if word.has("before", "until") else (as_time(clock), time())
 
 
-def negation_of(first: Token, last: Token) -> Token | None:
-    """The "except" before a phrase, or the 제외 after it."""
-    before = first.near(-1, "exclude", "not", "outside", past=("glue", "hyphen"))
-    after = last.near(1, "exclude", "not", past=("glue", "noun", "data"))
-    if before and not before.has("postfix") and (before.text.isascii() or before.has("exclude")):
-        return before
-    return after if after and not after.text.isascii() else None
-
-
 def read(
     tokens: list[Token], windows: list[Window], context: Context, notes: list[Message]
 ) -> tuple[list[Period], Doubt | None]:
+    """`windows` are hours that were given in figures, which overrule any word for them."""
     named = list(unused(tokens, "shift", "daypart"))
     use(*named)
-    doubt = None
-    for token in () if windows else named:
-        if token.has("shift") and token.roles["shift"] not in context.glossary.shifts:
-            usual = _USUAL_SHIFTS.get(token.roles["shift"])
-            question = Message("clarify.shift", name=token.text)
-            doubt = Doubt(question, {usual: usual} if usual else {}, token.start, token.end)
-        elif token.has("shift"):
-            windows = [*windows, context.glossary.shifts[token.roles["shift"]]]
-        else:
-            start, end = (time(int(hour) % 24) for hour in token.roles["daypart"].split("-"))
-            windows = [*windows, (start, end)]
-            notes.append(
-                Message("assume.hours", name=token.text, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
-            )
-        if windows and (negation := negation_of(token, token)):
-            use(negation)
-            windows[-1] = windows[-1][::-1]
-    seasons = []
-    for token in unused(tokens, "season"):
-        use(token)
-        seasons.append(_numbers(token.roles["season"]))
-        months = [Message(f"month.{month}") for month in seasons[-1]]
-        notes.append(Message("assume.season", name=token.text, months=months))
+    unknown = [t for t in named if t.has("shift") and t.get("shift") not in context.glossary.shifts]
+    if unknown and not windows:
+        word, usual = unknown[0], _USUAL_SHIFTS.get(unknown[0].roles["shift"])
+        question = Message("clarify.shift", name=word.text)
+        return [], Doubt(question, {usual: usual} if usual else {}, word.start, word.end)
+    hours: list[Window | None] = [*windows] or [_hours(token, context, notes) for token in named]
+    seasons = [_months(token, notes) for token in unused(tokens, "season")]
     days = _weekdays(tokens)
-    if not (windows or seasons or days):
-        return [], doubt
-    return [
-        Period(
-            weekdays=weekdays,
-            months=months,
-            clock_from=window and window[0],
-            clock_to=window and window[1],
+    if not (hours or seasons or days):
+        return [], None
+    rules = []
+    for weekdays, months, window in product(days or [()], seasons or [()], hours or [None]):
+        since, until = window or (None, None)
+        rules.append(Period(weekdays=weekdays, months=months, clock_from=since, clock_to=until))
+    return rules, None
+
+
+def _hours(token: Token, context: Context, notes: list[Message]) -> Window:
+    if token.has("shift"):
+        start, end = context.glossary.shifts[token.roles["shift"]]
+    else:
+        start, end = (time(int(hour) % 24) for hour in token.roles["daypart"].split("-"))
+        notes.append(
+            Message("assume.hours", name=token.text, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
         )
-        for weekdays, months, window in product(days or [()], seasons or [()], windows or [None])
-    ], doubt
+    negation = negation_of(token, token)
+    use(negation)
+    return (end, start) if negation else (start, end)
+
+
+def _months(token: Token, notes: list[Message]) -> tuple[int, ...]:
+    use(token)
+    months = _numbers(token.roles["season"])
+    names = [Message(f"month.{month}") for month in months]
+    notes.append(Message("assume.season", name=token.text, months=names))
+    return months
 
 
 def _numbers(listed: str) -> tuple[int, ...]:
@@ -83,23 +88,29 @@ def _numbers(listed: str) -> tuple[int, ...]:
 def _weekdays(tokens: list[Token]) -> list[tuple[int, ...]]:
     """Sets of days: one, unless they are being compared."""
     sets: list[set[int]] = []
+    excluded: set[int] = set()
     for token in unused(tokens, "weekday"):
         if (
-            token.has("if_asked")
-            and token.near(-1, "which", "per", "direction")
+            token.has("cycle")
             and not token.has("plural")
+            and token.near(-1, "which", "per", "direction")
         ):
             continue  # "which weekday", "by weekday"
         days, last = set(_numbers(token.roles["weekday"])), token
-        link = token.near(1, "to", past=())
-        if link and (end := link.near(1, "weekday")):
+        joint = token.touches(1, "to")
+        if joint and (end := joint.near(1, "once", "weekday")) and len(days) == 1:
             start, stop = min(days), int(end.roles["weekday"][-1])
             days, last = {(start + i) % 7 for i in range((stop - start) % 7 + 1)}, end
-            use(link, token.near(-1, "from"), end.near(1, "until"))
-        if negation := negation_of(token, last):
-            days = set(_WEEK - days)
+            use(joint, token.near(-1, "from"), end.near(1, "until"))
+        negation = negation_of(token, last)
         use(token, last, negation)
-        sets.append(days)
-    together = set().union(*sets)
-    is_compared = together == _WEEK or any(token.has("compare") for token in tokens)
+        if negation or (excluded and token.follows("and")):
+            excluded |= days
+        elif days not in sets:
+            sets.append(days)
+    together = set[int]().union(*sets)
+    if excluded:
+        rest = (together or _WEEK) - excluded
+        return [tuple(sorted(rest))] if rest else []
+    is_compared = together == _WEEK or any_unused(tokens, "compare", "direction")
     return [tuple(sorted(days)) for days in (sets if is_compared or not sets else [together])]

@@ -21,7 +21,9 @@ def connect(token: Token, vocabulary: Vocabulary, index: NameIndex) -> None:
         token.roles = dict(roles)
     if not keys and not token.exact and not token.has("glue"):
         keys = (
-            _abbreviations(word, index) if token.is_unknown or token.has("skip", "concept") else []
+            _abbreviations(word, index)
+            if token.is_unknown or token.has("skip", "concept", "plain")
+            else []
         )
         if not keys and token.is_unknown:
             keys = _mend(token, word, vocabulary, index)
@@ -29,7 +31,10 @@ def connect(token: Token, vocabulary: Vocabulary, index: NameIndex) -> None:
         token.roles["plural"] = ""
     concepts = (token.get("concept") or "").split(",")
     keys += [f"~{concepts[0]}"] * (f"~{concepts[0]}" in index.postings)
-    if not any(map(index.names_series, keys)):
+    names_a_label = any(
+        index.entities[i].kind in ("value", "column") for i in index.matching(tuple(keys))
+    )
+    if not (names_a_label or any(map(index.names_series, keys))):
         keys += index.key_for(concepts)
     keys += [f"={word}"] * (f"={word}" in index.postings)
     token.keys = tuple(dict.fromkeys(keys))

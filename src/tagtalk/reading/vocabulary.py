@@ -10,7 +10,7 @@ from importlib.resources import files
 
 Roles = Mapping[str, str]
 BASE_LANGUAGE = "en"
-CJK = "가-힣ㄱ-ㅣぁ-ヿ一-鿿"
+CJK = "가-힣ぁ-ヿ一-鿿"
 # A run of letters, a run of digits, or any one other character.
 ATOM = re.compile(rf"[^\W\d_{CJK}]+|\d+|\S")
 _IS_CJK = re.compile(f"[{CJK}]")
@@ -31,7 +31,8 @@ def fold(atom: str) -> str:
 
 def tidy(text: str) -> str:
     """One spelling for full-width forms, quotes and dashes."""
-    text = unicodedata.normalize("NFKC", text.replace("º", "°"))
+    text = re.sub("[ㄱ-ㅣ]+", " ", text)  # ㅋㅋ and ㅠㅠ
+    text = unicodedata.normalize("NFKC", text.replace("º", "°").replace("\n", ";"))
     return text.translate(str.maketrans("’‘`“”−–〜。、", "'''\"\"--~.,"))
 
 
@@ -57,6 +58,7 @@ class Vocabulary:
     suffix_stems: dict[str, dict[str, str]] = field(default_factory=dict)
     inflections: list[tuple[str, str]] = field(default_factory=list)  # ending, and what it hides
     script: str = ""
+    script_is_borrowed: bool = False
     predicate: str = ""
     conjugation: str = ""
 
@@ -84,6 +86,7 @@ def _load(language: str) -> Vocabulary:
     source = files("tagtalk.reading") / "languages" / f"{language}.toml"
     data = tomllib.loads(source.read_text("utf-8"))
     found = Vocabulary(script=data.get("script", ""), predicate=data.get("predicate", ""))
+    found.script_is_borrowed = data.get("script_is_borrowed", False)
     found.conjugation = data.get("conjugation", "")
     for rule in data.get("inflections", ()):
         ending, _, hidden = rule.partition("=")
@@ -128,7 +131,7 @@ def for_names() -> Vocabulary:
 
 def language_of(text: str) -> str | None:
     """By script where that settles it, else by whose words these are. None if it has no words."""
-    for code in sorted(language_codes(), key=lambda code: code == "zh"):  # others borrow its script
+    for code in sorted(language_codes(), key=lambda code: _load(code).script_is_borrowed):
         if (script := _load(code).script) and re.search(script, text):
             return code
     words = [fold(atom) for atom in ATOM.findall(text) if atom.isalpha()]

@@ -11,7 +11,11 @@ def is_asked_about(draft: Draft) -> bool:
     if draft.cue("step"):
         return True
     if intent.column and not draft.tags:  # "how many stations", but not "rows per station"
-        return not draft.noun("sample") and set(draft.stats) <= {"count"} and "label" not in intent.groups
+        return (
+            not draft.noun("sample")
+            and set(draft.stats) <= {"count"}
+            and "label" not in intent.groups
+        )
     if draft.names_a_state and intent.asks:
         return False  # "how long was it idle"
     return _asks_for_names(draft) or _asks_for_extent(draft) or _asks_for_everything(draft)
@@ -32,7 +36,8 @@ def _asks_for_extent(draft: Draft) -> bool:
     if not draft.asks("when"):
         return False
     is_an_end = bool(draft.stats) or draft.cue("first", "last")
-    return draft.cue("edge") or (is_an_end and not draft.tags and not draft.noun("sample"))
+    is_of_the_data = not draft.tags and (is_an_end or draft.cue("data"))
+    return draft.cue("edge") or (is_of_the_data and not draft.noun("sample"))
 
 
 def _asks_for_everything(draft: Draft) -> bool:

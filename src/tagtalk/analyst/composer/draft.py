@@ -123,7 +123,9 @@ class Draft:
         if "+rate" in keys or "/" in (entity.tag.unit or ""):
             return False
         is_nameless = not any(word.is_quantity for word in entity.words)
-        return "+additive" in keys or (is_nameless and self.cue("additive"))
+        ends = (entity.tag.minimum or 0.0, entity.tag.maximum or 0.0)
+        is_a_count = "+plural" in keys and all(end >= 0 and end % 1 == 0 for end in ends)  # Orders
+        return "+additive" in keys or (is_nameless and (is_a_count or self.cue("additive")))
 
     def is_one_sample(self, unit: str | None) -> bool:
         """Whether a bucket of this unit holds one sample, as a day does in daily data."""

@@ -38,9 +38,9 @@ def _owner(draft: Draft, is_timed: bool) -> str | None:
             return "label"
     elif draft.noun("tag") and is_ranked and len(draft.entities) > 1:
         return "tag"
-    elif draft.noun("table") and has_tables:
-        return "label"
-    elif is_ranked and asks_for_an_owner(draft) and (draft.has_open_owners or has_tables):
+    elif (draft.noun("table") and has_tables) or (
+        is_ranked and asks_for_an_owner(draft) and (draft.has_open_owners or has_tables)
+    ):
         return "label"
     elif len(draft.tags) > 1 and draft.cue("compare") and not is_timed:
         return "tag" if len(draft.slots.periods) < 2 else None

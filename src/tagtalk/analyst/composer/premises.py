@@ -27,7 +27,9 @@ def _against(limits: Limits, draft: Draft) -> Condition:
     lower, upper = limits.lower, limits.upper
     is_above, is_below = draft.cue("above"), draft.cue("below")
     if lower is not None and upper is not None and is_above == is_below:
-        return Condition(op="between" if draft.cue("inside") else "outside", value=lower, upper=upper)
+        return Condition(
+            op="between" if draft.cue("inside") else "outside", value=lower, upper=upper
+        )
     if upper is not None and not (is_below and lower is not None):
         is_within = is_below or draft.cue("inside")
         return Condition(op="<=" if is_within else ">", value=upper)
@@ -46,10 +48,10 @@ def separate_claims(draft: Draft) -> None:
     is_grouped = intent.groups or intent.ranked or intent.every
     is_of_a_figure = bool(draft.stats or intent.direction) and not is_grouped
     is_checked = draft.cue("yesno", "tests_the_statistic") and not draft.cue("restrict")
-    is_premise = draft.cue("premise") and bool(draft.stats or intent.lean)
+    is_premise = draft.cue("premise", "never") and not is_grouped
     claimed = draft.own or ([] if draft.tags else draft.conditions)
     if claimed and ((is_checked and is_of_a_figure) or is_premise):
         draft.need_tag(MOST_TAGS_UNASKED)
         draft.conditions = [c for c in draft.conditions if c not in claimed]
-        if not (draft.stats or intent.direction):
+        if not (draft.stats or intent.direction) and claimed[0].op[0] in "<>":
             draft.stats = ["max" if claimed[0].op[0] == ">" else "min"]

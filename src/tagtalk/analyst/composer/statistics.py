@@ -23,11 +23,12 @@ def statistic(draft: Draft) -> None:
         direction = None
         grouping.group(draft, None)
     else:
-        is_split = direction or draft.view or draft.cue("several") or draft.stats
-        if intent.ranked and not is_split and not intent.lean:
+        # In "the average on days when it rained", the days are not what is asked for.
+        is_listed = direction or draft.view or (draft.cue("show") and draft.cue("several"))
+        is_filtered = draft.conditions or draft.subject.labels or draft.slots.periods
+        if intent.ranked and not (is_listed or intent.lean or (draft.stats and is_filtered)):
             raise Unsure
-        is_wanted = direction or draft.view or draft.cue("several")
-        grouping.group(draft, intent.ranked if is_wanted else None)
+        grouping.group(draft, intent.ranked if is_listed else None)
     if direction and draft.stats and not draft.is_grouped and draft.rivals == 1:
         if not draft.has_open_owners:
             raise Unsure  # "the highest average": among what?
@@ -60,7 +61,9 @@ def _said_statistics(draft: Draft) -> list[str]:
 
 def _refuse_leftovers(draft: Draft) -> None:
     intent, subject = draft.intent, draft.subject
-    is_about_a_stretch = intent.counted or intent.measures or intent.lasting or draft.asks("howlong")
+    is_about_a_stretch = (
+        intent.counted or intent.measures or intent.lasting or draft.asks("howlong")
+    )
     names_something = draft.tags or draft.slots.periods or subject.labels or subject.tables
     asks_something = draft.stats or intent.direction or draft.view
     lacks_percent = "pct" in draft.stats and not intent.percentiles
@@ -88,7 +91,9 @@ def _direction(draft: Draft) -> str | None:
     if not ends or not (is_choosing or intent.places):
         return None
     others = [stat for stat in draft.stats if stat not in ends]
-    is_of_totals = draft.is_additive and not (draft.asks("when") or draft.is_one_sample(intent.ranked))
+    is_of_totals = draft.is_additive and not (
+        draft.asks("when") or draft.is_one_sample(intent.ranked)
+    )
     if len(ends) == 2 and not others:
         intent.cues.add("both_ends")
     if others or len(ends) == 2 or not is_choosing or (intent.ranked and is_of_totals):
@@ -99,14 +104,24 @@ def _direction(draft: Draft) -> str | None:
 def _is_one_reading(draft: Draft, direction: str) -> bool:
     """Whether the highest sample is meant, rather than the day, station or tag that is highest."""
     intent = draft.intent
-    if intent.places or intent.groups or intent.every or intent.column or draft.cue("several", "rank"):
+    if (
+        intent.places
+        or intent.groups
+        or intent.every
+        or intent.column
+        or draft.cue("several", "rank")
+    ):
         return False
     if draft.has_open_owners and grouping.asks_for_an_owner(draft):
         return False
     if not intent.ranked:
-        is_among_several = draft.noun("tag", "table") and len(draft.entities) + len(draft.tables) > 2
+        is_among_several = (
+            draft.noun("tag", "table") and len(draft.entities) + len(draft.tables) > 2
+        )
         return not (_has_named_rivals(draft) or is_among_several) and set(draft.stats) <= set(_ENDS)
-    if intent.ranked not in ("day", "hour", "minute") or (draft.is_additive and draft.has_open_owners):
+    if intent.ranked not in ("day", "hour", "minute") or (
+        draft.is_additive and draft.has_open_owners
+    ):
         return False
     if draft.is_one_sample(intent.ranked) and not draft.has_open_owners:
         return draft.stats != ["count"]

@@ -1,0 +1,178 @@
+"""Times that are counted from another: "last week", "the first 3 days of May", "the day before"."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from tagtalk.domain import calendar
+from tagtalk.domain.request import TimeUnit
+from tagtalk.domain.result import Message
+from tagtalk.reading.dates import length_of, step_of
+from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline
+from tagtalk.reading.tokens import Token, any_has, any_unused, unused, use
+
+_LENGTHS = ("length", "span", "half")
+_PLACES = ("first", "last", "ordinal")
+_CLOCK_CHANGE = timedelta(hours=1)
+
+
+def count_last_year_from_the_other_date(tokens: list[Token]) -> None:
+    """In "the same month last year", last year is not counted from today."""
+    for token in unused(tokens, "rel=year:-1", "last") if any_has(tokens, "same") else ():
+        if token.has("rel") or (year := token.touches(1, "span=year")):
+            use(None if token.has("rel") else year)
+            token.roles = {"move": "year:-1"}
+
+
+def part_of(whole: Stretch, timeline: Timeline) -> Stretch:
+    """ "The first week of March", "3월 마지막 날", "the week of March 4"."""
+    if not (ends := whole.ends):
+        return whole
+    opener = whole.first.near(-1, "from", past=("glue", "once"))
+    unit = (opener or whole.first).near(-1, *_LENGTHS, past=("glue", "once"))
+    which = unit.touches(-1, *_PLACES) if unit else None
+    is_asked = unit and unit.touches(-1, "per", "which", "direction", "ask")
+    if unit and not (which or is_asked) and ends[1] - ends[0] <= ONE_DAY:
+        if unit.has("span=week") or (opener and unit.has("length")):
+            start, length = ends[0] if opener else calendar.floor(ends[0], "week"), length_of(unit)
+            use(opener, unit)
+            return Stretch(
+                start, timeline.shift(start, length.count, length.unit), unit, whole.last
+            )
+    if not which and (which := whole.last.near(1, *_PLACES)):
+        unit = which if which.has("length") else which.touches(1, *_LENGTHS)
+        which = which if unit and unit.comes_last else None
+    if not (which and unit):
+        return whole
+    use(which, unit)
+    return Stretch(*_nth(which, unit, ends, timeline), whole.first, whole.last)
+
+
+def _nth(which: Token, unit: Token, whole: Ends, timeline: Timeline) -> Ends:
+    start, end = whole
+    if unit.has("half"):
+        middle = calendar.floor(start + (end - start) / 2, "day")
+        return (start, middle) if which.has("first") else (middle, end)
+    length = length_of(unit)
+    if which.has("last"):
+        return timeline.shift(end, -length.count, length.unit), end
+    since = timeline.shift(start, (int(which.get("ordinal") or 1) - 1) * length.count, length.unit)
+    return since, timeline.shift(since, length.count, length.unit)
+
+
+def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterator[Stretch]:
+    """Stretches that name no date: "this week", "the last 6 hours", "2 days ago", "that day"."""
+    for token in unused(tokens, "last", "first", "this", "rel", "length", "that"):
+        unit = token if token.has("length") else token.touches(1, *_LENGTHS)
+        ends = None
+        if token.has("rel"):
+            count, name = step_of(token, "rel")
+            ends, unit = timeline.whole(timeline.shift(timeline.now, count, name), name), None
+        elif token.has("that") and has_dates:  # "in May of that year" takes its year anyway
+            timeline.points_back |= unit is not None and unit.has("span=year", "span=month")
+            use(*(token, unit) * timeline.points_back)
+        elif token.has("that"):
+            ends = _pointed_at(token, unit, timeline)
+        elif unit and token.has("last", "first", "this"):
+            ends = _at_an_edge(token, unit, tokens, timeline)
+        elif (
+            (ago := token.touches(1, "ago"))
+            and token.has("length")
+            and not (has_dates or timeline.earlier)
+        ):
+            length, unit = length_of(token), ago
+            ends = timeline.whole(
+                timeline.shift(timeline.now, -length.count, length.unit), length.unit
+            )
+        if ends:
+            use(token, unit)
+            yield Stretch(*ends, token, unit or token)
+
+
+def _at_an_edge(word: Token, unit: Token, tokens: list[Token], timeline: Timeline) -> Ends | None:
+    """ "Last week" is the calendar's. "The last 7 days" ends now, or where stale data does."""
+    name = unit.get("span")
+    is_of_the_data = (
+        word.has("first", "of_data") or bool(unit.near(1, "data")) or bool(word.near(-1, "data"))
+    )
+    is_rolling = (
+        not name or name in ("hour", "minute") or word.has("rolling") or word.follows("the")
+    )
+    if name and (word.has("this") or not (is_rolling or is_of_the_data)):
+        length = length_of(unit)
+        return timeline.whole(
+            timeline.shift(timeline.now, -word.has("last"), length.unit), length.unit
+        )
+    if name == "day" and any_has(tokens, "cmp", "post", "run", "test") and not unit.near(1, "data"):
+        return None  # "the first day above 30" asks which day that was
+    data = (timeline.first, timeline.end)
+    if is_of_the_data and name in ("day", "month", "year"):
+        return timeline.whole(
+            timeline.first if word.has("first") else timeline.last, length_of(unit).unit
+        )
+    if is_of_the_data or unit.has("half"):
+        return _nth(word, unit, data, timeline)
+    start, _ = _nth(word, unit, (timeline.first, timeline.now), timeline)
+    if timeline.now - timeline.last < (timeline.now - start) / 2:
+        return start, timeline.now
+    timeline.notes.append(Message("assume.slid_back", last=timeline.moment(timeline.last)))
+    return _nth(word, unit, data, timeline)
+
+
+def _focus(unit: TimeUnit | None, timeline: Timeline) -> Ends | None:
+    """The day or month that the last answer was about."""
+    for ends in filter(None, (timeline.focus, timeline.earlier)):
+        around = timeline.whole(ends[0], unit) if unit else ends
+        if ends[1] <= around[1]:
+            return around
+    return None
+
+
+def _pointed_at(word: Token, unit: Token | None, timeline: Timeline) -> Ends | None:
+    """ "That day". After "which day was highest", the words are about this question's answer."""
+    is_own_answer = any_has(word.walk(-1), "direction", "stat=max", "stat=min") and any_has(
+        word.walk(-1), "span", "ask=when"
+    )
+    if is_own_answer or not (word.has("then") or (unit and unit.has("span"))):
+        return None
+    ends = _focus(length_of(unit).unit if unit and unit.has("span") else None, timeline)
+    timeline.points_back |= ends is not None
+    return ends
+
+
+def _moves(tokens: list[Token]) -> Iterator[tuple[Token, float, TimeUnit]]:
+    for token in unused(tokens, "move", "previous", "next", "length", "span"):
+        if token.has("move"):
+            use(token)
+            yield token, *step_of(token, "move")
+        elif token.has("previous", "next") and (unit := token.touches(1, "span")):
+            use(token, unit)
+            yield token, -1 if token.has("previous") else 1, length_of(unit).unit
+        elif token.has("length") or (token.has("span") and not token.has("plural")):
+            if way := token.touches(1, "back", "forward"):
+                use(token, way)
+                length = length_of(token)
+                yield token, length.count * (-1 if way.has("back") else 1), length.unit
+
+
+def moved(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:
+    """ "The month before" moves this question's period, or else the last question's."""
+    for token, count, unit in _moves(tokens):
+        for same in unused(tokens, "same"):
+            use(same, same.touches(1, "span", "noun"))
+        base = stretches[-1].ends if stretches else _base_for(unit, timeline)
+        if base is None:
+            token.used = False
+            continue
+        timeline.points_back |= not stretches
+        target = (timeline.shift(base[0], count, unit), timeline.shift(base[1], count, unit))
+        wanted = sorted([base, target]) if any_unused(tokens, "compare") else [target]
+        stretches = [*stretches[:-1], *(Stretch(*ends, token, token) for ends in wanted)]
+    return stretches
+
+
+def _base_for(unit: TimeUnit, timeline: Timeline) -> Ends | None:
+    """After a month's peak day, "the day before" counts from that day, not from the month."""
+    earlier = timeline.earlier
+    if earlier and earlier[1] - _CLOCK_CHANGE <= timeline.shift(earlier[0], 1, unit):
+        return earlier
+    return _focus(unit, timeline) if timeline.is_follow_up else timeline.whole(timeline.now, unit)
