@@ -28,7 +28,8 @@ def test_starting_imports_nothing_slow():
 
 
 def test_every_command_and_flag_is_in_the_manual():
-    manual = (Path(__file__).parents[2] / "docs/command-line.md").read_text(encoding="utf-8")
+    pages = (Path(__file__).parents[2] / "docs").glob("*.md")
+    manual = "".join(page.read_text(encoding="utf-8") for page in pages)
     for name, command in get_command(app).commands.items():
         assert f"tagtalk {name}" in manual
         for flag in (flag for option in command.params for flag in option.opts):

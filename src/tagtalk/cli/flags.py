@@ -19,7 +19,7 @@ Data = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Use only this file, and save nothing. Repeat for several."),
 ]
-Source = Annotated[str | None, typer.Option(metavar="URL", help="Use only this database.")]
+Source = Annotated[str | None, typer.Option(metavar="URL", help="Reserved for a database.")]
 Model = Annotated[
     str | None,
     typer.Option(
