@@ -17,6 +17,8 @@ def home(tmp_path, monkeypatch):
     """Keep every test away from the user's own data."""
     folder = tmp_path / "tagtalk-home"
     monkeypatch.setenv("TAGTALK_HOME", str(folder))
+    # With no model in the cache, a chat that names none is planned by the rules alone.
+    monkeypatch.setenv("TAGTALK_CACHE", str(tmp_path / "tagtalk-cache"))
     return folder
 
 

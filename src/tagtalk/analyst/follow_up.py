@@ -1,89 +1,102 @@
-"""A question that leans on the one before: it amends it, or answers what was asked back."""
+"""A question that leans on the one before, and amends it."""
 
 from copy import deepcopy
 from dataclasses import replace
 
-from tagtalk.domain.request import Period
-from tagtalk.reading.context import Context, Doubt
-from tagtalk.reading.name_index import whole_key
-from tagtalk.reading.question import read
+from tagtalk.domain.request import Condition, Period
 from tagtalk.reading.slots import Intent, Slots, Subject
+from tagtalk.reading.tokens import any_unused
 
-_LEANS_BACK = frozenset({"follow", "pronoun", "points_back"})
+_ONLY_POINTS = {"when", "where", "howmuch"}  # asks that go with any statistic
 
 
 def is_follow_up(new: Slots, earlier: Slots) -> bool:
     """Unless it stands alone: it names what to work out, and of what."""
     intent, subject = new.intent, new.subject
-    opener = next((token for token in new.tokens if not token.has("skip", "mark")), None)
-    names_data = bool(
-        (subject.tags and not subject.is_implied) or any(c.tag for c in new.conditions)
-    )
-    if intent.op in ("describe", "help", "greeting") or (
-        intent.nouns & {"tag", "table"} and not intent.stats
-    ):
+    if intent.op == "describe" or (intent.nouns & {"tag", "table"} and not intent.stats):
         return False
+    opener = next((token for token in new.tokens if not token.has("skip", "mark")), None)
     if (opener and opener.has("and", "exclude")) or intent.cues & {"follow", "points_back"}:
         return True
-    is_complete = intent.says_what or "view" in new.options or bool(new.conditions and names_data)
+    names_data = (subject.tags and not subject.is_implied) or any(c.tag for c in new.conditions)
+    is_complete = intent.says_what or "view" in new.options or (new.conditions and names_data)
     if is_complete and names_data:
-        return (
-            "pronoun" in intent.cues
-            and not new.periods
-            and any(t.has("that") and not t.used for t in new.tokens)
-        )
-    if is_complete and new.periods and not earlier.subject.tags and not intent.cues & _LEANS_BACK:
-        return False  # where there is one tag, nobody names it
-    return True
+        return any_unused(new.tokens, "that") and not new.periods
+    # Where the data has one tag nobody names it, so a statistic and a period are a whole question.
+    stands_alone = is_complete and new.periods and not earlier.subject.tags
+    return not stands_alone or "pronoun" in intent.cues
 
 
 def amended(earlier: Slots, new: Slots) -> Slots:
     """The earlier question with whatever the new one says instead."""
-    is_added = bool(new.intent.cues & {"compare", "add"}) and "points_back" not in new.intent.cues
+    cues = new.intent.cues
+    is_added = "points_back" not in cues and (
+        "compare" in cues or ("add" in cues and "follow" not in cues)
+    )
+    changes_tag = bool(new.subject.tags) and set(new.subject.tags).isdisjoint(earlier.subject.tags)
+    # "And the flow that day?" keeps only the day.
+    starts_over = "points_back" in cues and (
+        new.intent.says_what or changes_tag or "view" in new.options
+    )
     merged = replace(
         new,
         subject=_subject(earlier.subject, new.subject, is_added),
-        intent=_intent(earlier.intent, new.intent, new),
+        intent=new.intent if starts_over else _intent(earlier.intent, new.intent),
         periods=_periods(earlier.periods, new.periods, is_added),
-        options={**({} if new.intent.op else earlier.options), **new.options},
+        options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
     )
-    changes_tag = bool(new.subject.tags) and not set(new.subject.tags) & set(earlier.subject.tags)
-    starts_over = "points_back" in new.intent.cues and (new.intent.says_what or changes_tag)
-    if (
-        new.intent.says_what and "view" not in new.options and not new.intent.cues & {"follow"}
-    ) or starts_over:
-        for name in ("view", "limit_lines"):
-            merged.options.pop(name, None) if name not in new.options else None
-    if changes_tag:
-        for name in ("unit", "stored_unit", "limit_lines"):
-            merged.options.pop(name, None) if name not in new.options else None
-    tested = [c.tag for c in earlier.conditions if c.tag]
-    was_about_test = "only_tested" in earlier.intent.cues and bool(tested)
-    kept = list(earlier.conditions)
-    if (
-        was_about_test
-        and (new.intent.stats or new.intent.direction)
-        and not new.conditions
-        and not merged.subject.tags
-    ):
-        merged.subject.tags, kept = tested[:1], [c for c in kept if c.tag != tested[0]]
-    elif was_about_test and changes_tag and not new.intent.says_what and len(kept) == 1:
-        kept = [kept[0].model_copy(update={"tag": new.subject.tags[0]})]  # the same test, of this
-    elif starts_over:
-        kept = []
-    merged.conditions = kept
-    for condition in new.conditions:
-        own = (None, *merged.subject.tags, *tested[:1] * was_about_test)
-        same = [
-            c for c in kept if c.tag == condition.tag or (c.tag in own and condition.tag in own)
-        ]
-        condition = condition.model_copy(
-            update={"tag": condition.tag or (same[0].tag if same else None)}
-        )
-        merged.conditions = [c for c in merged.conditions if c not in same] + [condition]
+    kept = [] if starts_over else _kept_conditions(earlier, new, merged.subject, changes_tag)
+    merged.conditions = _conditions(kept, new.conditions, earlier, merged.subject)
     if len(new.numbers) == 1:
         _replace_number(merged, new.numbers[0])
     return merged
+
+
+def _kept_options(
+    earlier: Slots, new: Slots, changes_tag: bool, starts_over: bool
+) -> dict[str, object]:
+    dropped: set[str] = set()
+    if starts_over or (new.intent.says_what and "follow" not in new.intent.cues):
+        dropped |= {"view", "limit_lines"}
+    if changes_tag:
+        dropped |= {"unit", "stored_unit", "limit_lines"}
+    kept = {name: value for name, value in earlier.options.items() if name not in dropped}
+    return {} if new.intent.op else kept
+
+
+def _tested_tag(earlier: Slots) -> str | None:
+    """The tag of a question such as "how long was the flow above 5?", which only tests it."""
+    is_only_tested = "only_tested" in earlier.intent.cues
+    return next((c.tag for c in earlier.conditions if c.tag and is_only_tested), None)
+
+
+def _kept_conditions(
+    earlier: Slots, new: Slots, subject: Subject, changes_tag: bool
+) -> list[Condition]:
+    tested, kept = _tested_tag(earlier), list(earlier.conditions)
+    if (
+        tested
+        and (new.intent.stats or new.intent.direction)
+        and not (new.conditions or subject.tags)
+    ):
+        subject.tags = [tested]  # "and its maximum?"
+        return [condition for condition in kept if condition.tag != tested]
+    if tested and changes_tag and not new.intent.says_what and len(kept) == 1:
+        return [kept[0].model_copy(update={"tag": new.subject.tags[0]})]  # the same test, of this
+    return kept
+
+
+def _conditions(
+    kept: list[Condition], new: list[Condition], earlier: Slots, subject: Subject
+) -> list[Condition]:
+    """A new test takes the place of the earlier ones on the same tag."""
+    own = {None, _tested_tag(earlier), *subject.tags}
+    found = list(kept)
+    for condition in new:
+        same = [c for c in kept if c.tag == condition.tag or {c.tag, condition.tag} <= own]
+        tag = condition.tag or next((c.tag for c in same), None)
+        found = [*(c for c in found if c not in same), condition.model_copy(update={"tag": tag})]
+    return found
 
 
 def _replace_number(slots: Slots, number: float) -> None:
@@ -91,10 +104,8 @@ def _replace_number(slots: Slots, number: float) -> None:
     thresholds = [c for c in slots.conditions if c.upper is None and c.op != "="]
     intent = slots.intent
     if len(thresholds) == 1:
-        slots.conditions = [
-            c.model_copy(update={"value": number}) if c in thresholds else c
-            for c in slots.conditions
-        ]
+        place = slots.conditions.index(thresholds[0])
+        slots.conditions[place] = thresholds[0].model_copy(update={"value": number})
     elif len(intent.percentiles) == 1 and 0 <= number <= 100:
         intent.percentiles = [number]
     elif "limit_lines" in slots.options:
@@ -110,65 +121,48 @@ def _subject(earlier: Subject, new: Subject, is_added: bool) -> Subject:
     def either(old: list[str], now: list[str]) -> list[str]:
         return list(dict.fromkeys([*old, *now])) if is_added and len(now) == 1 else list(now or old)
 
-    labels = {
-        c: either(earlier.labels.get(c, []), new.labels.get(c, []))
-        for c in {**earlier.labels, **new.labels}
-    }
-    excluded = {
-        c: v for c, v in {**earlier.excluded, **new.excluded}.items() if c not in new.labels
-    }
+    columns = (column for column in earlier.labels | new.labels if column not in new.excluded)
+    labels = {c: either(earlier.labels.get(c, []), new.labels.get(c, [])) for c in columns}
+    excluded = {c: v for c, v in (earlier.excluded | new.excluded).items() if c not in new.labels}
     return Subject(
         either(earlier.tags, new.tags), either(earlier.tables, new.tables), labels, excluded
     )
 
 
 def _periods(earlier: list[Period], new: list[Period], is_added: bool) -> list[Period]:
+    """New dates keep the earlier weekdays and hours, and new weekdays or hours keep the dates."""
     if not new or not earlier:
         return list(new or earlier)
     if is_added and len(new) == 1:
         return list(dict.fromkeys([*earlier, *new]))
     has_dates = any(period.start or period.end for period in new)
-    dates, rules = (new, earlier) if has_dates else (earlier, new)
-    merged = [
-        rule.model_copy(update=dated.model_dump(include={"start", "end"}))
-        if not has_dates or dated == Period(start=dated.start, end=dated.end)
-        else dated
-        for dated in dates
-        for rule in rules
-    ]
-    return list(dict.fromkeys(merged))
+    found = []
+    for dated in new if has_dates else earlier:
+        dates = Period(start=dated.start, end=dated.end)
+        rules = new if not has_dates else earlier if dated == dates else [dated]
+        found += [
+            rule.model_copy(update={"start": dated.start, "end": dated.end}) for rule in rules
+        ]
+    return list(dict.fromkeys(found))
 
 
-def _intent(earlier: Intent, new: Intent, slots: Slots) -> Intent:
-    is_fresh = (
-        new.op or new.run or new.ranked or new.counted or new.asks - {"when", "where", "howmuch"}
-    )
-    was_runs = earlier.run or "only_tested" in earlier.cues
-    if "points_back" in new.cues and (new.says_what or slots.subject.tags):
-        return new
-    if (is_fresh and not (was_runs and not new.op and not new.run)) or (was_runs and new.stats):
-        return new
-    if "view" in slots.options and earlier.op in ("describe", "help"):
+def _intent(earlier: Intent, new: Intent) -> Intent:
+    was_about_events = bool(earlier.run) or "only_tested" in earlier.cues
+    asks_anew = new.ranked or new.counted or new.asks - _ONLY_POINTS
+    if (
+        new.op
+        or new.run
+        or earlier.op == "describe"
+        or (new.stats if was_about_events else asks_anew)
+    ):
         return new
     merged = deepcopy(earlier)
-    merged.cues = (earlier.cues - {"premise", "yesno", "points_back"}) | (new.cues - {"which"})
-    is_ranking = earlier.direction and (
-        earlier.ranked or earlier.column or earlier.groups or earlier.places or earlier.nouns
-    )
-    end = new.direction or (new.stats[0] if new.stats in (["min"], ["max"]) else None)
-    if is_ranking and end:
-        merged.direction = end  # "and the lowest?"
-        merged.cues -= {"best", "worst"} - new.cues
-    elif new.stats or new.direction:
-        keeps_statistic = new.direction and earlier.groups
-        merged.stats = new.stats or (earlier.stats if keeps_statistic else [])
-        merged.direction = new.direction or (earlier.direction if is_ranking else None)
-        merged.percentiles, merged.across, merged.op = new.percentiles, new.across, None
-        merged.asks -= {"howmany"}
+    merged.cues = (earlier.cues - {"premise", "yesno", "points_back"}) | (new.cues - {"choice"})
+    _amend_statistic(merged, new)
     if new.groups or new.every:
         merged.groups, merged.every = new.groups, new.every
-    if new.measures or new.asks - {"when"} or new.counted:
-        merged.measures, merged.asks, merged.nouns = new.measures, set(new.asks), set(new.nouns)
+    if new.measures or new.counted or new.asks - {"when"}:
+        merged.measures, merged.asks, merged.nouns = new.measures, set(), set(new.nouns)
         merged.counted = new.counted or (earlier.counted if new.measures else None)
     merged.asks |= new.asks
     for name in ("places", "column", "lasting", "ranked", "lean"):
@@ -176,37 +170,15 @@ def _intent(earlier: Intent, new: Intent, slots: Slots) -> Intent:
     return merged
 
 
-def completed(question: str, doubt: Doubt, reply: Slots, context: Context) -> str | None:
-    """The question with the reply put in the place of what was in doubt; None if it is no reply."""
-
-    def with_text(text: str) -> str:
-        return f"{question[: doubt.start]} {text} {question[doubt.end :]}"
-
-    choices = list(doubt.choices.values())
-    for shown, meant in doubt.choices.items():
-        if whole_key(shown) == whole_key(reply.text):
-            return with_text(meant)
-    words = [
-        token
-        for token in reply.tokens
-        if not token.has("glue", "skip", "mark", "pronoun", "numbered", "counter")
-    ]
-    if len(words) == 1 and choices:
-        if words[0].has("all"):
-            return with_text(" and ".join(choices))
-        place = words[0].get("ordinal") or (
-            words[0].text if not reply.subject.tags and words[0].is_whole else ""
-        )
-        if place.isdecimal() and 1 <= int(place) <= len(choices):
-            return with_text(choices[int(place) - 1])
-    if (reply.intent.says_what and not (reply.conditions and not reply.intent.asks)) or not words:
-        return None
-    said = reply.text[words[0].start : words[-1].end]
-    if doubt.question.key == "clarify.limit" and reply.numbers:
-        said = f"{'<' if any('<' in (t.get('cmp') or t.get('post') or '') for t in read(question, context).tokens) else '>'} {said}"
-    attempts = [with_text(f"{question[doubt.start : doubt.end]} {said}"), with_text(said)]
-    settled = (
-        text for text in attempts if not (slots := read(text, context)).doubt and not slots.unread
-    )
-    narrows = doubt.question.key == "clarify.tie" and any(token.keys for token in words)
-    return next(settled, attempts[0] if narrows else None)
+def _amend_statistic(intent: Intent, new: Intent) -> None:
+    among = intent.ranked or intent.column or intent.groups or intent.places or intent.nouns
+    is_ranking = bool(intent.direction and among)
+    end = new.direction or (new.stats[0] if new.stats in (["min"], ["max"]) else None)
+    if is_ranking and end:  # "and the lowest?"
+        intent.direction = end
+        intent.cues -= {"best", "worst"} - new.cues
+    elif new.stats or new.direction:
+        intent.stats = new.stats or (intent.stats if intent.groups else [])
+        intent.direction = new.direction or (intent.direction if is_ranking else None)
+        intent.percentiles, intent.across, intent.op = new.percentiles, new.across, None
+        intent.asks -= {"howmany"}

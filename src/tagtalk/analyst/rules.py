@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
-from tagtalk.analyst import follow_up
+from tagtalk.analyst import follow_up, replies
+from tagtalk.analyst.changes import asks_to_change_data
 from tagtalk.analyst.composer import Unsure, compose
 from tagtalk.analyst.lessons import lesson_in
 from tagtalk.domain.glossary import Glossary
@@ -29,15 +30,15 @@ class Plan:
 
 
 def plan(question: str, context: Context, earlier: Slots | None, pending: Plan | None) -> Plan:
-    """`earlier` is the last question that was carried out; `pending` is one that was asked about."""
+    """`earlier` is the last question carried out; `pending` is one that was asked back about."""
     slots = read(question, context)
     if pending and pending.doubt:
         asked = replace(context, language=pending.slots.language)
-        if whole := follow_up.completed(pending.slots.text, pending.doubt, slots, asked):
+        if whole := replies.completed(pending.slots, pending.doubt, slots, asked):
             slots = read(whole, asked)
     if lesson := lesson_in(slots, context.glossary, context.index):
         return Plan(slots, reply=Result([lesson.confirmation]), glossary=lesson.glossary)
-    if _changes_data(slots, earlier):
+    if asks_to_change_data(slots, can_amend=earlier is not None):
         return Plan(slots, reply=Result([Message("declined.write")], outcome="declined"))
     return plan_from(slots, context, earlier)
 
@@ -92,40 +93,6 @@ def _says_anything(slots: Slots) -> bool:
         or slots.options
         or slots.numbers
     )
-
-
-def _changes_data(slots: Slots, earlier: Slots | None) -> bool:
-    """Verbs such as "remove" and "change" also amend a question, so their objects decide."""
-    tokens, intent = slots.tokens, slots.intent
-    names_data = any(
-        token.has("data") or token.get("noun") in ("sample", "table") for token in tokens
-    )
-    for token in tokens:
-        if not token.has("write") or token.tags or "view" in slots.options:
-            continue
-        opening = [
-            t
-            for t in token.walk(-1)
-            if t.clause == token.clause
-            and not t.has("skip", "glue", "mark", "and", "follow", "op", "restrict", "yesno")
-        ]
-        is_command = not opening and not token.has("inflected") if token.text.isascii() else True
-        if token.roles["write"] == "sure" and (is_command or not intent.says_what):
-            return True
-        is_amendment = earlier is not None and not names_data and not slots.subject.tags
-        has_object = (
-            names_data or slots.subject.tags or slots.conditions or slots.numbers or intent.run
-        )
-        is_question = intent.stats or intent.asks - {"when"} or intent.direction or intent.op
-        if (
-            is_command
-            and has_object
-            and not is_amendment
-            and not (is_question and not slots.numbers)
-            and not any(t.has("ask", "which") for t in token.walk(-1))
-        ):
-            return True
-    return False
 
 
 def _asking(slots: Slots, doubt: Doubt) -> Plan:

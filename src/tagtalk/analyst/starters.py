@@ -1,10 +1,11 @@
-"""Questions to start with, made from the user's own data."""
+"""Questions to start with and to go on with, made from the user's own data."""
 
 from zoneinfo import ZoneInfo
 
 from tagtalk.domain import calendar
 from tagtalk.domain.catalog import Catalog, Table
-from tagtalk.domain.result import Message, Moment
+from tagtalk.domain.request import Request
+from tagtalk.domain.result import Message, Moment, Result
 from tagtalk.domain.times import DAY, to_datetime, to_instant
 
 
@@ -39,3 +40,20 @@ def starters(catalog: Catalog, table: Table, zone: ZoneInfo) -> list[Message]:
         Message("starter.anomalies" if length > 60e9 else "starter.spectrum", tag=name(0))
     )
     return questions
+
+
+def suggestions(request: Request, result: Result, catalog: Catalog) -> list[Message]:
+    """Follow-ups that amend this request."""
+    if result.outcome != "answered" or request.op not in ("stat", "runs") or not catalog.tables:
+        return []
+    is_plain = request.op == "stat" and not (request.by or request.every or request.view)
+    periods = [p.end - p.start for p in request.periods if p.start and p.end]
+    is_long = not periods or periods[0].days > 2
+    fitting = {
+        "highest": is_plain and "max" not in request.stats,
+        "daily": is_plain and is_long and set(request.stats) <= {"mean", "sum", "min", "max"},
+        "day_before": len(periods) == 1 and round(periods[0].total_seconds() / 86400) == 1,
+        "month_before": len(periods) == 1 and 28 <= round(periods[0].total_seconds() / 86400) <= 31,
+        "that_day": result.focus is not None and is_long,
+    }
+    return [Message(f"suggestion.{name}") for name, fits in fitting.items() if fits][:3]

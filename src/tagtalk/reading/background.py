@@ -8,7 +8,7 @@ the rest of it is made harmless.
 import re
 
 from tagtalk.reading.name_index import NameIndex
-from tagtalk.reading.tokens import Token, any_has, link
+from tagtalk.reading.tokens import Token, any_has, link, silence
 from tagtalk.reading.vocabulary import Vocabulary
 
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "cmp", "post", "compare")
@@ -27,21 +27,19 @@ _TIME = (
 _WITH_TIME = ("to", "from", "between", "and", "first", "last", "ordinal", "span", "this", "until")
 _BOUNDS = ("before", "after", "since")
 _TEST = ("cmp", "post", "test", "between", "outside", "limit", "and", "to")
-_ALWAYS_KEPT = ("glue", "stop", "premise", "zone", "unit", "stored", "is", "follow", "bearing")
+_ALWAYS_KEPT = ("glue", "stop", "premise", "zone", "stored", "is", "follow", "bearing")
 FEWEST_WORDS = 3
 
 
 def quieten(tokens: list[Token], text: str, vocabulary: Vocabulary, index: NameIndex) -> None:
+    if any_has(tokens, "teach") and not any_has(tokens, "mark=?"):
+        return  # every word of a lesson counts
     _quieten_purposes(tokens)
     sentences = _sentences(tokens, text, vocabulary)
     story = [s for s in sentences if _is_story(s, sentences, text, vocabulary)]
     told = [token for sentence in story for token in sentence]
     asked = [token for token in tokens if token not in told]
-    if (
-        not told
-        or any_has(tokens, "teach")
-        or not (any_has(asked, *_ASKING, "which") or any(t.is_name for t in asked))
-    ):
+    if not (any_has(asked, *_ASKING, "which", "write") or any(t.is_name for t in asked)):
         return
     _resolve_that_figure(asked, told, tokens)
     lent = _lent(asked, told, index)
@@ -54,11 +52,7 @@ def quieten(tokens: list[Token], text: str, vocabulary: Vocabulary, index: NameI
                 role: value for role, value in token.roles.items() if role in _ALWAYS_KEPT
             }
         else:
-            _silence(token)
-
-
-def _silence(token: Token) -> None:
-    token.roles, token.number, token.keys, token.exact = {"skip": ""}, None, (), frozenset()
+            silence(token)
 
 
 def _quieten_purposes(tokens: list[Token]) -> None:
@@ -68,13 +62,12 @@ def _quieten_purposes(tokens: list[Token]) -> None:
             continue
         words = []
         for word in token.walk(-1):
-            if word.has("glue", "stop", "in") or word.is_name or word.has("number", *_TIME):
+            if word.has("glue", "stop", "with") or word.is_name or word.has("number", *_TIME):
                 break
             words.append(word)
-        is_phrase = token.comes_last or (words[-1] if words else token).follows("glue")
+        is_phrase = token.comes_last or (words[-1] if words else token).follows("glue", "with")
         if is_phrase and not any_has(words, "stat", "view", "ask"):
-            for word in words:
-                _silence(word)
+            silence(*words)
 
 
 def _sentences(tokens: list[Token], text: str, vocabulary: Vocabulary) -> list[list[Token]]:
@@ -93,12 +86,22 @@ def _ends_in_verb(text: str, vocabulary: Vocabulary) -> bool:
     return bool(vocabulary.predicate and re.search(vocabulary.predicate, text.rstrip(" .,!")))
 
 
+def _restricts(sentence: list[Token]) -> bool:
+    """ "Only weekends" does; "I have just inherited this file" does not."""
+    return any(token.has("only") and not token.follows("yesno") for token in sentence)
+
+
 def _is_story(
     sentence: list[Token], sentences: list[list[Token]], text: str, vocabulary: Vocabulary
 ) -> bool:
     words = [token for token in sentence if not token.has("mark")]
     others = [token for other in sentences if other is not sentence for token in other]
-    if not others or "?" in sentence[-1].text or any_has(sentence, "exclude", "only", "write=sure"):
+    if (
+        not others
+        or "?" in sentence[-1].text
+        or any_has(sentence, "exclude", "write=sure")
+        or _restricts(sentence)
+    ):
         return False
     if len(words) < FEWEST_WORDS:  # "Interesting." But "Weekends." is part of the question.
         return (
@@ -108,9 +111,15 @@ def _is_story(
     is_prose = any_has(words, "speaker") or any_has(words[1:], "yesno")
     is_prose |= any(token.is_unknown for token in words) and any_has(words, "the", "article")
     is_prose |= _ends_in_verb(text[: sentence[-1].end], vocabulary)
-    is_request = any_has(words, "request", "ask", "which") and any_has(words, *_ASKING, "which")
+    is_request = (
+        any_has(words, "request")
+        or any_has(words[:2], "ask", "which")
+        or (words[-1].comes_last and any_has(words, "ask", "which"))
+    )
+    is_request &= any_has(words, *_ASKING, "which")
     later = [token for token in others if token.start > sentence[-1].start]
-    is_superseded = any_has(later, "stat", "view") and any(token.is_name for token in later)
+    is_superseded = any_has(later, "stat", "view", "ask") and any(token.is_name for token in later)
+    is_superseded &= not any_has(words, "most", "superlative") or not any_has(words, "ask", "which")
     is_only_ask = any_has(words, *_ASKING) and not any_has(others, *_ASKING, "which")
     return is_prose and not is_only_ask and (is_superseded or not is_request)
 
@@ -209,6 +218,9 @@ def _lent(asked: list[Token], told: list[Token], index: NameIndex) -> set[Token]
             for token in told
             if token.has(*_TEST, "number", "counter") or kinds(token) == {"tag"}
         }
+    if not any_has(asked, "stat", "direction", "view", "op", "run", "cmp", "post"):
+        lent |= {token for token in told if token.has("run")}  # "There is a hole in it. Where?"
+    lent |= {t for t in told if t.has("unit") and (t.near(-1, "stored", "in") or t.before in lent)}
     if any_has(asked, "premise"):
         lent |= {token for token in told if token.has("lean", "compare", "direction")}
     return lent

@@ -24,6 +24,7 @@ class Point:
     last: Token
     meridiem: str | None = None
     either: tuple[int, int] | None = None  # 3/4: day and month in an order not yet known
+    has_own_year: bool = False
 
     @property
     def names(self) -> set[str]:
@@ -54,7 +55,11 @@ def mark_lengths(tokens: list[Token]) -> None:
     """Give "3 days" and "30분" the role `length`, unless they are part of a date: 3일, 5시 30분."""
     for token in unused(tokens):
         unit = token.near(1, "span", "counted", past=("hyphen",))
-        is_one = token.has("article") and unit is not None and unit.precedes("back", "forward")
+        is_one = (
+            token.has("article")
+            and unit is not None
+            and (unit.precedes("back", "forward") or token.follows("cmp"))
+        )
         count = 1.0 if is_one else token.number
         if not (unit and count and 0 < count < _LONGEST) or token.has("ordinal"):
             continue
@@ -148,6 +153,9 @@ def _clock(fields: dict[str, int], *tokens: Token) -> Point | None:
 def _part(token: Token, now: datetime, years: range) -> Point | None:
     if token.has("literal"):
         return _literal(token)
+    if token.has("minutes") and (hour := token.near(1, "number", "clock")):  # half past three
+        minutes = int(hour.get("clock") or hour.number or 0) * 60 + int(token.roles["minutes"])
+        return _clock({"hour": minutes // 60, "minute": minutes % 60}, token, hour)
     if token.has("clock"):
         return _made({"hour": int(token.roles["clock"])}, token, meridiem="exact")
     if named := {
@@ -164,9 +172,9 @@ def _part(token: Token, now: datetime, years: range) -> Point | None:
         and number.is_whole
     ):
         return _made({token.roles["letter"]: int(number.number or 0)}, token, number)
-    if noun := token.touches(1, "span", "half"):
-        if point := _named_unit(token, noun, now):
-            return point
+    noun = token.touches(1, "span", "half")
+    if noun and (point := _named_unit(token, noun, now)):
+        return point
     return _numbered(token, years) if token.is_whole else None
 
 

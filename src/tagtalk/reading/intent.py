@@ -2,13 +2,22 @@
 
 from tagtalk.reading.dates import length_of
 from tagtalk.reading.slots import Intent
-from tagtalk.reading.tokens import Token, any_has, any_unused, between, governor, unused, use
+from tagtalk.reading.tokens import (
+    Token,
+    any_has,
+    any_unused,
+    between,
+    governor,
+    silence,
+    unused,
+    use,
+)
 
 # Words that steer a request without being a part of it.
 _CUES = (
     "compare", "trend", "pooled", "show", "rank", "follow", "pronoun", "other", "premise", "add",
     "superlative", "most", "additive", "data", "edge", "all", "continuous", "step", "which",
-    "restrict", "top", "limit", "fused", "per", "with", "in_all", "never",
+    "restrict", "top", "limit", "fused", "per", "with", "in_all", "never", "stays", "against", "reached",
 )  # fmt: skip
 # When a question has words for several operations, the first of these is meant.
 _OPERATIONS = (
@@ -53,23 +62,43 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
     for token in tokens:
         if not token.used or (token.has("premise", "additive") and not token.tags):
             intent.cues |= token.roles.keys() & _CUES
+    for token in unused(tokens, "which"):
+        chosen = token.neighbour(1, past=("glue", "pronoun", "number"))
+        if not token.has("vague") or (chosen and chosen.has("thing", "span", "cycle", "noun")):
+            intent.cues.add("choice")  # "which", and not just any "what"
+        if chosen and chosen.has("thing") and not chosen.used:
+            intent.nouns.add("owner")
+    for token in unused(tokens, "ask=howmany"):
+        if token.near(1, "unit", "degrees", past=("compare",)):
+            token.roles = {"ask": "howmuch"}  # "how many kWh"
+    if any((following := word.neighbour(1)) and following.tags for word in unused(tokens, "while")):
+        intent.cues.add("while")
     if any_unused(tokens, "same"):
         intent.cues.add("follow")
     if any(token.has("yesno") and (not token.before or token.follows("stop")) for token in tokens):
         intent.cues.add("yesno")
     if not (has_tests or any_unused(tokens, "run")):
         _read_as_about_values(tokens)
+    is_of_one = any_unused(tokens, "stat=min", "stat=max") or (
+        any_unused(tokens, "most") and not has_tests
+    )
+    for token in (
+        unused(tokens, "or_when")
+        if is_of_one and not any(t.used and t.has("cmp", "post") for t in tokens)
+        else ()
+    ):
+        token.roles = {"ask": "when"}  # 며칠 is "how many days", and also "what date"
+    _read_places(tokens, intent)
     _read_time_units(tokens, intent)
     _read_statistics(tokens, intent, has_tests)
     _read_direction(tokens, intent)
-    _read_places(tokens, intent)
     intent.op = next((op for op in _OPERATIONS if any_unused(tokens, f"op={op}")), None)
     for token in unused(tokens):
         _read_word(token, intent)
 
 
 def _read_as_about_values(tokens: list[Token]) -> None:
-    """With no stretch to measure, "the longest wait" is the highest, and 며칠 asks for the date."""
+    """With no stretch to measure, "the longest wait" is the highest."""
     names_a_tag = any(token.tags for token in tokens)
     for token in unused(tokens, "measure") if names_a_tag else ():
         token.roles = {
@@ -77,8 +106,7 @@ def _read_as_about_values(tokens: list[Token]) -> None:
             "superlative": "",
         }
     if any_unused(tokens, *_EXTREMES):
-        for token in unused(tokens, "ask=howlong", "or_when"):
-            token.roles = {"ask": "when"} if token.has("or_when") else {"skip": ""}
+        silence(*unused(tokens, "ask=howlong"))
 
 
 def _read_word(token: Token, intent: Intent) -> None:
@@ -149,7 +177,7 @@ def _read_unit(token: Token, per: Token | None, intent: Intent) -> None:
         intent.cues |= {"stated_in"} if is_target and not is_counted else set()
     elif token.has("noun"):  # 시간 is "time" as often as "hour"
         intent.nouns.add("time")
-    elif intent.ranked in (None, "hour"):
+    elif intent.ranked is None or (intent.ranked == "hour" and not token.follows("of")):
         intent.ranked = unit
         intent.cues |= {"adjective"} if token.near(-1, "superlative", past=("skip",)) else set()
         intent.cues |= {"several"} if token.has("plural") else set()
@@ -159,6 +187,8 @@ def _read_length(token: Token, per: Token | None, intent: Intent, is_ranking: bo
     """ "The 3 worst days" is a number of places; "a 15 minute average" is a bucket."""
     length, bucket = length_of(token), token.touches(1, "bucket")
     is_bucket = per or bucket or token.precedes("step", "stat", "view")
+    if token.precedes("among"):  # "of the five years, which..."
+        return
     is_few = (
         length.count.is_integer()
         and length.count <= 100
@@ -223,6 +253,8 @@ def _read_nesting(words: list[Token], intent: Intent) -> None:
 
 def _read_direction(tokens: list[Token], intent: Intent) -> None:
     words = list(unused(tokens, "direction"))
+    if "p2p" in intent.stats and len({word.get("direction") for word in words}) == 2:
+        return  # "the spread between the highest and the lowest"
     is_top_of = any_has(words, "top")  # "the top 3 coldest" is not both ends
     for token in words:
         direction = token.roles["direction"]
@@ -240,6 +272,12 @@ def _read_direction(tokens: list[Token], intent: Intent) -> None:
 def _read_places(tokens: list[Token], intent: Intent) -> None:
     """How many are wanted: "top 5", "three longest", "1등"."""
     listing = ("measure", "rank", "op=anomaly", "op=spectrum", "op=envelope", *_EXTREMES)
+    for token in unused(tokens, "ordinal"):  # the second highest is in the top two
+        if token.near(1, "direction", "measure", "most", past=("glue", "hyphen")) and not token.has(
+            "first"
+        ):
+            intent.places = int(token.roles["ordinal"])
+            use(token)
     for token in unused(tokens, "number"):
         if not (token.is_whole and 0 < (token.number or 0) <= MOST_PLACES) or token.has(
             "ordinal", "pronoun"

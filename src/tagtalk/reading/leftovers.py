@@ -67,7 +67,15 @@ class _Accounts:
                 slots.unread.append(token.text)
             elif token.number is not None and not self._is_idle_number(token):
                 slots.numbers.append(token.number)
-        if self.set_aside:
+        intent = slots.intent
+        says_enough = intent.says_what or slots.conditions or "view" in slots.options or is_premise
+        if not says_enough:  # then what was not understood may be the very thing that is asked
+            slots.unread += [
+                token.text
+                for token in slots.tokens
+                if token.is_unknown and token.text in self.set_aside
+            ]
+        elif self.set_aside:
             slots.notes.append(
                 Message("assume.set_aside", words=list(dict.fromkeys(self.set_aside)))
             )
@@ -188,17 +196,18 @@ class _Accounts:
             return (
                 doubt if any(word.is_thing for word in unsaid) and not owner.has("line") else None
             )
-        if doubt is None or (owner.has("quantity") and not self._is_another_name(owner)):
+        if doubt is None or owner.has("quantity") or self._is_another_name(owner):
             return None
         if label := self._label_for(owner, is_harmless=False):
             return unknown_name(self.slots, [owner], self.index, label)
         use(owner)
         has_stations = any(x.splits_series for table in entity.tables for x in table.labels)
-        if (
-            unsaid
-            or mention.found[1:]
-            or (owner.is_unknown and has_stations and not self.names.values)
-        ):
+        is_amount = any("+additive" in word.keys for word in entity.words)
+        # "Online sales" may be a part of the sales, and "Chicago temperature" one station's.
+        may_be_a_filter = owner.is_unknown and (
+            is_amount or (has_stations and not self.names.values)
+        )
+        if unsaid or mention.found[1:] or may_be_a_filter:
             return doubt
         self.set_aside.append(owner.text)
         return None

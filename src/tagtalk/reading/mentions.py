@@ -8,7 +8,7 @@ from tagtalk.reading.tokens import Token, any_has
 # A word with only these roles does nothing in a question but name things.
 _NAMING_ROLES = frozenset(
     {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
-     "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "request"}
+     "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name", "request"}
 )  # fmt: skip
 _GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")
@@ -121,6 +121,8 @@ class _Finder:
         kinds = self._kinds(token.exact)
         if token.has("month", "weekday"):
             return False
+        if token.has("concept") and token.has("outside"):  # but not "outside 2 to 5"
+            return not token.near(1, "number", "literal", "limit", "span", "shift", "between")
         if token.has("data", "noun") and "tag" not in kinds:
             return bool(kinds & {"column", "value"})
         if "tag" in kinds and token.has("stat", "ask", "direction", "lean"):
@@ -157,7 +159,7 @@ class _Finder:
     def _word_term(self, mention: Mention, token: Token, is_adjacent: bool, step: int) -> set[int]:
         """What the token matches as one more word of the mention; nothing if it cannot be one."""
         term = self._term(token)
-        if is_adjacent and not mention.places & term:
+        if is_adjacent and token.has("concept") and not mention.places & term:
             term = self._by_wider_meaning(mention, token)
         shared = mention.places & term
         is_repeat = set(token.keys) <= mention.keys and bool(token.keys) and not token.exact

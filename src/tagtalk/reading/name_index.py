@@ -103,14 +103,14 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
             keys |= {piece[:size] for size in range(2, len(piece))}
             keys |= {piece[-size:] for size in range(2, len(piece))} - vocabulary.words.keys()
         keys |= {"+plural"} if re.fullmatch(r"[a-z]{3,}[^sui]s", piece) else set()
-        keys |= {f"+{role}" for role in ("additive", "rate") if role in roles}
+        keys |= {f"+{role}" for role in ("additive", "rate", "counter_name") if role in roles}
         found.append(Word(frozenset(keys), "plain" in roles, "quantity" in roles, "thing" in roles))
     return tuple(found)
 
 
 def words_of(name: str, unit: str | None = None) -> tuple[Word, ...]:
     text = tidy(name)
-    if unit and tidy(unit) in text[-len(tidy(unit)) - 2 :]:
+    if unit and tidy(unit) in text[-len(tidy(unit)) - 2 :] and "," not in unit:
         text = _BRACKETED.sub("", text) or text
     chunks = _CHUNK.findall(text)
     if unit and len(chunks) > 1 and units.unit_named(chunks[-1]):

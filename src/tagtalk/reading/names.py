@@ -177,9 +177,9 @@ def _without_passing_words(mentions: list[Mention]) -> list[Mention]:
 
     def is_passing(mention: Mention) -> bool:
         own = set(mention.found)
-        if (len(own) > 1 and mention.found[0].kind != "table") or mention in series:
-            if any(set(other.found) < own for other in mentions):
-                return True
+        is_qualifier = any(set(other.found) < own for other in mentions)
+        if is_qualifier and (mention in series or mention.found[0].kind != "table"):
+            return True
         if mention not in series:
             return mention.is_weak and len(own) > 1 and mention.found[0].kind == "value"
         is_listed = len(own) == 1 and any(mention.near(step, "and", "compare") for step in (1, -1))

@@ -4,7 +4,7 @@ from tagtalk.domain import units
 from tagtalk.domain.catalog import Tag
 from tagtalk.domain.request import Length
 from tagtalk.reading.dates import length_of
-from tagtalk.reading.tokens import Token, any_has, any_unused, governor, unused, use
+from tagtalk.reading.tokens import Token, any_has, any_unused, governor, silence, unused, use
 
 Options = dict[str, object]
 
@@ -18,7 +18,11 @@ def read_early(tokens: list[Token], options: Options) -> None:
     for token in unused(tokens, "zone"):
         options["zone"] = token.roles["zone"]
         use(token)
-    if views or any_has(tokens, "show", "add"):
+    if (
+        views
+        or any_has(tokens, "show", "add")
+        or any(t.near(1, "number") for t in unused(tokens, "line"))
+    ):
         _read_limit_lines(tokens, options)
     looks_ahead = any(token.touches(1, "length") for token in unused(tokens, "next"))
     if looks_ahead or any_unused(tokens, "op=forecast"):
@@ -83,6 +87,9 @@ def _read_bearing(tokens: list[Token], options: Options) -> None:
         if token.number and token.precedes("unit=rpm"):
             bearing["rpm"] = token.number
             use(token, token.after)
+    for token in unused(tokens, "unit=Hz", "concept=frequency"):
+        if not token.follows("number"):  # what a spectrum is in: no tag, and nothing to convert to
+            silence(token)
     for token in unused(tokens, "machine"):
         bearing[token.roles["machine"]] = True
         use(token)

@@ -9,12 +9,12 @@ from tagtalk.domain import calendar
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message
-from tagtalk.domain.times import SECOND, to_instant
+from tagtalk.domain.times import MINUTE, SECOND, to_instant
 from tagtalk.reading import recurring, relative, spans
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point, find_points
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline, Window, as_time, wall_time
-from tagtalk.reading.tokens import Token, governor, unused, use
+from tagtalk.reading.tokens import Token, governor, negation_of, unused, use
 
 YEARS_AROUND_THE_DATA = 10
 _LONGEST_DAY = timedelta(hours=25)
@@ -40,7 +40,7 @@ def _timeline(tables: list[Table], context: Context, zone: ZoneInfo) -> Timeline
     def walls(start: int, end: int) -> Ends:
         return wall_time(start, zone), wall_time(end, zone)
 
-    now = to_instant(context.now, zone)
+    now = -(-to_instant(context.now, zone) // MINUTE) * MINUTE
     first = min((table.first for table in tables if table.first is not None), default=now)
     last = max((table.last for table in tables if table.last is not None), default=now)
     step = min((table.step for table in tables if table.step), default=SECOND)
@@ -69,21 +69,31 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
             stretches += filter(None, [spans.stretch_of(start, end, timeline)])
         elif start.has_clock and end and end.has_clock:
             since, until = spans.clocks_of(start, end)
-            windows.append((as_time(since), as_time(until)))
+            outside = start.first.near(
+                -1, "outside", "exclude", past=("glue", "span", "from", "between")
+            ) or negation_of(start.first, end.last)
+            use(outside, start.first.near(-1, "span=hour", past=("glue", "from", "between")))
+            windows.append(
+                (as_time(until), as_time(since)) if outside else (as_time(since), as_time(until))
+            )
         elif start.has_clock:
             times.append(start)
     stretches = [relative.part_of(_with_its_trimmings(s), timeline) for s in stretches]
     stretches += relative.undated(tokens, bool(stretches), timeline)
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)
-    stretches, is_pivot = _bounded(_without_retracted(stretches), tokens)
+    stretches, months = _without_excluded_months(_without_retracted(stretches))
+    stretches, is_pivot = _bounded(stretches, tokens)
     stretches = relative.moved(stretches, tokens, timeline)
+    relative.settle_bare_units(tokens, timeline)
     rules, doubt = recurring.read(tokens, windows, context, timeline.notes)
     cues = {
         "moment": bool(stretches) and all(stretch.is_moment for stretch in stretches),
         "points_back": timeline.points_back,
         "pivot": is_pivot,
     }
+    if months:
+        rules = [rule.model_copy(update={"months": months}) for rule in rules or [Period()]]
     periods = _combined(stretches, rules, timeline)
     return When(
         periods, {cue for cue in cues if cues[cue]}, timeline.notes, timeline.doubt or doubt
@@ -120,6 +130,18 @@ def _without_retracted(stretches: list[Stretch]) -> list[Stretch]:
             use(word)
             return [other for other in stretches if other is not stretch]
     return stretches
+
+
+def _without_excluded_months(stretches: list[Stretch]) -> tuple[list[Stretch], tuple[int, ...]]:
+    """ "Except June and July" is the other ten months. No other date can be left out."""
+    months = [s for s in stretches if s.start and s.end == calendar.shift(s.start, 1, "month")]
+    word = governor(months[0].first, months[-1].last, "exclude") if months else None
+    years = {s.start.year for s in months if s.start}
+    if word is None or len(years) > 1:
+        return stretches, ()
+    use(word)
+    left_out = {s.start.month for s in months if s.start}
+    return [s for s in stretches if s not in months], tuple(sorted(set(range(1, 13)) - left_out))
 
 
 def _only_day(stretches: list[Stretch], timeline: Timeline) -> datetime | None:

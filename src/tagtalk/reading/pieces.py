@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from tagtalk.domain import units
 from tagtalk.reading import literals
 from tagtalk.reading.name_index import NameIndex
-from tagtalk.reading.vocabulary import ATOM, Vocabulary, extend_key, fold, is_cjk
+from tagtalk.reading.vocabulary import ATOM, Vocabulary, extend_key, fold, is_cjk, tidy
 
 # Costs. Fewer, longer pieces are cheaper, and a name is preferred to a word of the same length.
 _WORD, _NAME, _SUFFIX, _MARK, _GUESS, UNKNOWN = 0.7, 0.68, 0.5, 0.1, 1.2, 3.0
@@ -208,18 +208,23 @@ class Pieces:
 
     def _names(self, place: int) -> Iterator[Piece]:
         index, key, spaces, is_grammar = self._index, "", 0, True
-        opening = self.atoms[place].text
+        marks: set[str] = set()
         for size, atom in enumerate(self.atoms[place:], 1):
             is_word = atom.text.isalnum()
-            if not (is_word or atom.text in _NAME_PUNCTUATION) or len(key) > index.longest_name:
+            if len(key) > index.longest_name or size > index.longest_name + _LONGEST_PHRASE:
                 return
+            # Separators may be typed any way. Other marks count only if the name has them.
+            if not is_word and (size == 1 or atom.text not in _NAME_PUNCTUATION):
+                marks.add(atom.text)
             if size > 1 and not atom.is_attached:
                 if self.is_inside_korean_word(place):
                     return
                 spaces += 1
             key += atom.folded if is_word else ""
             is_grammar &= not is_word or "glue" in self._vocabulary.words.get(atom.folded, {})
-            can_end = not self._splits_a_number(place + size - 1) if is_word else atom.text in ")]"
+            can_end = (
+                not self._splits_a_number(place + size - 1) if is_word else atom.text in ")]>\"'%"
+            )
             if not can_end or (spaces and is_grammar):  # "in a" is not the tag INA
                 continue
             exact = frozenset(index.whole.get(key, ()))
@@ -229,8 +234,9 @@ class Pieces:
                 and key in index.postings
                 and not (key.isdecimal() or (spaces and has_digits))
             )
-            if not opening.isalnum():  # only a name that starts so, as "% Iron" does
-                exact = frozenset(i for i in exact if index.entities[i].name.startswith(opening))
+            if marks or not is_word:
+                needed = marks | ({atom.text} if not is_word else set())
+                exact = frozenset(i for i in exact if needed <= set(tidy(index.entities[i].name)))
                 is_part = False
             if exact or is_part:
                 cost = _NAME + 5 * _TIE * spaces - _TIE * bool(exact)

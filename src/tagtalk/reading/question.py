@@ -6,6 +6,7 @@ from tagtalk.domain.times import to_datetime, zone_named
 from tagtalk.reading import (
     background,
     conditions,
+    corrections,
     dates,
     intent,
     leftovers,
@@ -30,6 +31,8 @@ def read(question: str, context: Context) -> Slots:
     tokens = tokenize(text, for_question(language), index)
     is_bare = all(token.exact or token.has("mark", "number", "literal") for token in tokens)
     slots = Slots(text, context.language if is_bare else language, tokens)  # a name has no language
+    recurring.mark_taught_shifts(tokens, context.glossary)
+    corrections.drop_retracted(tokens)
     background.quieten(tokens, text, for_question(language), index)
 
     names = read_names(tokens, text, context)

@@ -3,13 +3,25 @@
 from datetime import time, timedelta
 from itertools import product
 
+from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point
+from tagtalk.reading.name_index import whole_key
 from tagtalk.reading.spans import Window, as_time
-from tagtalk.reading.tokens import Token, absorb, any_unused, governor, negation_of, unused, use
+from tagtalk.reading.tokens import (
+    Token,
+    absorb,
+    any_unused,
+    governor,
+    negation_of,
+    silence,
+    unused,
+    use,
+)
 
+OWN_WORDS = ":"  # starts the name of a shift that is in no vocabulary
 _WEEK = frozenset(range(7))
 _USUAL_SHIFTS = {"night": "22:00-06:00", "day": "06:00-18:00", "business": "09:00-18:00"}
 
@@ -26,6 +38,24 @@ def mark_named_shifts(tokens: list[Token]) -> None:
                 absorb(first, last, tokens)
                 first.roles, first.number = {"shift": name}, None
                 break
+
+
+def mark_taught_shifts(tokens: list[Token], glossary: Glossary) -> None:
+    """Hours that the user has named in their own words, such as "the morning peak"."""
+    for name in glossary.shifts:
+        wanted = whole_key(name)
+        for first in list(tokens) if name.startswith(OWN_WORDS) else ():
+            spelt = ""
+            for last in (
+                (first, *first.walk(1)) if first in tokens and not first.has("mark") else ()
+            ):
+                spelt += whole_key(last.text)
+                if spelt == wanted:
+                    absorb(first, last, tokens)
+                    silence(first)
+                    first.roles = {"shift": name}
+                if spelt == wanted or not wanted.startswith(spelt):
+                    break
 
 
 def window_at(point: Point, clock: timedelta, length: timedelta) -> Window:
@@ -90,11 +120,9 @@ def _weekdays(tokens: list[Token]) -> list[tuple[int, ...]]:
     sets: list[set[int]] = []
     excluded: set[int] = set()
     for token in unused(tokens, "weekday"):
-        if (
-            token.has("cycle")
-            and not token.has("plural")
-            and token.near(-1, "which", "per", "direction")
-        ):
+        is_crossed = any(token.near(step, "cycle", past=("and", "skip")) for step in (1, -1))
+        is_grouping = is_crossed or token.near(-1, "which", "per", "direction")
+        if token.has("cycle") and is_grouping and not token.has("plural"):
             continue  # "which weekday", "by weekday"
         days, last = set(_numbers(token.roles["weekday"])), token
         joint = token.touches(1, "to")

@@ -27,6 +27,11 @@ def part_of(whole: Stretch, timeline: Timeline) -> Stretch:
     """ "The first week of March", "3월 마지막 날", "the week of March 4"."""
     if not (ends := whole.ends):
         return whole
+    if third := whole.last.near(1, "part_of_month"):  # ten days each, and the last to the end
+        use(third)
+        start = ends[0] + 10 * ONE_DAY * (int(third.roles["part_of_month"]) - 1)
+        end = ends[1] if third.has("part_of_month=3") else start + 10 * ONE_DAY
+        return Stretch(start, end, whole.first, third)
     opener = whole.first.near(-1, "from", past=("glue", "once"))
     unit = (opener or whole.first).near(-1, *_LENGTHS, past=("glue", "once"))
     which = unit.touches(-1, *_PLACES) if unit else None
@@ -86,6 +91,25 @@ def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterato
         if ends:
             use(token, unit)
             yield Stretch(*ends, token, unit or token)
+
+
+def settle_bare_units(tokens: list[Token], timeline: Timeline) -> None:
+    """ "The lowest of the year" limits nothing if the data is one year, and is unclear if not."""
+    for token in unused(tokens, "span"):
+        article = token.touches(-1, "the")
+        if (
+            article
+            and article.follows("of", "in", "dated")
+            and not token.has("plural")
+            and not token.precedes("with", "restrict", "of")
+        ):
+            is_all_the_data = (
+                timeline.last < timeline.whole(timeline.first, length_of(token).unit)[1]
+            )
+            is_explained = token.has("span=day", "span=week") or any_has(
+                token.walk(-1), "span", "month", "literal"
+            )
+            token.roles = {"skip": ""} if is_all_the_data or is_explained else {"unread": ""}
 
 
 def _at_an_edge(word: Token, unit: Token, tokens: list[Token], timeline: Timeline) -> Ends | None:

@@ -84,7 +84,7 @@ def _is_range(start: Point, end: Point) -> bool:
     fillers = ("glue", "move", "once", "next", "span")
     joints = [token for token in passed if token.has("to", "and") or not token.has(*fillers)]
     opener = start.first.near(-1, "between", "from", past=("glue", "once"))
-    closer = end.last.near(1, "until", "between")
+    closer = end.last.near(1, "until", "between", *["before"] * end.has_clock)
     closer = closer if closer and closer.comes_last else None
     is_between = any_has(filter(None, (opener, closer)), "between")
     if len(joints) != 1 or not (joints[0].has("to") or (joints[0].has("and") and is_between)):
@@ -121,6 +121,8 @@ def _distribute_heading(points: list[Point]) -> None:
 
 def _borrow_from_neighbours(dated: list[Point]) -> None:
     """A year or month said once holds for the dates around it: "March vs April 2024"."""
+    for point in dated:
+        point.has_own_year = "year" in point.fields
     for place, point in enumerate(dated):
         for other in (*reversed(dated[:place]), *dated[place + 1 :]):
             wanted = ("month", "year") if point.names <= {"day", *CLOCK} else ("year",)
@@ -177,7 +179,9 @@ def stretch_of(start: Point, end: Point | None, timeline: Timeline) -> Stretch |
     if start.has_clock and not end:
         finest = next(name for name in reversed(CLOCK) if name in start.fields)
         return Stretch(since, since + timedelta(**{f"{finest}s": 1}), start.first, start.last, True)
-    if until <= since:  # "Dec 20 to Jan 5, 2024" starts in the year before
+    if until <= since and start.has_own_year:  # "December 2023 to February"
+        until = calendar.shift(until, 1, "year")
+    elif until <= since:  # "Dec 20 to Jan 5, 2024"
         since = calendar.shift(since, -1, "year")
     return Stretch(since, until, start.first, (end or start).last)
 

@@ -20,11 +20,8 @@ def connect(token: Token, vocabulary: Vocabulary, index: NameIndex) -> None:
     if token.is_unknown and (roles := for_names().roles(word)).keys() & {"concept"}:
         token.roles = dict(roles)
     if not keys and not token.exact and not token.has("glue"):
-        keys = (
-            _abbreviations(word, index)
-            if token.is_unknown or token.has("skip", "concept", "plain")
-            else []
-        )
+        is_loose = token.is_unknown or token.has("concept", "plain")
+        keys = _abbreviations(word, index) if is_loose else []
         if not keys and token.is_unknown:
             keys = _mend(token, word, vocabulary, index)
     if keys and word.endswith("s") and word not in index.postings:
@@ -49,8 +46,12 @@ def _abbreviations(word: str, index: NameIndex) -> list[str]:
     def shortens(short: str, long: str) -> bool:
         letters = iter(long)
         is_skeleton = not set(short[1:]) & set("aeiou") and all(c in letters for c in short)
-        is_start = long.startswith(short) and len(long) > len(short) + 1
-        return (is_start or (is_skeleton and len(long) > len(short) + 1)) and not known.roles(short)
+        is_start = long.startswith(short)
+        return (
+            (is_start or is_skeleton)
+            and len(long) > len(short) + 1
+            and (not known.roles(short) or "plain" in known.roles(short))
+        )
 
     return [
         key
@@ -74,6 +75,8 @@ def _mend(token: Token, word: str, vocabulary: Vocabulary, index: NameIndex) -> 
             return False
         if len(word) < SHORTEST_TYPO and not is_cjk(word):
             return sorted(other) == sorted(word)  # in a short word, only swapped letters
+        if len(other) == len(word) < 8 and not is_cjk(word) and sorted(other) != sorted(word):
+            return False  # another letter often makes another word: stock, stuck
         return OSA.distance(letters, spelt, score_cutoff=allowed) <= allowed
 
     # One station is often a letter away from another, so label values need a longer word.

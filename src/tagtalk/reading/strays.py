@@ -14,11 +14,14 @@ from tagtalk.reading.vocabulary import for_question
 MUST_BE_USED = (
     "cmp", "post", "literal", "month", "length", "weekday", "test", "exclude", "unsupported",
     "state", "move", "rel", "outside", "method", "before", "after", "unread", "not", "shift",
+    "none",
 )  # fmt: skip
 _EXCUSES = ("glue", "skip", "quiet", "top", "lean", "compare", "op", "and", "all", "stat", "last")
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "compare")
 _FILTERING = ("restrict", "exclude", "with", "in", "and", "compare", "of")
-_NOT_OF_ITS_OWN = frozenset({"plural", "inflected", "mended", "also", "aside", "rate"})
+_NOT_OF_ITS_OWN = frozenset(
+    {"counter_name", "plural", "inflected", "mended", "also", "aside", "rate"}
+)
 
 
 def is_stray(token: Token) -> bool:
@@ -40,12 +43,16 @@ def matters(token: Token, slots: Slots) -> bool:
             return False
     if token.has("exclude"):
         return True
+    if token.has("not", "none") and token.precedes("stop"):
+        return False  # "No, November"
     if token.has(*_EXCUSES) or (token.has("edge") and not intent.stats):
         return False
     if token.has("state", "not") and (intent.run or intent.op):
         return False  # "the probe went offline", "what is not normal"
     if token.has("cmp", "outside", "post") and "limit" in intent.cues:
         return False
+    if token.has("cmp") and len(slots.periods) == 2 and not slots.conditions:
+        return False  # "August above April"
     if token.has("loose"):  # "over", "reached": a test only with something to test against
         return token.near(1, "number", "limit", "stat=mean", "stat=median") is not None
     return not _is_in_small_talk(token, slots)

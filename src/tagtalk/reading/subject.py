@@ -72,7 +72,12 @@ def fill_labels(slots: Slots, names: Names) -> None:
             values += [entity.name] * (entity.name not in values)
     for mention in names.columns:
         column = mention.found[0].name
-        if len(subject.labels.get(column, ())) != 1:
+        is_waived = governor(mention.tokens[0], mention.tokens[-1], "regardless")
+        if (
+            len(subject.labels.get(column, ())) != 1
+            and column not in subject.excluded
+            and not is_waived
+        ):
             slots.intent.column = column
             if governor(mention.tokens[0], mention.tokens[-1], "per") or mention.near(-1, "each"):
                 slots.intent.groups.append("label")
@@ -115,6 +120,11 @@ def _condition(threshold: Threshold, slots: Slots, index: NameIndex) -> Conditio
 def imply_tags(slots: Slots, tables: list[Table], context: Context) -> None:
     """With no tag named, "hottest" means the temperature and "how many kWh" the energy."""
     index, tested = context.index, {condition.tag for condition in slots.conditions}
+    said = {token.text.lower() for token in slots.tokens}
+    unnamed = [t.name for t in tables if t.has_unnamed_tag and t.tags[0].name.lower() in said]
+    if unnamed and not (slots.subject.tables or tested - {None}) and len(unnamed) < len(tables):
+        slots.subject.tables = unnamed  # "value" is all the name that their tag has
+        return
     for token in unused(slots.tokens, "hint", "unit"):
         for key in _implied_keys(token):
             found = [index.entities[place] for place in sorted(index.postings.get(key, ()))]
@@ -137,7 +147,12 @@ def _implied_keys(token: Token) -> list[str]:
         return (
             []
             if token.has("ask")
-            else [f"@{unit.symbol}", f"@{unit.dimension}", f"~{unit.dimension}"]
+            else [
+                f"@{unit.symbol}",
+                f"@{unit.dimension}",
+                f"~{unit.dimension}",
+                *["@power"] * (unit.dimension == "energy"),
+            ]
         )
     return [f"{sign}{hint}" for hint in (token.get("hint") or "").split(",") for sign in "~@"]
 

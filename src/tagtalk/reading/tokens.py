@@ -99,6 +99,12 @@ def use(*tokens: Token | None) -> None:
         token.used = True
 
 
+def silence(*tokens: Token) -> None:
+    """Make them words that mean nothing."""
+    for token in tokens:
+        token.roles, token.number, token.keys, token.exact = {"skip": ""}, None, (), frozenset()
+
+
 def unused(tokens: Iterable[Token], *roles: str) -> Iterator[Token]:
     """Checked as each is reached, so a token that the loop has used meanwhile is left out."""
     return (token for token in tokens if not token.used and (not roles or token.has(*roles)))
@@ -118,7 +124,7 @@ def between(first: Token, last: Token) -> list[Token]:
 
 def absorb(first: Token, last: Token, tokens: list[Token]) -> None:
     """Make one token of everything from `first` to `last`."""
-    for token in (*between(first, last), last):
+    for token in (*between(first, last), last) if last is not first else ():
         first.text += " " * (token.start - first.end) + token.text
         first.end = token.end
         tokens.remove(token)
@@ -135,5 +141,5 @@ def governor(first: Token, last: Token, *roles: str, past: tuple[str, ...] = GLU
 
 def negation_of(first: Token, last: Token) -> Token | None:
     """The "except" before a phrase, or the 제외 or "aside" after it."""
-    past = ("glue", "noun", "data", "hyphen")
+    past = ("glue", "noun", "data", "hyphen", "only")
     return governor(first, last, "exclude", "not", past=past) or first.near(-1, "outside")

@@ -11,11 +11,10 @@ def is_asked_about(draft: Draft) -> bool:
     if draft.cue("step"):
         return True
     if intent.column and not draft.tags:  # "how many stations", but not "rows per station"
-        return (
-            not draft.noun("sample")
-            and set(draft.stats) <= {"count"}
-            and "label" not in intent.groups
-        )
+        is_of_rows = draft.noun("sample") and draft.asks("howmany", "share")
+        return not (is_of_rows or draft.cue("first", "last", "edge")) and set(draft.stats) <= {
+            "count"
+        }
     if draft.names_a_state and intent.asks:
         return False  # "how long was it idle"
     return _asks_for_names(draft) or _asks_for_extent(draft) or _asks_for_everything(draft)
@@ -34,6 +33,8 @@ def _asks_for_extent(draft: Draft) -> bool:
     if draft.asks("howoften", "howlong") or (draft.intent.counted and draft.cue("data")):
         return True
     if not draft.asks("when"):
+        return False
+    if draft.intent.column:
         return False
     is_an_end = bool(draft.stats) or draft.cue("first", "last")
     is_of_the_data = not draft.tags and (is_an_end or draft.cue("data"))

@@ -106,7 +106,8 @@ class Draft:
     @property
     def names_a_state(self) -> bool:
         """Whether a named label says what was going on, as a status does, and not where."""
-        named = (t.labels_by_name[column] for t in self.tables for column in self.subject.labels)
+        columns = (*self.subject.labels, *self.subject.excluded)
+        named = (t.labels_by_name[c] for t in self.tables for c in columns if c in t.labels_by_name)
         return any(not label.splits_series for label in named)
 
     @property
@@ -115,8 +116,15 @@ class Draft:
         entities = self.entities
         return bool(entities) and all(map(self._adds_up, entities))
 
+    @property
+    def is_counter(self) -> bool:
+        """Whether the names say that these are running totals, as a meter's readings are."""
+        return all(any("+counter_name" in w.keys for w in e.words) for e in self.entities)
+
     def _adds_up(self, entity: Entity) -> bool:
         keys = {key for word in entity.words for key in word.keys}
+        if "+counter_name" in keys:
+            return True
         if unit := units.unit_named(units.unit_of(entity.tag)):
             is_amount = unit.dimension in _AMOUNTS and "+additive" in keys
             return is_amount or unit.dimension == "energy"

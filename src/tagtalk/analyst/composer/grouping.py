@@ -29,7 +29,7 @@ def _owner(draft: Draft, is_timed: bool) -> str | None:
     """Whether the rivals are tags, or labels and tables."""
     intent = draft.intent
     is_extreme = bool(set(draft.stats) & {"min", "max"})
-    is_ranked = bool(intent.direction) or draft.cue("rank") or (is_extreme and draft.cue("which"))
+    is_ranked = bool(intent.direction) or draft.cue("rank") or (is_extreme and draft.cue("choice"))
     has_tables = len(draft.tables) > 1
     if intent.column:
         is_merely_said = draft.cue("pooled", "all") and not (is_ranked or draft.cue("compare"))
@@ -42,7 +42,12 @@ def _owner(draft: Draft, is_timed: bool) -> str | None:
         is_ranked and asks_for_an_owner(draft) and (draft.has_open_owners or has_tables)
     ):
         return "label"
-    elif len(draft.tags) > 1 and draft.cue("compare") and not is_timed:
+    elif (
+        len(draft.tags) > 1
+        and draft.cue("compare")
+        and not is_timed
+        and draft.view in (None, "bar")
+    ):
         return "tag" if len(draft.slots.periods) < 2 else None
     return None
 

@@ -33,13 +33,20 @@ def statistic(draft: Draft) -> None:
         if not draft.has_open_owners:
             raise Unsure  # "the highest average": among what?
         draft.fields["by"] = ["label"]
+    is_choosing_an_owner = draft.noun("owner") and draft.cue("choice")
+    if is_choosing_an_owner and not (draft.is_grouped or draft.rivals > 1 or draft.has_open_owners):
+        raise Unsure  # "which driver", where the data has none
     grouping.rank(draft, direction)
     draft.stats = draft.stats or _usual_statistics(draft, direction)
     _nest(draft)
+    if draft.is_counter:  # a meter's readings are not added up
+        draft.stats = ["change" if stat == "sum" else stat for stat in draft.stats]
     _test_the_groups(draft, direction)
     _compare_within(draft)
     draft.fields |= {"stats": draft.stats, "percentiles": intent.percentiles}
     draft.fields["pooled"] = _is_pooled(draft)
+    if draft.view == "scatter" and draft.cue("against"):
+        draft.tags.reverse()  # "y against x"
 
 
 def _said_statistics(draft: Draft) -> list[str]:
@@ -67,7 +74,16 @@ def _refuse_leftovers(draft: Draft) -> None:
     names_something = draft.tags or draft.slots.periods or subject.labels or subject.tables
     asks_something = draft.stats or intent.direction or draft.view
     lacks_percent = "pct" in draft.stats and not intent.percentiles
-    if is_about_a_stretch or lacks_percent or not (names_something or asks_something):
+    # "The pressure when the temperature peaked" is not each of them on its own.
+    is_one_at_another = (
+        draft.cue("while") and len(draft.tags) > 1 and not (draft.conditions or subject.labels)
+    )
+    if (
+        is_about_a_stretch
+        or is_one_at_another
+        or lacks_percent
+        or not (names_something or asks_something)
+    ):
         raise Unsure
 
 
@@ -76,7 +92,7 @@ def _has_named_rivals(draft: Draft) -> bool:
     intent = draft.intent
     if intent.column:
         return "label" not in intent.groups
-    return draft.cue("which") and not intent.groups and (draft.rivals > 1 or draft.noun("table"))
+    return draft.cue("choice") and not intent.groups and (draft.rivals > 1 or draft.noun("table"))
 
 
 def _direction(draft: Draft) -> str | None:
@@ -85,7 +101,7 @@ def _direction(draft: Draft) -> str | None:
     is_choosing = _has_named_rivals(draft) or bool(intent.ranked)
     if intent.direction or draft.cue("rank"):
         return intent.direction or "max"
-    if intent.lean and ((draft.cue("which") and is_choosing) or draft.cue("superlative", "most")):
+    if intent.lean and ((draft.cue("choice") and is_choosing) or draft.cue("superlative", "most")):
         return intent.lean
     ends = [stat for stat in draft.stats if stat in _ENDS]
     if not ends or not (is_choosing or intent.places):
@@ -134,6 +150,13 @@ def _is_one_reading(draft: Draft, direction: str) -> bool:
 def _usual_statistics(draft: Draft, direction: str | None) -> list[str]:
     """What is meant when no statistic is named."""
     is_compared = draft.rivals > 1 and not draft.view
+    if (
+        direction
+        and (draft.is_grouped or is_compared)
+        and draft.cue("reached")
+        and not draft.is_additive
+    ):
+        return [direction]  # "which batch reached the highest speed"
     if draft.is_grouped or (is_compared and (direction or draft.cue("compare", "premise"))):
         return _usual_for_groups(draft, direction)
     if direction or draft.view or draft.cue("moment"):
@@ -186,7 +209,7 @@ def _nest(draft: Draft) -> None:
 
 def _test_the_groups(draft: Draft, direction: str | None) -> None:
     """ "Which stations have an average above 40?" tests the averages, not the samples."""
-    is_choosing = draft.cue("which", "tests_the_statistic", "with") and not direction
+    is_choosing = draft.cue("choice", "tests_the_statistic", "with") and not direction
     if draft.is_grouped and draft.own and is_choosing and not draft.view:
         draft.fields["having"] = draft.own[0].model_copy(update={"tag": None})
         draft.conditions.remove(draft.own[0])

@@ -14,6 +14,8 @@ def is_about_the_test(draft: Draft) -> bool:
     if not (draft.conditions or draft.names_a_state):
         return False
     if draft.asks("share"):
+        if "sum" in draft.stats and draft.tags and not draft.cue("compare"):
+            raise Unsure  # a share of a total is not a share of the samples
         return not (draft.cue("compare") and draft.stats)  # "by what percent is the mean higher"
     if draft.asks("howlong", "howoften") or intent.counted or intent.measures or intent.lasting:
         return True
@@ -37,7 +39,11 @@ def test(draft: Draft) -> None:
     unit = unit or (None if intent.direction else intent.ranked)
     if stats == ["sum"] and unit in _SHORT and not draft.tags:
         stats = []  # "total hours above 50"
-    wants_one = bool(intent.measures) or draft.cue("first", "last", "continuous")
+    wants_one = (
+        bool(intent.measures)
+        or draft.cue("first", "last")
+        or (draft.cue("continuous") and not draft.cue("stays"))
+    )
     wants_one |= bool(set(stats) & {"first", "last"})
     is_timed = unit or draft.asks("howlong", "howoften", "when") or draft.noun("event")
     is_counted = draft.asks("howmany", "share") or draft.noun("sample")
@@ -66,6 +72,9 @@ def _count_buckets(draft: Draft, unit: str, stats: list[str]) -> None:
         draft.need_tag()
     own = draft.own
     is_one_threshold = len(draft.conditions) == len(own) == 1 and own[0].op[0] in "<>"
+    is_nothing = len(draft.conditions) == len(own) == 1 and (own[0].op, own[0].value) == ("=", 0)
+    if is_nothing and draft.is_additive:
+        stats = ["sum"]  # a day with no rain, not a day with a dry hour
     if (stats and own) or is_one_threshold:
         having = own[0].model_copy(update={"tag": None})
         draft.conditions.remove(own[0])
@@ -79,13 +88,13 @@ def _count_buckets(draft: Draft, unit: str, stats: list[str]) -> None:
 
 
 def _tested_statistic(draft: Draft, unit: str, having: Condition) -> str:
-    """A day passes if any sample does; but for an amount, it is the day's total that counts."""
+    """A day passes if any sample does, unless it must stay so. For an amount, its total counts."""
     is_above = having.op[0] == ">"
     beyond_any_sample = having.value > (draft.entities[0].tag.maximum or 0)
     is_total = draft.cue("total") or beyond_any_sample or not is_above
     if draft.is_additive and is_total and not draft.is_one_sample(unit):
         return "sum"
-    return "max" if is_above else "min"
+    return "max" if is_above != draft.cue("stays") else "min"
 
 
 def runs(draft: Draft, kind: str) -> None:
@@ -103,7 +112,7 @@ def runs(draft: Draft, kind: str) -> None:
     draft.fields |= {"op": "runs", "run": kind, "measures": measures}
     draft.fields |= {"lasting": intent.lasting, "time_unit": intent.counted}
     end = intent.direction or next((_ENDS[m] for m in intent.measures if m in _ENDS), None)
-    if has_rivals and (intent.direction or draft.cue("which") or draft.is_grouped):
+    if has_rivals and (intent.direction or draft.cue("choice") or draft.is_grouped):
         grouping.rank(draft, end)
     elif intent.places and not has_rivals:
         grouping.rank(draft, end or "max")
