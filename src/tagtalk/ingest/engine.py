@@ -21,7 +21,8 @@ def open_engine(work: Path | None) -> Iterator[Connection]:
         "memory_limit": "1800MB",
         "temp_directory": str(work / "spill") if work else "",
     }
-    with duckdb.connect(config=settings) as connection:
+    # In a notebook without ipywidgets, only a cursor may track its progress.
+    with duckdb.connect(config=settings) as database, database.cursor() as connection:
         # Every thread needs room of its own within the memory limit.
         connection.execute("SET threads = least(current_setting('threads'), 8)")
         connection.execute("SET enable_progress_bar_print = false; SET enable_progress_bar = true")
