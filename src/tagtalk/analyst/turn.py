@@ -4,21 +4,48 @@ from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
 from tagtalk.analysis.job import Job
+from tagtalk.analyst.citing import Cited
+from tagtalk.analyst.rules import Plan
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.query import Reader
+from tagtalk.domain.raw_sql import SqlRows
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import Result
+from tagtalk.domain.result import Fact, Message, Result
+from tagtalk.reading.context import Context
 from tagtalk.wording import Voice
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Finding:
-    """A request that was carried out, and what came of it."""
+    """A request or a query that was carried out, and what came of it."""
 
     job: Job
     result: Result
     queries: list[str]
     voice: Voice  # in the request's own zone
+    sql: SqlRows | None = None
+    adjustments: tuple[Message, ...] = ()  # what the fixers changed on its way
+
+
+@dataclass
+class References:
+    """The names f1, f2... They run on through a conversation, whose history holds old ones."""
+
+    facts: dict[str, Fact] = field(default_factory=dict)
+    _names: dict[Fact, str] = field(default_factory=dict)
+
+    def name(self, fact: Fact) -> str:
+        name = self._names.setdefault(fact, f"f{len(self._names) + 1}")
+        self.facts[name] = fact
+        return name
+
+
+@dataclass(frozen=True)
+class Asked:
+    """The question, as the rules read it."""
+
+    plan: Plan
+    context: Context
 
 
 @dataclass
@@ -28,11 +55,25 @@ class Turn:
     zone: ZoneInfo
     language: str
     illustrate: bool = False
+    asked: Asked | None = None  # None when a tool is called with no question, as over MCP
     findings: list[Finding] = field(default_factory=list)
+    earlier: list[Finding] = field(default_factory=list)  # that a provider's model has been shown
+    references: References = field(default_factory=References)
+    adjustments: list[Message] = field(default_factory=list)  # to the call now on its way
+    passed: Cited | None = None  # the last prose that the evidence guard passed, with its figures
 
     @property
     def voice(self) -> Voice:
         return Voice(self.language, self.zone)
+
+    @property
+    def question(self) -> Asked:
+        assert self.asked, "only a turn that has a question is answered in prose"
+        return self.asked
+
+    @property
+    def answered(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.result.outcome == "answered"]
 
     def job(self, request: Request) -> Job:
         return Job(request, self.catalog, self.reader, self.zone, self.illustrate)

@@ -18,6 +18,7 @@ class Step:
     title: str
     status: Literal["running", "ok", "rejected", "failed"]
     queries: list[str] = field(default_factory=list)
+    fixes: list[str] = field(default_factory=list)  # what was changed in the call
 
     def to_dict(self) -> Json:
         return asdict(self)
@@ -36,6 +37,7 @@ class Answer:
     model_calls: int = 0
     understood: list[Json] = field(default_factory=list)
     facts: list[Json] = field(default_factory=list)
+    citations: list[Json] = field(default_factory=list)  # where each fact stands in `text`
     assumptions: list[str] = field(default_factory=list)
     tables: list[Json] = field(default_factory=list)
     artifacts: list[Json] = field(default_factory=list)

@@ -4,13 +4,14 @@ import asyncio
 from collections.abc import AsyncGenerator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
+from dataclasses import replace
 from datetime import datetime
 from typing import TYPE_CHECKING, Any, Literal, Self
 
 from tagtalk import agent
 from tagtalk.analysis import phrases
 from tagtalk.analyst.analyst import Analyst, Conclusion, Consulting
-from tagtalk.analyst.tools import TOOLS
+from tagtalk.analyst.tools import TOOLS, analyse
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
@@ -31,13 +32,16 @@ class Chat:
     def __init__(
         self,
         workspace: "Workspace",
-        model: str | None,
+        model: str | agent.Model | None,
         illustrate: bool = False,
         on_close: Callable[[], None] = lambda: None,
     ) -> None:
-        self._spec = model or workspace.store.setting("model")
         self._workspace, self._illustrate, self._on_close = workspace, illustrate, on_close
-        self._analyst = Analyst(*models.planners_for(self._spec))
+        if model is None or isinstance(model, str):
+            self._spec = model or workspace.store.setting("model")
+            self._analyst = Analyst(*models.planners_for(self._spec))
+        else:
+            self._spec, self._analyst = getattr(model, "name", "custom"), Analyst(model)
 
     @property
     def model(self) -> str:
@@ -133,7 +137,7 @@ def _step(
     status: Literal["running", "ok", "rejected", "failed"],
     queries: list[str] | None = None,
 ) -> Step:
-    key = f"step.{call.arguments.get('op', 'stat')}"
+    key = f"step.{call.arguments.get('op', 'stat') if call.tool == analyse.name else call.tool}"
     title = Message(key if key in templates("en") else "step.other")
     if isinstance(tags := call.arguments.get("tags"), list) and tags:
         title = Message("step.about", step=title, tags=phrases.some(list(map(str, tags)), 3))
@@ -142,5 +146,8 @@ def _step(
 
 def _finished(step: agent.Step, turn: Turn) -> Step:
     if isinstance(step.value, Finding):
-        return _step(step.call, turn, "ok", step.value.queries)
-    return _step(step.call, turn, "rejected" if step.status in ("refused", "invalid") else "failed")
+        done = _step(step.call, turn, "ok", step.value.queries)
+    else:
+        is_refused = step.status in ("refused", "invalid")
+        done = _step(step.call, turn, "rejected" if is_refused else "failed")
+    return replace(done, fixes=[fix.note for fix in step.fixes])

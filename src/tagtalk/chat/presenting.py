@@ -2,11 +2,14 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 from tagtalk.analysis import phrases
 from tagtalk.analysis.job import Series
+from tagtalk.analyst import citing
 from tagtalk.analyst.analyst import Conclusion
+from tagtalk.analyst.citing import Cited
+from tagtalk.analyst.modes import mode_of
+from tagtalk.analyst.provider import is_the_models_fault
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat.answer import Answer, Json, Step
 from tagtalk.chat.artifacts import Artifacts
@@ -15,47 +18,35 @@ from tagtalk.domain.times import Span, to_datetime
 from tagtalk.wording import Voice
 from tagtalk.wording.voice import templates
 
-_ADVANCED_OPERATIONS = ("anomaly", "spectrum", "envelope", "vibration")
-_ADVANCED_STATISTICS = frozenset({"rms", "crest", "p2p", "kurtosis"})
-
 
 def present(
     question: str, turn: Turn, conclusion: Conclusion, steps: list[Step], artifacts: Artifacts
 ) -> Answer:
     findings, voice = turn.findings, turn.voice
-    details: dict[str, Any] = {}
-    result = conclusion.reply or (findings[-1].result if findings else Result())
-    failure = conclusion.run.failure or next((s.failure for s in conclusion.run.record.steps), None)
-    if conclusion.prose is not None:
-        text = conclusion.prose
-    elif conclusion.reply:
-        text = voice.answer(conclusion.reply)
-    elif findings:
-        text = "\n\n".join(finding.voice.answer(finding.result) for finding in findings)
-    else:
-        reason = conclusion.run.answer if conclusion.run.failure else str(failure)
-        details["error"] = {"kind": failure.kind if failure else "internal", "message": reason}
-        text, result = (
-            voice.markdown(Message("chat.failed", reason=reason)),
-            Result(outcome="failed"),
-        )
-    if result.outcome == "declined":
-        details["reason"] = voice.plain(result.lines[0])
+    said, result, error = _ending(turn, conclusion)
     made, figures = artifacts.make(findings)
-    facts = [(fact, finding.voice) for finding in findings for fact in finding.result.facts]
+    facts = {fact: finding.voice for finding in findings for fact in finding.result.facts}
+    facts |= {one.fact: voice for one in said.citations if one.fact not in facts}
+    name = turn.references.name
+    notes = [
+        finding.voice.plain(note)
+        for finding in findings
+        for note in (*finding.adjustments, *finding.result.assumptions)
+    ]
+    if conclusion.run.failure and not error:
+        notes.append(voice.plain(Message("provider.withheld")))
     return Answer(
         question,
-        text,
+        said.text,
         result.outcome,
         voice.language,
-        "advanced" if any(map(_is_advanced, findings)) else "basic",
+        mode_of(turn.asked.plan.slots) if turn.asked else "basic",
         conclusion.planner,
         conclusion.model_calls,
-        understood=[entry for finding in findings[-1:] for entry in _understood(finding)],
-        facts=[_fact(f"f{number}", *found) for number, found in enumerate(facts, 1)],
-        assumptions=list(
-            dict.fromkeys(f.voice.plain(note) for f in findings for note in f.result.assumptions)
-        ),
+        understood=[entry for one in findings[-1:] if not one.sql for entry in _understood(one)],
+        facts=[_fact(name(fact), fact, its_voice) for fact, its_voice in facts.items()],
+        citations=[{"fact": name(c.fact), "start": c.start, "end": c.end} for c in said.citations],
+        assumptions=list(dict.fromkeys(notes)),
         tables=[
             _table(table, finding.voice) for finding in findings for table in finding.result.tables
         ],
@@ -63,14 +54,27 @@ def present(
         steps=[step.to_dict() for step in steps],
         guards=[fired.guard for fired in conclusion.run.record.guards],
         choices=result.choices,
+        reason=voice.plain(result.lines[0]) if result.outcome == "declined" else None,
+        error=error,
         figures=figures,
-        **details,
     )
 
 
-def _is_advanced(finding: Finding) -> bool:
-    request = finding.job.request
-    return request.op in _ADVANCED_OPERATIONS or bool(_ADVANCED_STATISTICS & set(request.stats))
+def _ending(turn: Turn, conclusion: Conclusion) -> tuple[Cited, Result, Json | None]:
+    """What is said, the result that gives its outcome, and the error if there is nothing to say."""
+    run, voice = conclusion.run, turn.voice
+    if conclusion.reply:
+        return conclusion.prose or citing.said(conclusion.reply, voice), conclusion.reply, None
+    if turn.findings:
+        said = citing.paragraphs(citing.said(one.result, one.voice) for one in turn.findings)
+        return said, (turn.answered or turn.findings)[-1].result, None
+    failure = run.failure or next((step.failure for step in run.record.steps), None)
+    reason = str(failure)
+    if is_the_models_fault(run):  # a guard's reason may quote the false claim
+        reason = voice.plain(Message("provider.nothing_true"))
+    text = voice.markdown(Message("chat.failed", reason=reason))
+    error = {"kind": failure.kind if failure else "internal", "message": reason}
+    return Cited(text), Result(outcome="failed"), error
 
 
 def _understood(finding: Finding) -> Iterator[Json]:
@@ -98,7 +102,9 @@ def _time(instant: int | None, voice: Voice) -> str | None:
 
 def _period(span: Span | None, voice: Voice) -> Json | None:
     # Rounded up to what ISO times hold here, so that the end still lies past the last sample.
-    return {"start": _time(span.start, voice), "end": _time(span.end + 999, voice)} if span else None
+    return (
+        {"start": _time(span.start, voice), "end": _time(span.end + 999, voice)} if span else None
+    )
 
 
 def _fact(name: str, fact: Fact, voice: Voice) -> Json:
@@ -144,6 +150,8 @@ def _table(table: DataTable, voice: Voice) -> Json:
         "columns": list(table.columns),
         "rows": [[_raw(cell, voice) for cell in row] for row in table.rows],
         "truncated": table.truncated,
-        "headers": [_header(column, voice) for column in table.columns],
+        "headers": [
+            column if table.kind == "sql" else _header(column, voice) for column in table.columns
+        ],
         "display": [[voice.plain(cell) for cell in row] for row in table.rows],
     }

@@ -13,6 +13,7 @@ from zoneinfo import ZoneInfo
 import platformdirs
 
 from tagtalk import ingest
+from tagtalk.agent import Model
 from tagtalk.analyst.starters import starters
 from tagtalk.chat.artifacts import Artifacts
 from tagtalk.chat.conversation import Chat
@@ -109,7 +110,7 @@ class Workspace:
     def artifact(self, name: str) -> Path | None:
         return self.artifacts.path(name)
 
-    def chat(self, model: str | None = None, illustrate: bool = False) -> Chat:
+    def chat(self, model: str | Model | None = None, illustrate: bool = False) -> Chat:
         """With `illustrate`, answers come with a chart in `figures` even if none was asked for."""
         return Chat(self, model, illustrate)
 
@@ -143,13 +144,14 @@ def connect(
     data: Any = None,
     *,
     tz: str | None = None,
-    model: str | None = None,
+    model: str | Model | None = None,
     options: ImportOptions | None = None,
 ) -> Chat:
     """Open a chat on a path, a DataFrame, or a list of them; by default on the saved tables.
 
     tz: the zone of questions, answers, and times that have no offset. By default the system's.
     model: "none" for the rules alone, "local", or a provider such as "anthropic:NAME".
+        A model from `tagtalk.agent.providers` will do too, for settings of your own.
     options: settles how the files are read, where that cannot be told from them.
     """
     items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]

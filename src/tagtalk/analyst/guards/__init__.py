@@ -1,0 +1,31 @@
+"""What stands between a provider's model and the user. Guards read the record, and fail closed."""
+
+from tagtalk.analyst.guards.artifacts import (
+    chart_omission,
+    dashboard_omission,
+    fake_tql_answer,
+    forecast_label,
+    made_up_link,
+    report_omission,
+)
+from tagtalk.analyst.guards.calls import consecutive_failure, repeated_call
+from tagtalk.analyst.guards.claims import false_finding, false_outage, false_work
+from tagtalk.analyst.guards.evidence import evidence
+from tagtalk.analyst.guards.slots import unknown_name, unused_slots
+
+CALL_GUARDS = (consecutive_failure, repeated_call)
+# Those that mend come first. The evidence guard is last, so it sees the text as it will be shown.
+ANSWER_GUARDS = (
+    fake_tql_answer,
+    dashboard_omission,
+    report_omission,
+    made_up_link,
+    false_work,
+    false_outage,
+    unknown_name,
+    chart_omission,
+    forecast_label,
+    false_finding,
+    unused_slots,
+    evidence,
+)

@@ -1,0 +1,66 @@
+"""Finds the sentences that make a claim, and takes them out."""
+
+import re
+from dataclasses import dataclass
+
+from tagtalk.analyst.guards.prose.sentences import plain, spans_of_sentences
+from tagtalk.analyst.guards.prose.words import patterns
+from tagtalk.analyst.turn import Turn
+
+_CLAUSE_BREAK = re.compile(
+    r"(?i)[;:!—]|,|\b(?:but|so|however|and (?=I|the|it))|지만|으나|(?<=는데)"
+)
+
+
+@dataclass(frozen=True)
+class Claim:
+    start: int
+    end: int
+    text: str
+
+
+def says(text: str, claim: str) -> bool:
+    return patterns("claims")[claim].search(text) is not None
+
+
+def sentences_with(answer: str, claim: str, turn: Turn) -> list[Claim]:
+    """A tag, table or label that is called "Forecast" or "plot" claims nothing."""
+    found = []
+    words = patterns("claims")[claim]
+    for start, end, _ in spans_of_sentences(answer):
+        text, _ = plain(answer, start, end)
+        if words.search(text) and words.search(text := _without_names(text, words, turn)):
+            found.append(Claim(start, end, text))
+    return found
+
+
+def _without_names(text: str, words: re.Pattern[str], turn: Turn) -> str:
+    for entity in turn.question.context.index.entities:
+        if entity.name.lower() in text.lower() and words.search(entity.name):
+            text = re.sub(re.escape(entity.name), "#", text, flags=re.IGNORECASE)
+    return text
+
+
+def asserted(answer: str, claim: str, turn: Turn, may_offer: bool = False) -> list[Claim]:
+    """The sentences that speak of it, other than to deny it or, if it can be done, to offer it."""
+
+    def asserts(sentence: str) -> bool:
+        is_offer = may_offer and (sentence.endswith("?") or says(sentence, "offer"))
+        clauses = _CLAUSE_BREAK.split(sentence)
+        for clause in clauses:
+            # In "I cannot make dashboards, reports or files", one denial covers the whole list.
+            is_listed = len(clause.split()) <= 3 and not says(sentence, "done")
+            scope = " ".join(clauses) if is_listed else clause
+            is_excused = says(scope, "refusal") or (is_offer and not says(clause, "done"))
+            if says(clause, claim) and not is_excused:
+                return True
+        return False
+
+    return [found for found in sentences_with(answer, claim, turn) if asserts(found.text)]
+
+
+def without(answer: str, claims: list[Claim]) -> str:
+    for claim in sorted(claims, key=lambda claim: -claim.start):
+        answer = answer[: claim.start] + answer[claim.end :].lstrip(" ")
+    answer = re.sub(r"(?m)^\s*(?:[-*+•>]|#+|\d+[.)]) *$|[ \t]+$", "", answer)
+    return re.sub(r"\n{3,}", "\n\n", answer).strip()

@@ -1,0 +1,187 @@
+"""Works out what a sentence says of each numeral: of which tag, statistic, label and date it is."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from tagtalk.analyst.guards.prose.dates import Date
+from tagtalk.analyst.guards.prose.names import Name
+from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
+
+_STATISTIC = ("stat:", "end:", "reading")
+_Test = Callable[[Item], bool]
+
+
+@dataclass
+class About:
+    """Each set of names holds alternatives. Words that were only `inherited` bind loosely."""
+
+    names: dict[str, set[str]] = field(default_factory=dict)
+    dates: list[Date] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)  # of statistics, the nearest last
+    is_inherited: bool = False
+    nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
+
+    def name(self, names: Sequence[Name]) -> None:
+        for name in names:
+            self.names.setdefault(name.kind, set()).update(name.names)
+
+
+def is_figure(item: Item) -> bool:
+    """As against a limit or a setting, such as the 80 of "above 80" or the 3 of "top 3"."""
+    return isinstance(item, Numeral) and not (
+        "setting" in item.marks and (item.unit != "%" or item.value in (80, 90, 95, 99))
+    )
+
+
+def about(item: Item, sentence: Sentence) -> About:
+    place = next(n for n, clause in enumerate(sentence.clauses) if item in clause.items)
+    found = About()
+    everything = [sentence, *list(sentence.earlier())[:6]]
+    for kind in {name.kind for one in everything for name in one.whole.of(Name)} | _headed(
+        sentence
+    ):
+        names, _ = _bound(
+            item, sentence, place, _is_name(kind), reaches_back=kind in ("tag", "table")
+        )
+        found.name([name for name in names if isinstance(name, Name)])
+    words, found.is_inherited = _bound(item, sentence, place, _is_statistic, reaches_back=False)
+    before = [word for word in words if word.start < item.start]
+    found.words = [w.role for w in (*words[len(before) :], *before) if isinstance(w, Word)]
+    dates, is_inherited = _bound(item, sentence, place, _is_date, reaches_back=False)
+    is_first = not any(
+        is_figure(other) and other.start < item.start for other in sentence.whole.items
+    )
+    has_other_time = sentence.clauses[place].has("when")
+    if not is_inherited or (is_first and not has_other_time):
+        found.dates = [date for date in dates if isinstance(date, Date)]
+    found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
+    return found
+
+
+def _headed(sentence: Sentence) -> set[str]:
+    return {name.kind for c in sentence.clauses if c.header for name in c.header.of(Name)}
+
+
+def _is_name(kind: str) -> _Test:
+    return lambda item: isinstance(item, Name) and item.kind == kind
+
+
+def _is_statistic(item: Item) -> bool:
+    return isinstance(item, Word) and item.role.startswith(_STATISTIC)
+
+
+def _is_date(item: Item) -> bool:
+    return isinstance(item, Date)
+
+
+def _bound(
+    item: Item, sentence: Sentence, place: int, test: _Test, reaches_back: bool
+) -> tuple[list[Item], bool]:
+    """The items of one kind that go with it, and whether they come from further away."""
+    clauses, own = sentence.clauses, sentence.clauses[place]
+    if paired := _in_order(item, sentence, test):
+        return [paired], False
+    near = _share(item, own, test) or [
+        x for x in (own.header.items if own.header else ()) if test(x)
+    ]
+    for clause in clauses[place + 1 :] if not near or test is _is_date else ():
+        # "9 bar (March 5, 14:00)": what trails, with no figure of its own, is about the last one.
+        opener = sentence.text[clause.start : clause.end].lstrip()[:1]
+        is_trailing = opener in "(,)" and len(_rest(sentence, clause).split()) <= 3
+        if clause.of(Numeral) or clause.has("up", "down", "than") or not is_trailing:
+            break
+        is_last = not any(is_figure(x) and x.start > item.start for x in own.items)
+        near += [x for x in clause.items if test(x) and is_last and _may_trail(clause, sentence)]
+    if near:
+        return near, False
+    part = sentence.part_around(item.start)
+    for clause in reversed(clauses[:place]):
+        found = [x for x in clause.items if test(x)]
+        is_other_side = clause.has("than") and not clause.of(Numeral) and test is not _is_statistic
+        is_own_business = test is _is_date and clause.of(Numeral)
+        if test is _is_date and clause.start < part.start:
+            break
+        if found and not is_other_side and not is_own_business:
+            return _with_its_list(found, clause, clauses, test), not own.header
+    for earlier in list(sentence.earlier())[: 6 if reaches_back else int(sentence.is_listed)]:
+        if found := [x for x in earlier.whole.items if test(x)]:
+            return (found, True) if test is not _is_date else ([], True)
+    return [], True
+
+
+def _rest(sentence: Sentence, clause: Clause) -> str:
+    """The clause without what has been understood of it."""
+    text = sentence.text[clause.start : clause.end]
+    for item in reversed(clause.items):
+        text = text[: item.start - clause.start] + text[item.end - clause.start :]
+    return text.strip(" ,().")
+
+
+def _may_trail(clause: Clause, sentence: Sentence) -> bool:
+    """Not if it opens the next item of a list, as in "A 5, B (2024-03) 7"."""
+    following = sentence.clauses[sentence.clauses.index(clause) + 1 :]
+    is_bracketed = sentence.text[clause.start] == "("
+    is_last = not any(later.of(Numeral) for later in following)
+    return is_bracketed or is_last or "(" in sentence.text[: clause.start].rpartition(")")[2]
+
+
+def _with_its_list(
+    found: list[Item], last: Clause, clauses: list[Clause], test: _Test
+) -> list[Item]:
+    """Both of "A and B", in "for A and B, the correlation is 0.9"."""
+    for clause in reversed(clauses[: clauses.index(last)]) if test is not _is_date else ():
+        if clause.of(Numeral) or last.of(Numeral) or clause.has("than"):
+            break
+        found = [*(x for x in clause.items if test(x)), *found]
+    return found
+
+
+def _share(item: Item, clause: Clause, test: _Test) -> list[Item]:
+    """In a clause with several figures, each takes what precedes it, or each what follows it."""
+    found = [x for x in clause.items if test(x)]
+    figures = [x for x in clause.items if x is item or _counts(x, item)]
+    if len(figures) < 2 or not found:
+        return found
+    place = figures.index(item)
+    start = figures[place - 1].end if place else clause.start
+    end = figures[place + 1].start if place + 1 < len(figures) else clause.end
+    before = [x for x in found if start <= x.start < item.start]
+    after = [x for x in found if item.start < x.start < end]
+    leading = [x for x in found if x.start < figures[0].start]
+    if found[-1].start > figures[-1].start:  # "from 4 in March to 5 in April"
+        return after or before or leading
+    return before or ([] if test is _is_date and len(found) > len(leading) else leading)
+
+
+def _counts(other: Item, item: Item) -> bool:
+    """A limit, a count of samples or a length does not come between a figure and its name."""
+    if not (isinstance(other, Numeral) and is_figure(other)):
+        return False
+    is_aside = other.marks & {"over", "under", "amount"} or other.unit in ("samples", "day", "hour")
+    return isinstance(item, Numeral) and not is_aside
+
+
+def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
+    """ "A and B were 1 and 2, respectively", where the word itself may be left out."""
+    figures = [x for x in sentence.whole.items if is_figure(x)]
+    found = [x for x in sentence.whole.items if test(x)]
+    if item not in figures or len(figures) < 2:
+        return None
+    is_apart = found and (found[-1].start < figures[0].start or found[0].start > figures[-1].start)
+    if not is_apart or len(found) < len(figures):
+        return None
+    found = found[-len(figures) :]
+    gaps = [
+        sentence.text[getattr(a, "unit_end", a.end) : b.start].strip(" ,")
+        for row in (found, figures)
+        for a, b in pairwise(row)
+    ]
+    is_listed = all(gap in ("", "and", "and the", "와", "과", "및", "/") for gap in gaps)
+    is_two_lists = is_listed and all(
+        sentence.text[a.end : b.start] != " " for a, b in pairwise(found)
+    )
+    return (
+        found[figures.index(item)] if is_two_lists or sentence.whole.has("respectively") else None
+    )

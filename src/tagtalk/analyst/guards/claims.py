@@ -1,0 +1,94 @@
+"""Guards on what an answer says has happened, where it gives no figure."""
+
+from collections.abc import Callable
+
+from tagtalk.agent import Context, FalseReport
+from tagtalk.analyst.guards.asserting import asserted, says, sentences_with
+from tagtalk.analyst.tools import SourceFailed
+from tagtalk.analyst.turn import Finding, Turn
+from tagtalk.domain.result import Message
+
+
+def false_work(ctx: Context[Turn], text: str) -> str | None:
+    """No tool changes, saves or sends anything."""
+    turn, reply = ctx.state, ctx.state.question.plan.reply
+    changes = [c for c in asserted(text, "change", turn) if not says(c.text, "left_out")]
+    refusal = Message("declined.write")
+    is_wanted = reply is not None and refusal in reply.lines
+    if is_wanted and not turn.answered and (changes or not says(text, "refusal")):
+        return turn.voice.markdown(refusal)
+    if changes:
+        raise FalseReport("Nothing was changed, saved or sent. You can only read.")
+    if not (ctx.record.steps or turn.earlier) and asserted(text, "looked", turn):
+        raise FalseReport("You have not looked at the data. Call a tool.")
+    return None
+
+
+def false_outage(ctx: Context[Turn], text: str) -> None:
+    steps = ctx.record.steps
+    if any(isinstance(step.failure, SourceFailed) or step.status == "failed" for step in steps):
+        return
+    for claim in sentences_with(text, "outage", ctx.state):
+        # A query that was refused has failed, though nothing is out of service.
+        is_about_a_query = "query" in claim.text.lower() and any(step.failure for step in steps)
+        if not is_about_a_query:
+            raise FalseReport("The data can be read, and nothing has failed to connect.")
+
+
+def false_finding(ctx: Context[Turn], text: str) -> None:
+    """That there is no data, no gap or no anomaly is a result, and needs an analysis behind it."""
+    turn = ctx.state
+    findings = turn.findings or turn.earlier
+    for claim, (is_borne_out, what) in _FINDINGS.items():
+        said = [c for c in sentences_with(text, claim, turn) if not c.text.endswith("?")]
+        if claim in ("positive", "negative"):
+            said = [c for c in said if "correlat" in c.text.lower() or "상관" in c.text]
+            said = [c for c in said if not (says(c.text, "positive") and says(c.text, "negative"))]
+        elif claim == "anomaly":
+            said = [c for c in said if not says(c.text, "no_anomaly")]
+        elif claim == "no_data":
+            said = [c for c in said if not says(c.text, "no_gap")] * _has_data(ctx)
+        if said and not any(map(is_borne_out, findings)):
+            raise FalseReport(f"No tool's result shows {what}.")
+
+
+def _has_data(ctx: Context[Turn]) -> bool:
+    """A name that the data lacks has no data, and it takes no query to see that."""
+    plan = ctx.state.question.plan
+    return plan.request is not None and not any(step.failure for step in ctx.record.steps)
+
+
+def _says(finding: Finding, *keys: str) -> bool:
+    result = finding.result
+    return any(line.key.startswith(keys) for line in (*result.lines, *result.warnings))
+
+
+def _lacks_data(finding: Finding) -> bool:
+    is_partial = _says(finding, "no_data", "quality", "runs.gap.summary")
+    return is_partial or finding.result.outcome == "no_data"
+
+
+def _has_no_gap(finding: Finding) -> bool:
+    if finding.job.request.run == "gap":
+        return any(fact.value == 0 for fact in finding.result.facts)
+    return finding.sql is not None or (bool(finding.result.rows) and not _lacks_data(finding))
+
+
+def _has_no_anomaly(finding: Finding) -> bool:
+    found = {str(row[0]) for table in finding.result.tables for row in table.rows}
+    tags = sum(map(len, finding.job.tags.values())) if finding.job.request.op == "anomaly" else 0
+    return finding.result.outcome == "answered" and tags > len(found)
+
+
+def _correlates(finding: Finding, sign: int) -> bool:
+    return any("correlation" in f.statistic and f.value * sign > 0 for f in finding.result.facts)
+
+
+_FINDINGS: dict[str, tuple[Callable[[Finding], bool], str]] = {
+    "no_data": (_lacks_data, "that data is lacking"),
+    "no_gap": (_has_no_gap, "that there are no gaps"),
+    "no_anomaly": (_has_no_anomaly, "that there are no anomalies"),
+    "anomaly": (lambda finding: _says(finding, "anomaly.found"), "an anomaly"),
+    "positive": (lambda finding: _correlates(finding, 1), "a positive correlation"),
+    "negative": (lambda finding: _correlates(finding, -1), "a negative correlation"),
+}

@@ -1,0 +1,257 @@
+"""Checks "higher than", "rose" and "보다 낮다" against the two figures that they compare."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from tagtalk.analyst.guards import timing
+from tagtalk.analyst.guards.binding import About, about
+from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.matching import has_the_names
+from tagtalk.analyst.guards.prose.dates import Date
+from tagtalk.analyst.guards.prose.names import Name
+from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
+from tagtalk.analyst.turn import Asked
+from tagtalk.domain.result import Fact
+
+MOST_PAIRS = 6  # with more, almost any number would be some pair's difference
+_NOT_LEVELS = {"change", "threshold"}
+Pair = tuple[Figure, Figure]
+
+
+@dataclass(frozen=True)
+class Comparison:
+    part: Clause
+    sign: int  # of the subject less the other side; 0 if only a difference is spoken of
+    fault: str | None = None
+    amounts: tuple[Figure, ...] = ()  # the differences, percentages and ratios that it allows
+
+
+def comparisons_in(
+    sentence: Sentence, figures: list[Figure], found: dict[Numeral, list[Figure]], asked: Asked
+) -> Iterator[Comparison]:
+    words = [w for w in sentence.whole.of(Word) if w.role.startswith(("up", "down", "change"))]
+    words = [word for word in words if not _is_a_limit(word, sentence)]
+    words = [w for w in words if w.role != "change"] or words[:1]
+    levels = [
+        one for one in figures if not one.kinds & _NOT_LEVELS and one.fact.statistic != "groups"
+    ]
+    for word in words if not sentence.is_question else ():
+        part = _part(word, words, sentence)
+        sign = 0 if word.role == "change" else 1 if word.role.startswith("up") else -1
+        own = next(clause for clause in sentence.clauses if word in clause.items)
+        if own.has("not"):
+            sign = -sign
+        subject, other, is_explicit = _sides(word, part, sentence)
+        ours, theirs = (_stated(side, found) for side in (subject, other))
+        if ours and theirs:
+            pairs = [(a, b) for a in ours[:2] for b in theirs[:2]]
+        else:
+            pairs = _pairs(word, sentence, (subject, other), (ours, theirs), levels, asked)
+        right = [(a, b) for a, b in pairs if sign * (a.fact.value - b.fact.value) > 0 or not sign]
+        if own.has("not"):
+            right += [(a, b) for a, b in pairs if a.fact.value == b.fact.value]
+        fault = None
+        if pairs and not right:
+            fault = "The figures compare the other way round."
+        elif is_explicit and not pairs and any(isinstance(x, Name | Date) for x in other):
+            fault = "No tool gave both of the figures that this compares."
+        amounts = [one for pair in right for one in _amounts(*pair)]
+        yield Comparison(part, sign, fault, tuple(amounts if _are_few(right) else ()))
+
+
+def _are_few(pairs: list[Pair]) -> bool:
+    return len({(a.fact.value, b.fact.value) for a, b in pairs}) <= MOST_PAIRS
+
+
+def _is_a_limit(word: Word, sentence: Sentence) -> bool:
+    """In "above 80" and "fell to 3", nothing is compared with another figure."""
+    rest = sentence.text[word.end :]
+    if word.role.endswith(":than") and word.end <= len(sentence.text) and rest[:1] == " ":
+        following = next((x for x in sentence.whole.items if x.start >= word.end), None)
+        return isinstance(following, Numeral) or following is None
+    return re.match(r" (?:below|above|under|over|outside)\b", rest) is not None
+
+
+def _part(word: Word, words: list[Word], sentence: Sentence) -> Clause:
+    """Where there are several comparisons, each has the clauses from its own to the next one's."""
+    part = sentence.part_around(word.start)
+    starts = [
+        next(c.start for c in sentence.clauses if w in c.items) if sentence.text[w.start].isascii()
+        else next(c.end for c in sentence.clauses if w in c.items)
+        for w in words if w in part.items
+    ]  # fmt: skip
+    place = [w for w in words if w in part.items].index(word)
+    is_english = sentence.text[word.start].isascii()
+    edges = [part.start, *(starts[1:] if is_english else starts[:-1]), part.end]
+    start, end = edges[place], edges[place + 1]
+    return Clause(start, end, [item for item in part.items if start <= item.start < end])
+
+
+def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], list[Item], bool]:
+    """What is said to be higher or lower, what it is compared with, and whether "than" says so."""
+    text = sentence.text
+    pivot = next((w for w in part.of(Word) if w.role == "than" and w.start > word.start), None)
+    pivot = pivot or next((w for w in part.of(Word) if w.role == "than"), None)
+    pivot = word if word.role.endswith(":than") and text[word.start].isascii() else pivot
+    start = end = part.start
+    if pivot and text[pivot.start].isascii():
+        start = pivot.end
+        stop = re.compile(r"(?i),(?!\d| \d{4})|:\s|\b(?:by|with|at|and)\b|$").search(
+            text, start, part.end
+        )
+        end = stop.start() if stop else part.end
+    elif text[word.start].isascii():
+        if found := re.compile(r"\bfrom (.*?)(?= to |,(?!\d)|$)").search(
+            text, part.start, part.end
+        ):
+            start, end = found.span(1)
+    elif found := re.compile(r"(?<=[\d)A-Za-z%월일년 ])에서|[을를] ?(?=웃|밑|상회|하회)").search(
+        text, part.start, word.end
+    ):
+        end = pivot.start if pivot else found.start()
+        start = _after_the_subject(text, part.start, end)
+    elif pivot:
+        start, end = _after_the_subject(text, part.start, pivot.start), pivot.start
+    other = [item for item in part.items if start <= item.start < end]
+    # What follows "higher than B" goes on about B, or lists others like it.
+    last = start if pivot and pivot.start >= word.start else part.end
+    subject = [item for item in part.items if item not in other and item.start < last]
+    return subject, other, pivot is not None
+
+
+def _after_the_subject(text: str, start: int, end: int) -> int:
+    particles = re.compile(r"(?:[은는이가로며고]|,) ").finditer(text, start, end - 1)
+    return max((found.end() for found in particles), default=start)
+
+
+def _stated(side: list[Item], found: dict[Numeral, list[Figure]]) -> list[Figure]:
+    """The figures of the last numeral on this side that is a level, as against a difference."""
+    for item in reversed(side):
+        if isinstance(item, Numeral) and "amount" not in item.marks:
+            levels = [f for f in found.get(item, ()) if "change" not in f.kinds]
+            levels = [f for f in levels if not (item.unit and f.kinds & {"count", "threshold"})]
+            if levels := [f for f in levels if f.fact.statistic != "length"]:
+                return levels
+    return []
+
+
+def _pairs(
+    word: Word,
+    sentence: Sentence,
+    sides: tuple[list[Item], list[Item]],
+    stated: tuple[list[Figure], list[Figure]],
+    levels: list[Figure],
+    asked: Asked,
+) -> list[Pair]:
+    context = about(word, sentence)
+    ours, theirs = (_said(side, word, sentence) for side in sides)
+    if not theirs.names and not theirs.dates and not stated[1]:
+        ours, theirs = _implied(ours, sides[0])
+    for kind, names in context.names.items():
+        if kind not in ours.names and kind not in theirs.names:
+            ours.names[kind] = names
+    spoken = [w.role[5:] for w in sentence.whole.of(Word) if w.role.startswith("stat:")]
+    spoken += [w.role[4:] for w in sentence.whole.of(Word) if w.role.startswith("end:")]
+    spoken = spoken or asked.plan.slots.intent.stats
+    chosen = [one for one in levels if one.kinds & set(spoken)]
+    chosen = chosen or [one for one in levels if "count" not in one.kinds] or levels
+    firsts = stated[0] or [one for one in chosen if _fits(one, ours, asked)]
+    seconds = stated[1] or [
+        one for one in (levels if stated[0] else chosen) if _fits(one, theirs, asked)
+    ]
+    is_open = not (theirs.names or theirs.dates or stated[1])
+    if (
+        is_open
+        and _periods(seconds, firsts) != 2
+        and len({(f.tags, f.labels) for f in seconds}) != 2
+    ):
+        return []  # "pressure dropped", of a series with many points
+    return [
+        (a, b)
+        for a in firsts[:200]
+        for b in seconds[:200]
+        if _are_rivals(a, b, ours, theirs, is_open, bool(stated[1]))
+    ]
+
+
+def _periods(figures: list[Figure], like: list[Figure]) -> int:
+    tags = {one.tags for one in like}
+    return len({one.fact.period for one in figures if one.tags in tags and one.fact.period})
+
+
+def _said(side: list[Item], word: Word, sentence: Sentence) -> About:
+    """The names and dates of one side. Of several, those in the word's own clause count."""
+    own = next(clause for clause in sentence.clauses if word in clause.items)
+    found = About()
+    names = [item for item in side if isinstance(item, Name) and item.kind != "quantity"]
+    for kind in {name.kind for name in names}:
+        same = [name for name in names if name.kind == kind]
+        found.name([name for name in same if name in own.items] or same)
+    dates = [item for item in side if isinstance(item, Date)]
+    found.dates = [date for date in dates if date in own.items] or dates
+    return found
+
+
+def _implied(ours: About, side: list[Item]) -> tuple[About, About]:
+    """With two dates and no "than", it is the later that rose or fell."""
+    if len(ours.dates) != 2:
+        return ours, About()
+    earlier, later = (replace(date, edge=None) for date in ours.dates)
+    return replace(ours, dates=[later]), About(dates=[earlier])
+
+
+def _fits(figure: Figure, said: About, asked: Asked) -> bool:
+    dates = [replace(d, edge=None) for d in said.dates] if len(said.dates) == 1 else said.dates
+    return has_the_names(figure, said, asked) and all(
+        timing.fit(d, figure) == "exact" for d in dates
+    )
+
+
+def _are_rivals(
+    a: Figure, b: Figure, ours: About, theirs: About, is_open: bool, is_stated: bool
+) -> bool:
+    """They are the same statistic, and differ only in what the sentence says they do."""
+    if (a.fact.statistic, a.fact.unit) != (b.fact.statistic, b.fact.unit):
+        return False
+    other_series = (a.tags, a.labels, a.fact.table) != (b.tags, b.labels, b.fact.table)
+    other_time = (a.fact.period, a.setting.cycles) != (b.fact.period, b.setting.cycles)
+    if is_stated:
+        return other_series or other_time
+    if is_open:
+        if other_series:  # "A was higher"
+            return (
+                not other_time
+                and a.fact.unit == b.fact.unit
+                and bool(ours.names)
+                and (a.tags == b.tags)
+            )
+        is_later = a.fact.period and b.fact.period and a.fact.period.start > b.fact.period.start
+        return other_time and bool(ours.dates or is_later)
+    names_a_tag = "tag" in theirs.names or "table" in theirs.names
+    if not names_a_tag and a.tags != b.tags:
+        return False
+    if not theirs.names:
+        return other_time and not other_series
+    return (other_series and not other_time) or (bool(theirs.dates) and other_time)
+
+
+def _amounts(a: Figure, b: Figure) -> Iterator[Figure]:
+    def figure(value: float, statistic: str, unit: str | None) -> Figure:
+        queries = dict.fromkeys(filter(None, (a.fact.query, b.fact.query)))
+        fact: Fact = replace(
+            a.fact,
+            value=value,
+            statistic=statistic,
+            unit=unit,
+            time=None,
+            query=";\n".join(queries),
+        )
+        return replace(a, fact=fact, kinds=frozenset({"change"}))
+
+    change = abs(a.fact.value - b.fact.value)
+    yield figure(change, "difference", "%p" if a.fact.unit == "%" else a.fact.unit)
+    if min(a.fact.value, b.fact.value) > 0:
+        yield figure(100 * change / b.fact.value, "percent change", "%")
+        yield figure(a.fact.value / b.fact.value, "ratio", "ratio")

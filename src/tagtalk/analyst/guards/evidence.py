@@ -1,0 +1,304 @@
+"""The evidence guard: every figure, date, comparison and tag name is one that the record backs."""
+
+import asyncio
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from tagtalk.agent import Context, FalseReport
+from tagtalk.analyst import citing
+from tagtalk.analyst.citing import Citation, Cited
+from tagtalk.analyst.guards import references, timing
+from tagtalk.analyst.guards.binding import About, about, is_figure
+from tagtalk.analyst.guards.comparisons import Comparison, comparisons_in
+from tagtalk.analyst.guards.figures import Figure, figures_of, rank
+from tagtalk.analyst.guards.matching import has_the_value, mismatch
+from tagtalk.analyst.guards.prose.dates import Date, dates_in
+from tagtalk.analyst.guards.prose.names import Name
+from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.sentences import (
+    Clause,
+    Sentence,
+    Word,
+    plain,
+    sentences_of,
+    spans_of_sentences,
+)
+from tagtalk.analyst.guards.prose.words import patterns
+from tagtalk.analyst.guards.settings import Settings
+from tagtalk.analyst.tool_text import rows_shown
+from tagtalk.analyst.turn import Turn
+from tagtalk.domain.result import MOST_ROWS
+from tagtalk.reading.name_index import whole_key
+
+LONGEST_ANSWER = 12_000
+MOST_FAULTS_TOLD = 4
+_IDENTIFIER = re.compile(
+    r"(?<![\w.-])(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[A-Z]{2,}-?\d+[A-Z]?)"
+)
+_WORDS_OF_THE_TRADE = re.compile(r"(?i)iso\d*|utc|gmt|co2|no2|so2|pm\d+|find_tags")
+
+
+async def evidence(ctx: Context[Turn], text: str) -> None:
+    await asyncio.to_thread(_check, ctx, text)  # other chats share the event loop
+
+
+def _check(ctx: Context[Turn], text: str) -> None:
+    turn = ctx.state
+    turn.passed = None
+    if len(text) > LONGEST_ANSWER:
+        raise FalseReport("The answer is too long to check. The user sees the tables; be brief.")
+    answer = references.printed(text, turn)
+    audit = _Audit(turn, " ".join([ctx.prompt, *(step.text for step in ctx.record.steps)]))
+    if faults := list(dict.fromkeys(audit.faults_in(answer))):
+        advice = "State only what the tools gave, or call a tool for the rest."
+        raise FalseReport(" ".join([*faults[:MOST_FAULTS_TOLD], advice]))
+    turn.passed = Cited(answer, tuple(audit.citations))
+
+
+class _Audit:
+    def __init__(self, turn: Turn, shown: str) -> None:
+        self.citations: list[Citation] = []
+        self._turn, self._asked, self._shown = turn, turn.question, shown
+        findings = [*turn.findings, *reversed(turn.earlier)]
+        self._figures = [figure for finding in findings for figure in figures_of(finding)]
+        singles = [
+            f for f in self._figures if f.finding in turn.findings and not f.finding.result.tables
+        ]
+        rank(singles, ("max", "min"))
+        self._timeline = timing.Timeline(turn, findings)
+        self._settings = Settings(turn, findings, self._figures)
+        self._previews = {MOST_ROWS} | {
+            count
+            for finding in findings
+            for table in finding.result.tables
+            for count in (len(rows_shown(table, finding.voice)), len(table.rows))
+        }
+        self._own_words = _own_words(turn)
+        self._is_first = True
+
+    def faults_in(self, answer: str) -> Iterator[str]:
+        checked = answer
+        for query in (q for f in (*self._turn.findings, *self._turn.earlier) for q in f.queries):
+            checked = checked.replace(query, re.sub(r"\S", " ", query))
+        self._speaks_of_forecasts = bool(patterns("roles")["forecast"].search(checked))
+        for sentence in sentences_of(checked, self._asked.context):
+            faults = [*self._numerals(sentence), *self._dates(sentence), *self._names(sentence)]
+            faults += self._superlatives(sentence)
+            if _key(sentence.text) not in self._own_words:
+                yield from (f'In "{sentence.text[:100]}": {fault}' for fault in faults[:2])
+
+    def _numerals(self, sentence: Sentence) -> Iterator[str]:
+        numerals = sentence.whole.of(Numeral)
+        said = {numeral: self._about(numeral, sentence) for numeral in numerals}
+        tried = {n: self._tried(n, said[n], sentence) for n in numerals}
+        found = {n: [figure for figure, fault in tried[n] if not fault] for n in numerals}
+        comparisons = list(comparisons_in(sentence, self._figures, found, self._asked))
+        yield from (one.fault for one in comparisons if one.fault)
+        for numeral in numerals:
+            figures = self._with_amounts(numeral, found[numeral], comparisons)
+            clause = next(clause for clause in sentence.clauses if numeral in clause.items)
+            text = sentence.text[numeral.start : numeral.unit_end]
+            if figures:
+                self._cite(numeral, figures, sentence)
+            elif self._settings.allow(numeral, said[numeral], clause, self._previews):
+                yield from self._limit_passed(numeral, sentence, clause)
+            elif wrong := next(((f, fault) for f, fault in tried[numeral] if fault), None):
+                fact = wrong[0].fact
+                owner = ", ".join(filter(None, (fact.tag, *fact.labels)))
+                when = f" for {wrong[0].finding.voice.plain(fact.period)}" * bool(fact.period)
+                yield f"{text} is the {fact.statistic} of {owner}{when}; the {wrong[1]} differs."
+            else:
+                yield f"no tool gave {text} in this role."
+
+    def _about(self, numeral: Numeral, sentence: Sentence) -> About:
+        """What the answer leaves unsaid, a reader takes from the question."""
+        said, plan = about(numeral, sentence), self._asked.plan
+        request = plan.request
+        if request and request.tags and "tag" not in said.names and self._is_about_one_thing():
+            said.names["tag"] = {*request.tags, *(c.tag for c in request.conditions if c.tag)}
+        if self._is_first and is_figure(numeral) and not said.words and request:
+            is_single = len(request.stats) == 1 and plan.slots.intent.stats == list(request.stats)
+            if is_single and not (request.by or request.every or request.conditions):
+                stat = request.stats[0]
+                words = {"max": "end:max", "min": "end:min", "mean": "stat:mean"}
+                said.words, said.is_inherited = [words[stat]] if stat in words else [], True
+        self._is_first &= not is_figure(numeral)
+        return said
+
+    def _is_about_one_thing(self) -> bool:
+        request = self._asked.plan.request
+        return bool(request and request.op == "stat" and request.stats)
+
+    def _tried(
+        self, numeral: Numeral, said: About, sentence: Sentence
+    ) -> list[tuple[Figure, str | None]]:
+        """Each figure with this value, and what the sentence gets wrong about it."""
+        part = sentence.part_around(numeral.start)
+        return [
+            (
+                figure,
+                mismatch(figure, said, self._asked, numeral)
+                or self._misuse(figure, numeral, said, part),
+            )
+            for figure in self._figures
+            if "threshold" not in figure.kinds
+            and has_the_value(
+                numeral,
+                figure.fact,
+                is_count="count" in figure.kinds,
+                signless="change" in figure.kinds and part.has("down", "change"),
+            )
+        ]
+
+    def _misuse(self, figure: Figure, numeral: Numeral, said: About, part: Clause) -> str | None:
+        is_change = "change" in figure.kinds and figure.fact.statistic != "computed"
+        if is_change and not part.has("up", "down", "change", "than"):
+            return "statistic"
+        if "amount" in numeral.marks and not figure.kinds & {"change", "p2p", "std", "count"}:
+            is_aside = numeral.unit is not None and figure.fact.statistic.endswith(
+                ("share", "duration", "event", "error")
+            )
+            return None if is_aside else "statistic"
+        if figure.fact.statistic == "change" and part.has("up", "down") and not part.has("not"):
+            return None if part.has("up" if figure.fact.value > 0 else "down") else "direction"
+        if "forecast" in figure.kinds and not self._speaks_of_forecasts:
+            return "statistic, a forecast,"
+        return "period or label" if self._is_adrift(figure, said, part) else None
+
+    def _is_adrift(self, figure: Figure, said: About, part: Clause) -> bool:
+        """One day's average, given with no day, would be taken for the average of them all."""
+        is_summary = figure.kinds & {"mean", "sum", "median", "std", "rms", "samples"}
+        if not (figure.is_one_of_many and is_summary) or figure.fact.statistic == "usual":
+            return False
+        is_ranked = any(not word.startswith("stat:") for word in said.words)
+        is_named = (
+            any(names & figure.labels for names in said.names.values()) or "table" in said.names
+        )
+        dates = [*said.nearby_dates, *dates_in(self._asked.plan.slots.text)]
+        is_dated = any(timing.fit(date, figure) == "exact" for date in dates)
+        is_conditional = any(period.when for period in figure.finding.job.periods)
+        return not (
+            is_ranked or is_named or is_dated or is_conditional or part.has("when", "up", "down")
+        )
+
+    def _with_amounts(
+        self, numeral: Numeral, figures: list[Figure], comparisons: list[Comparison]
+    ) -> list[Figure]:
+        """A difference or a percentage must be that of the two things compared, in their order."""
+        own = [one for one in comparisons if numeral in one.part.items and one.amounts]
+        if not own:
+            return figures
+        amounts = [
+            amount
+            for one in own
+            for amount in one.amounts
+            if has_the_value(numeral, amount.fact, signless=True)
+            or (one.sign <= 0 and numeral.value < 0 and _is_its_negative(numeral, amount))
+        ]
+        amounts = [a for a in amounts if (a.fact.unit == "ratio") == (numeral.unit == "ratio")]
+        amounts = [a for a in amounts if a.fact.statistic != "percent change" or numeral.unit]
+        is_directed = any(one.sign for one in own)
+        others = [f for f in figures if f.fact.statistic != "percent change" or not is_directed]
+        return (figures if amounts else others) + amounts
+
+    def _cite(self, numeral: Numeral, figures: list[Figure], sentence: Sentence) -> None:
+        fact = min(
+            figures, key=lambda f: (abs(abs(f.fact.value) - abs(numeral.value)), f.is_cell)
+        ).fact
+        end = numeral.end if numeral.unit in ("samples", "events", "items") else numeral.unit_end
+        start, stop = sentence.places[numeral.start], sentence.places[end - 1] + 1
+        if stop - start != len(set(sentence.places[numeral.start : end])):  # emphasis ends inside
+            stop = sentence.places[numeral.end - 1] + 1
+        self.citations.append(Citation(start, stop, fact))
+
+    def _limit_passed(self, numeral: Numeral, sentence: Sentence, clause: Clause) -> Iterator[str]:
+        """ "It never exceeded 80" gives no figure, but a count or an extreme can settle it."""
+        is_over = "over" in numeral.marks
+        is_bare = len(sentence.whole.of(Numeral)) == 1 and not sentence.is_question
+        if not (is_bare and numeral.marks & {"over", "under"}) or sentence.whole.has(
+            "stat:", "end:"
+        ):
+            return
+        verdicts = set()
+        for figure in (f for f in self._figures if f.finding in self._turn.findings):
+            fact, request = figure.fact, figure.finding.job.request
+            if mismatch(figure, about(numeral, sentence), self._asked):
+                continue
+            tests = [c for c in request.conditions if c.value == numeral.value]
+            if (
+                tests
+                and fact.statistic in ("count", "cond count")
+                and (">" in tests[0].op) == is_over
+            ):
+                verdicts.add(fact.value > 0)
+            elif not request.conditions and fact.statistic == ("max" if is_over else "min"):
+                verdicts.add(fact.value > numeral.value if is_over else fact.value < numeral.value)
+        if verdicts and sentence.part_around(numeral.start).has("not") == any(verdicts):
+            yield "the tools' figures say the opposite."
+
+    def _dates(self, sentence: Sentence) -> Iterator[str]:
+        quoted = [date.fields for date in dates_in(plain(self._asked.plan.slots.text)[0])]
+        for date in sentence.whole.of(Date) if not sentence.is_question else ():
+            if date.fields not in quoted and not self._timeline.knows(date):
+                yield f"no tool gave the date {sentence.text[date.start : date.end]}."
+
+    def _names(self, sentence: Sentence) -> Iterator[str]:
+        index, known = self._asked.context.index, sentence.whole.of(Name)
+        for found in _IDENTIFIER.finditer(sentence.text):
+            is_inside = any(
+                n.is_whole and n.start <= found.start() and found.end() <= n.end for n in known
+            )
+            is_known = is_inside or whole_key(found[0]) in index.whole or found[0] in self._shown
+            if not is_known and not _WORDS_OF_THE_TRADE.fullmatch(found[0]):
+                yield f"the data has no {found[0]}."
+
+    def _superlatives(self, sentence: Sentence) -> Iterator[str]:
+        """ "It peaked on March 5" and "line B was the lowest" are claims, though of no figure."""
+        whole = sentence.whole
+        is_claim = not (sentence.is_question or whole.has("not") or sentence.text.endswith(":"))
+        if (
+            not is_claim
+            or any(map(is_figure, whole.items))
+            or re.search(r"(?i)\b(can|could)\b|수 있", sentence.text)
+        ):
+            return
+        for word in (word for word in whole.of(Word) if word.role.startswith("end:")):
+            said = about(word, sentence)
+            is_placed = said.dates or any(kind.startswith("label") for kind in said.names)
+            end = word.role.removeprefix("end:")
+            best = [
+                f for f in self._figures if end in f.ends or (end in f.kinds and not f.is_beaten)
+            ]
+            best = [f for f in best if "count" not in f.kinds or f.fact.statistic != "samples"]
+            said.words, said.is_inherited = ["reading"], False
+            if is_placed and all(
+                mismatch(f, said, self._asked) in ("period", "tag or label") for f in best
+            ):
+                yield "no tool's result has its extreme there."
+
+
+def _is_its_negative(numeral: Numeral, amount: Figure) -> bool:
+    return has_the_value(replace(numeral, value=-numeral.value), amount.fact)
+
+
+def _own_words(turn: Turn) -> set[str]:
+    """Sentences that code wrote are true as they stand. An item of a list needs its heading."""
+    texts = [citing.said(finding.result, finding.voice).text for finding in turn.findings]
+    texts += [
+        finding.voice.plain(note)
+        for finding in turn.findings
+        for note in (*finding.result.assumptions, *finding.result.warnings, *finding.adjustments)
+    ]
+    if reply := turn.question.plan.reply:
+        texts.append(turn.voice.answer(reply))
+    return {
+        _key(plain(text, start, end)[0])
+        for text in texts
+        for start, end, marker in spans_of_sentences(text)
+        if not marker or not turn.findings
+    }
+
+
+def _key(text: str) -> str:
+    return "".join(text.split())

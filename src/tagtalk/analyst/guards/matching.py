@@ -1,0 +1,160 @@
+"""Whether a numeral is a figure: in its value, and in all that the sentence says about it."""
+
+from tagtalk.analyst.guards import timing
+from tagtalk.analyst.guards.binding import About
+from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
+from tagtalk.analyst.turn import Asked
+from tagtalk.domain import units
+from tagtalk.domain.result import Fact
+from tagtalk.reading.name_index import words_of
+
+COUNTED = ("samples", "events", "items")
+# How far, as a share of the figure, rounding may go: as written, to zeros, and with "about".
+_ROUNDED, _TO_ZEROS, _ROUGHLY = 0.15, 0.005, 0.05
+
+
+def has_the_value(
+    numeral: Numeral, fact: Fact, is_count: bool = False, signless: bool = False
+) -> bool:
+    value = _in_its_unit(numeral, fact, is_count)
+    if value is None:
+        return False
+    said = numeral.value
+    if signless and said >= 0:
+        value = abs(value)
+    error, size = abs(said - value), abs(value)
+    zeros = numeral.step
+    while said and abs(said) % (zeros * 10) == 0 and zeros >= 1:
+        zeros *= 10
+    marks = numeral.marks
+    if marks & {"over", "just_over"} and 0 <= value - said <= min(zeros, _ROUGHLY * size):
+        return True
+    if marks & {"under", "almost"} and 0 <= said - value <= min(zeros, _ROUGHLY * size):
+        return True
+    if marks & {"just_over", "almost"}:
+        return error == 0
+    if "rough" in marks and error <= min(zeros / 2, _ROUGHLY * size):
+        return True
+    if error <= numeral.step * 0.5001:
+        return error <= _ROUNDED * size or (said == 0 and numeral.step < 1)
+    return not is_count and error <= min(zeros / 2, _TO_ZEROS * size)
+
+
+def _in_its_unit(numeral: Numeral, fact: Fact, is_count: bool) -> float | None:
+    said, own = numeral.unit, fact.unit
+    if said is None or said == own or {said, own} == {"%", "%p"}:
+        return fact.value
+    if said in COUNTED:
+        return fact.value if is_count or fact.statistic == "sum" else None
+    if said in SECONDS_IN and own in SECONDS_IN:
+        return fact.value * SECONDS_IN[own] / SECONDS_IN[said]
+    if said in SECONDS_IN:  # "on 3 days" counts groups
+        return fact.value if fact.statistic in ("groups", "count") else None
+    source = units.unit_named("s" if own == "second" else own)
+    target = units.unit_named(said)
+    if source and target:
+        if source.dimension != target.dimension:
+            return None
+        scale, offset = units.conversion(source, target)
+        is_spread = fact.statistic in ("difference", "change", "std", "p2p")
+        return fact.value * scale + (0 if is_spread else offset)
+    if said == "degree":
+        return None if is_count or (source and source.dimension != "temperature") else fact.value
+    # The data states no unit, so the model may know it better.
+    is_unitless = is_count or "correlation" in fact.statistic or said == "ratio"
+    return fact.value if not own and not is_unitless else None
+
+
+def mismatch(
+    figure: Figure, about: About, asked: Asked, numeral: Numeral | None = None
+) -> str | None:
+    """What the sentence gets wrong about the figure, if anything."""
+    if not has_the_names(figure, about, asked):
+        return "tag or label"
+    fits = [timing.fit(date, figure) for date in about.dates]
+    is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
+    is_placed = "exact" in fits or is_ranked or any(key.startswith("label") for key in about.names)
+    if None in fits or (fits and not is_placed):
+        return "period"
+    if not _has_the_statistic(figure, about, numeral, "exact" in fits):
+        return "statistic"
+    return None
+
+
+def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
+    tables = figure.finding.job.catalog.tables_by_name
+    table = tables.get(figure.fact.table or "")
+    for kind, names in about.names.items():
+        if kind == "tag":
+            is_right = bool(names & figure.tags)
+        elif kind == "table":
+            is_right = not table or table.name in names
+        elif kind == "quantity":
+            is_right = "tag" in about.names or _may_measure(figure, names, asked)
+        else:
+            label = table.labels_by_name.get(kind.removeprefix("label:")) if table else None
+            excluded = (f.values for f in figure.finding.job.request.labels if f.exclude)
+            is_left_out = any(names & set(values) for values in excluded)
+            is_right = bool(names & figure.labels) or not label or is_left_out
+        if not is_right:
+            return False
+    return True
+
+
+def _may_measure(figure: Figure, concepts: set[str], asked: Asked) -> bool:
+    """A tag called T4 may be a humidity, but one called pressure is not."""
+    if any(token.get("concept") in concepts for token in asked.plan.slots.tokens):
+        return True
+    return not all(any(word.is_quantity for word in words_of(tag)) for tag in figure.tags)
+
+
+def _has_the_statistic(
+    figure: Figure, about: About, numeral: Numeral | None, is_dated: bool
+) -> bool:
+    kinds, unit = figure.kinds, numeral.unit if numeral else None
+    if unit in ("samples", "events") and "count" in kinds:
+        return unit in kinds or figure.fact.statistic == "groups"
+    is_aside = figure.fact.unit in SECONDS_IN or (unit in COUNTED and "count" in kinds)
+    is_aside |= figure.fact.unit in ("%", "Hz") and "share" in figure.fact.statistic
+    is_aside |= "count" in kinds and unit is not None
+    if not about.words or ("change" in kinds and "computed" not in figure.fact.statistic):
+        return True
+    if is_aside and (about.is_inherited or figure.fact.unit not in SECONDS_IN):
+        return True
+    is_labelled = any(kind.startswith("label") for kind in about.names)
+    if about.is_inherited:
+        return any(
+            _is(figure, word, True) or (figure.is_one_of_many and word[0] == "e")
+            for word in about.words
+        )
+    ends = [word for word in about.words if word.startswith("end:")]
+    others = [word for word in about.words if word.startswith("stat:")]
+    if len(set(ends)) == 2:  # "the lowest daily maximum": the first ranks, and the second is ranked
+        ranking, own = (ends[0], ends[-1])
+        return _is(figure, own, True) or (ranking[4:] in figure.ends and own[4:] in kinds)
+    if ends and not _is(figure, ends[-1], (is_dated or is_labelled) and not others):
+        return False
+    if others and not (ends and about.words[-1] in ends and ends[-1][4:] in kinds):
+        is_nested = " of " in figure.fact.statistic or (len(others) > 1 and figure.is_cell)
+        is_count = "count" in kinds and "stat:count" in others
+        return is_count or any(
+            _is(figure, word, True) for word in (others if is_nested else others[-1:])
+        )
+    return True
+
+
+def _is(figure: Figure, word: str, is_pinned: bool) -> bool:
+    kind = word.partition(":")[2]
+    if word == "reading":
+        return "count" not in figure.kinds
+    if word.startswith("end:"):
+        is_own = kind in figure.kinds and (is_pinned or not figure.is_beaten)
+        is_extreme = kind in figure.ends or figure.fact.statistic.startswith(f"{kind} of")
+        is_event = figure.finding.job.request.op in ("anomaly", "spectrum", "envelope", "vibration")
+        return (
+            is_own or is_extreme or (is_event and not figure.kinds & {"max", "min", "mean", "rms"})
+        )
+    if kind == "sum" and figure.fact.unit in SECONDS_IN:
+        return "event" not in figure.fact.statistic or not figure.is_one_of_many
+    return kind in figure.kinds or (kind == "amplitude" and figure.fact.unit == "Hz")

@@ -1,0 +1,1 @@
+"""Reads a model's prose, in English or Korean, into the things that it asserts."""

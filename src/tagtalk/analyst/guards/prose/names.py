@@ -1,0 +1,76 @@
+"""The tags, tables and label values that a sentence names, read as a question's would be."""
+
+import re
+from dataclasses import dataclass
+
+from tagtalk.reading.context import Context
+from tagtalk.reading.name_index import Entity, whole_key
+from tagtalk.reading.question import read
+from tagtalk.reading.slots import Slots
+from tagtalk.reading.tokens import Token
+
+LONGEST_SENTENCE = 600  # characters that are read at once
+
+
+@dataclass(frozen=True)
+class Name:
+    start: int
+    end: int
+    kind: str  # "tag", "table", "quantity" for one that no tag measures, or "label:" and a column
+    names: frozenset[str]  # all that it may mean
+    is_whole: bool = False  # spelt out in full, so that any digits in it are no figure
+
+
+def names_in(text: str, context: Context) -> list[Name]:
+    found: list[Name] = []
+    for offset in range(0, len(text), LONGEST_SENTENCE):
+        slots = read(text[offset : offset + LONGEST_SENTENCE], context)
+        for token in slots.tokens:
+            if not (meaning := _meaning(token, slots, context)):
+                continue
+            start, end = offset + token.start, offset + token.end
+            last = found[-1] if found else None
+            is_whole = bool(token.exact) and token.number is None
+            if last and (last.kind, last.names) == meaning and start - last.end <= 1:
+                found[-1] = Name(last.start, end, *meaning, is_whole or last.is_whole)
+            else:
+                found.append(Name(start, end, *meaning, is_whole))
+    return found
+
+
+def _meaning(token: Token, slots: Slots, context: Context) -> tuple[str, frozenset[str]] | None:
+    index, subject = context.index, slots.subject
+    if token.has("literal") or (token.number is not None and not token.is_whole):
+        return None
+    whole = [index.entities[place] for place in token.exact]
+    if token.tags:
+        return "tag", frozenset(token.tags)
+    if series := [e.name for e in whole if e.is_series and re.search(r"[\d_.]", e.name)]:
+        return "tag", frozenset(series)
+    named = subject.labels | subject.excluded
+    values = [e for e in whole if e.kind == "value" and _is_meant(e, token, named)]
+    if not values and token.used and token.number is None and not token.has("month", "weekday"):
+        loose = (index.entities[place] for place in index.matching(token.keys))
+        values = [
+            entity
+            for entity in loose
+            if entity.kind == "value"
+            and entity.name in named.get(entity.column, ())
+            and whole_key(token.text) in whole_key(entity.name)
+        ]
+    if values:
+        return f"label:{values[0].column}", frozenset(entity.name for entity in values)
+    if tables := [entity.name for entity in whole if entity.kind == "table"]:
+        return "table", frozenset(tables)
+    if token.has("quantity") and not token.keys and not token.has("stat", "unit", "plain"):
+        return "quantity", frozenset({token.get("concept") or ""})
+    return None
+
+
+def _is_meant(value: Entity, token: Token, named: dict[str, list[str]]) -> bool:
+    """A label may be called 3, No or A, so such a word must be spelt as the label is."""
+    if token.number is not None:
+        return value.name in named.get(value.column, ())
+    is_everyday = token.has("glue", "not", "skip", "yesno", "month", "weekday")
+    is_same = token.text == value.name and (token.start > 0 or not is_everyday)
+    return is_same or (not is_everyday and value.name in named.get(value.column, ()))
