@@ -28,7 +28,7 @@ CONFIG = {
 }
 TOKENIZER = {
     "model": {"vocab": {"ab": 3, "<|im_end|>": 0, "a": 1, "b": 2}, "merges": ["a b"]},
-    "added_tokens": [{"content": "<|im_end|>", "special": True}],
+    "added_tokens": [{"content": "<|im_end|>", "id": 0, "special": True}],
 }
 
 
@@ -70,6 +70,27 @@ def test_tensors_and_tokens_arrive_in_llama_cpp_order(tmp_path, quantization):
     assert progress[-1] == (5, 5)
 
 
+def test_smollm3_has_several_files_and_another_form_of_tokenizer(tmp_path):
+    write_checkpoint(tmp_path)
+    save_file(
+        {"model.layers.0.mlp.up_proj.weight": np.ones((64, 32), np.float32)},
+        tmp_path / "more.safetensors",
+    )
+    tokenizer = {
+        "model": {"vocab": {"a": 0, "b": 1, "ab": 2}, "merges": [["a", "b"]]},
+        "added_tokens": [{"content": "<|im_end|>", "id": 3, "special": True}],
+    }
+    (tmp_path / "tokenizer.json").write_text(json.dumps(tokenizer))
+    (tmp_path / "config.json").write_text(json.dumps(CONFIG | {"model_type": "smollm3"}))
+    convert(tmp_path, tmp_path / "m.gguf")
+
+    reader = gguf.GGUFReader(tmp_path / "m.gguf")
+    assert len(reader.tensors) == 6
+    assert reader.fields["general.architecture"].contents() == "smollm3"
+    assert reader.fields["tokenizer.ggml.tokens"].contents() == ["a", "b", "ab", "<|im_end|>"]
+    assert reader.fields["tokenizer.ggml.merges"].contents() == ["a b"]
+
+
 @pytest.mark.parametrize(
     ("file", "content"),
     [
@@ -81,7 +102,7 @@ def test_tensors_and_tokens_arrive_in_llama_cpp_order(tmp_path, quantization):
 def test_another_or_a_damaged_checkpoint_is_refused(tmp_path, file, content):
     write_checkpoint(tmp_path)
     (tmp_path / file).write_text(content)
-    with pytest.raises(TagtalkError, match="whole SmolLM2 checkpoint"):
+    with pytest.raises(TagtalkError, match="whole SmolLM checkpoint"):
         convert(tmp_path, tmp_path / "m.gguf")
 
 

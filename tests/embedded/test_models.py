@@ -46,8 +46,8 @@ def hub(tmp_path, monkeypatch):
     server.files = {path.name: path.read_bytes() for path in tmp_path.glob("*.json")}
     server.files["model.safetensors"] = weights
     server.starts, server.honours_ranges, server.hangs_up_after = [], True, None
-    checksum = hashlib.sha256(weights).hexdigest()
-    tiny = models.KnownModel("a/b", "main", checksum, len(weights), MEGABYTE, "Q8_0")
+    shard = models.Shard("model.safetensors", hashlib.sha256(weights).hexdigest(), len(weights))
+    tiny = models.KnownModel("a/b", "main", (shard,), MEGABYTE, "Q8_0")
     monkeypatch.setitem(models.MODELS, "tiny", tiny)
     monkeypatch.setenv("TAGTALK_CACHE", str(tmp_path / "cache"))
     monkeypatch.setenv("HF_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
@@ -76,7 +76,7 @@ def test_a_model_is_fetched_once_and_its_sources_are_freed(hub):
     assert [file.name for file in path.parent.iterdir() if file.suffix != ".lock"] == [path.name]
     size = len(hub.files["model.safetensors"])
     assert progress[0] == ("download", 0, size)
-    assert progress[-2:] == [("download", size, size), ("convert", 1, 1)]
+    assert progress[-3:] == [("download", size, size), ("convert", 0, 1), ("convert", 1, 1)]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +88,7 @@ def test_a_stopped_fetch_leaves_no_model_and_resumes(hub, stage, honours_ranges,
     with pytest.raises(Stopped):
         models.fetch("tiny", stop_at(stage))
     assert models.path_of("tiny") is None
+    assert models.received_bytes("tiny") >= MEGABYTE
     assert models.fetch("tiny").is_file()
     assert hub.starts == starts
 
@@ -108,7 +109,7 @@ def test_a_damaged_download_is_deleted(hub):
 
 
 def test_errors_name_their_cause(hub, monkeypatch):
-    with pytest.raises(UsageError, match="smollm2-360m"):
+    with pytest.raises(UsageError, match="smollm3-3b"):
         models.fetch("gpt-9")
     del hub.files["model.safetensors"]
     with pytest.raises(TagtalkError, match="HTTP 404"):

@@ -1,13 +1,58 @@
 """Which model a chat uses, and getting the embedded one onto this computer."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from tagtalk import agent
 from tagtalk.analyst.local import LocalPlanner
 from tagtalk.domain.errors import UsageError
 from tagtalk.embedded import models
 
-DEFAULT_LOCAL_MODEL = "smollm2-1.7b"
+DEFAULT_LOCAL_MODEL = "smollm3-3b"
+Stage = Literal["download", "convert", "prepare"]
+
+
+@dataclass(frozen=True)
+class LocalModel:
+    """The default embedded model, and how far it has got on this computer."""
+
+    repository: str
+    hub: str
+    path: Path
+    download_bytes: int
+    disk_bytes: int
+    received_bytes: int  # of an unfinished download
+    is_downloaded: bool
+    is_prepared: bool
+
+
+def local_model() -> LocalModel:
+    known, planner = models.MODELS[DEFAULT_LOCAL_MODEL], _default_planner()
+    return LocalModel(
+        known.repository,
+        models.hub(),
+        planner.weights,
+        known.download_bytes,
+        known.disk_bytes,
+        models.received_bytes(DEFAULT_LOCAL_MODEL),
+        planner.weights.is_file(),
+        planner.engine.is_prepared,
+    )
+
+
+def download(progress: Callable[[Stage, float], None]) -> None:
+    """Do whatever is left to do before the model can answer in seconds.
+
+    `progress` is given the fraction of each stage, and may raise to stop the work.
+    """
+    engine = _default_planner().engine
+    with engine.held_back():
+        models.fetch(DEFAULT_LOCAL_MODEL, lambda stage, done, total: progress(stage, done / total))
+        if not engine.is_prepared:
+            progress("prepare", 0)
+            engine.prepare(lambda fraction: progress("prepare", fraction))
 
 
 def automatic_spec() -> str:
@@ -18,7 +63,7 @@ def automatic_spec() -> str:
 def planners_for(spec: str | None) -> tuple[agent.Model | None, LocalPlanner | None]:
     """The provider's model or the local planner that a spec names. Nothing is loaded yet."""
     if spec is None:  # its file may arrive in the middle of the chat
-        return None, LocalPlanner(models._target(DEFAULT_LOCAL_MODEL))
+        return None, _default_planner()
     if spec == "none":
         return None, None
     kind, has_file, file = spec.partition(":")
@@ -32,6 +77,10 @@ def planners_for(spec: str | None) -> tuple[agent.Model | None, LocalPlanner | N
         raise UsageError(
             f"{error} Or use none, for the rules alone, or local, for the embedded model."
         ) from None
+
+
+def _default_planner() -> LocalPlanner:
+    return LocalPlanner(models.target_of(DEFAULT_LOCAL_MODEL), is_optional=True)
 
 
 def _downloaded_weights() -> Path:

@@ -1,8 +1,9 @@
-"""Converts a SmolLM2 checkpoint to the GGUF file that llama.cpp loads, without torch."""
+"""Converts a SmolLM2 or SmolLM3 checkpoint to the GGUF file that llama.cpp loads, without torch."""
 
 import json
 import math
 from collections.abc import Callable
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Any, Literal
 
@@ -14,6 +15,8 @@ from safetensors import SafetensorError, safe_open
 from tagtalk.domain.errors import TagtalkError
 
 Quantization = Literal["Q8_0", "Q4_0"]
+# By architecture, llama.cpp's name for the way that the tokenizer cuts text into words.
+_WORD_SPLITTERS = {"llama": "smollm", "smollm3": "llama-bpe"}
 
 # The checkpoint's own template drops tools without a word. The call syntax here is the one that
 # the model was trained on.
@@ -59,31 +62,36 @@ def convert(
     quantization: Quantization = "Q8_0",
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> None:
-    """Write `target` from the config.json, tokenizer.json and model.safetensors in `folder`.
+    """Write `target` from the config.json, tokenizer.json and safetensors files in `folder`.
 
     It holds one tensor in memory at a time. `progress` is given tensors done and their number.
     """
-    writer = gguf.GGUFWriter(target, "llama")
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        if config["model_type"] != "llama" or config.get("rope_scaling"):
-            raise ValueError("its architecture is not that of SmolLM2")
-        _describe_model(writer, config, quantization)
-        _describe_tokenizer(writer, config, json.loads((folder / "tokenizer.json").read_bytes()))
-        with safe_open(folder / "model.safetensors", framework="numpy") as weights:
-            _write_tensors(writer, weights, config, quantization, progress)
+        if config["model_type"] not in _WORD_SPLITTERS or config.get("rope_scaling"):
+            raise ValueError("its architecture is not known")
+        tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
+        with ExitStack() as stack:
+            writer = stack.enter_context(closing(gguf.GGUFWriter(target, config["model_type"])))
+            _describe_model(writer, config, quantization)
+            _describe_tokenizer(writer, config, tokenizer)
+            shards: dict[str, Any] = {}  # the open file that holds each tensor
+            for file in sorted(folder.glob("*.safetensors")):
+                shard = stack.enter_context(safe_open(file, framework="numpy"))
+                shards |= dict.fromkeys(shard.keys(), shard)
+            if not shards:
+                raise ValueError("it has no weights")
+            _write_tensors(writer, shards, config, quantization, progress)
     except (FileNotFoundError, KeyError, ValueError, SafetensorError) as error:
         raise TagtalkError(
-            f"Cannot convert the model in {folder}: {error}. It must be a whole SmolLM2 checkpoint."
+            f"Cannot convert the model in {folder}: {error}. It must be a whole SmolLM checkpoint."
         ) from error
-    finally:
-        writer.close()
 
 
 def _describe_model(
     writer: gguf.GGUFWriter, config: dict[str, Any], quantization: Quantization
 ) -> None:
-    writer.add_name("SmolLM2")
+    writer.add_name("SmolLM")
     writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantization}"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
@@ -101,15 +109,17 @@ def _describe_model(
 def _describe_tokenizer(
     writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
 ) -> None:
-    vocabulary = tokenizer["model"]["vocab"]
+    added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
+    vocabulary = tokenizer["model"]["vocab"] | added
+    merges = [m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]]
     tokens = sorted(vocabulary, key=vocabulary.get)
     special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     kinds = gguf.TokenType
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("smollm")
+    writer.add_tokenizer_pre(_WORD_SPLITTERS[config["model_type"]])
     writer.add_token_list(tokens)
     writer.add_token_types([kinds.CONTROL if t in special else kinds.NORMAL for t in tokens])
-    writer.add_token_merges(tokenizer["model"]["merges"])
+    writer.add_token_merges(merges)
     writer.add_bos_token_id(config["bos_token_id"])
     writer.add_eos_token_id(config["eos_token_id"])
     writer.add_add_bos_token(False)
@@ -118,15 +128,15 @@ def _describe_tokenizer(
 
 def _write_tensors(
     writer: gguf.GGUFWriter,
-    weights: Any,
+    shards: dict[str, Any],
     config: dict[str, Any],
     quantization: Quantization,
     progress: Callable[[int, int], None],
 ) -> None:
     gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    kinds = dict.fromkeys(weights.keys(), gguf.GGMLQuantizationType[quantization])
+    kinds = dict.fromkeys(shards, gguf.GGMLQuantizationType[quantization])
     for name in kinds:
-        shape = weights.get_slice(name).get_shape()
+        shape = shards[name].get_slice(name).get_shape()
         if len(shape) == 1:
             kinds[name] = gguf.GGMLQuantizationType.F32
         elif "embed_tokens" in name:  # it is also the output layer, which four bits would harm
@@ -139,7 +149,7 @@ def _write_tensors(
     writer.write_kv_data_to_file()
     writer.write_ti_data_to_file()
     for done, (name, kind) in enumerate(kinds.items(), start=1):
-        tensor = weights.get_tensor(name).astype(np.float32)
+        tensor = shards[name].get_tensor(name).astype(np.float32)
         if "q_proj" in name:
             tensor = _interleave(tensor, config["num_attention_heads"])
         elif "k_proj" in name:
