@@ -10,8 +10,10 @@ import typer
 from tagtalk.cli import flags
 from tagtalk.cli.ask import ask
 from tagtalk.cli.chat import chat
+from tagtalk.cli.evaluate import evaluate
 from tagtalk.cli.import_ import import_files
 from tagtalk.cli.mcp import mcp
+from tagtalk.cli.model import model
 from tagtalk.cli.serve import serve
 from tagtalk.cli.tables import tables
 from tagtalk.domain.errors import TagtalkError, UnreadableFile, UsageError
@@ -29,6 +31,8 @@ app.command()(chat)
 app.command("import")(import_files)
 app.command()(tables)
 app.command()(mcp)
+app.command("eval")(evaluate)
+app.add_typer(model, name="model")
 
 
 def _show_version(wanted: bool) -> None:

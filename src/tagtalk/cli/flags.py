@@ -24,8 +24,8 @@ Model = Annotated[
     str | None,
     typer.Option(
         metavar="SPEC",
-        help="none (rules only), local, or PROVIDER:NAME with anthropic, openai, gemini, ollama "
-        "or openai-compatible.",
+        help="none (rules only), local, local:FILE.gguf, or PROVIDER:NAME with anthropic, openai, "
+        "gemini, ollama or openai-compatible.",
     ),
 ]
 
