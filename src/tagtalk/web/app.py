@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace, plotly_js
 from tagtalk.domain.errors import TagtalkError
-from tagtalk.web import conversation, tables, uploads
+from tagtalk.web import conversation, local_model, tables, uploads
 from tagtalk.web.failures import as_bad_request
 from tagtalk.web.guard import OwnPageOnly
 
@@ -33,6 +33,7 @@ def create_app(workspace: Workspace, model: str | None, upload_folder: Path) -> 
     app.add_exception_handler(TagtalkError, as_bad_request)
     app.add_exception_handler(RequestValidationError, as_bad_request)
     app.include_router(conversation.router(workspace, model), prefix=API)
+    app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder), prefix=API)
 

@@ -10,10 +10,11 @@ import { acceptFiles } from "./dropping.js";
 import { dayRange, withLabels } from "./formats.js";
 import { importFiles } from "./importer.js";
 import { language, say, startLanguage } from "./language.js";
+import { showLocalModel } from "./local-model.js";
 import { Sidebar } from "./sidebar.js";
 import { startTheme } from "./theme.js";
 
-const chat = new Chat({ onConnected: () => Promise.all([showWorkspace(), sidebar.refresh()]) });
+const chat = new Chat({ onConnected: () => Promise.all([showWorkspace(), showLocalModel(), sidebar.refresh()]) });
 const sidebar = new Sidebar({
   onPick(name) {
     closeDrawer();
