@@ -9,6 +9,7 @@ from tagtalk.reading.name_index import whole_key
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token
+from tagtalk.reading.vocabulary import is_cjk
 
 _PADDING = ("glue", "skip", "mark", "pronoun", "numbered", "counter", "follow")
 
@@ -18,7 +19,8 @@ def completed(asked: Slots, doubt: Doubt, reply: Slots, context: Context) -> str
 
     def with_text(text: str) -> str:
         after = asked.text[doubt.end :]
-        return f"{asked.text[: doubt.start]} {text}{'' if after[:1].isalpha() and not after[0].isascii() else ' '}{after}"
+        space = "" if is_cjk(after) else " "  # a particle stays on its word
+        return f"{asked.text[: doubt.start]} {text}{space}{after}"
 
     words = [token for token in reply.tokens if token.is_name or not token.has(*_PADDING)]
     if choice := _choice(doubt, reply, words):

@@ -52,7 +52,11 @@ def quieten(tokens: list[Token], text: str, vocabulary: Vocabulary, index: NameI
                 role: value for role, value in token.roles.items() if role in _ALWAYS_KEPT
             }
         else:
+            could_matter = token.is_name or token.has(
+                *_ASKING, *_TIME, "state", "season", "daypart"
+            )
             silence(token)
+            token.roles |= {"set_aside": ""} if could_matter else {}
 
 
 def _quieten_purposes(tokens: list[Token]) -> None:
@@ -110,6 +114,7 @@ def _is_story(
         )
     is_prose = any_has(words, "speaker") or any_has(words[1:], "yesno")
     is_prose |= any(token.is_unknown for token in words) and any_has(words, "the", "article")
+    is_prose |= words[0].has("glue") and any_has(others, "mark=?")
     is_prose |= _ends_in_verb(text[: sentence[-1].end], vocabulary)
     is_request = (
         any_has(words, "request")
@@ -218,6 +223,8 @@ def _lent(asked: list[Token], told: list[Token], index: NameIndex) -> set[Token]
             for token in told
             if token.has(*_TEST, "number", "counter") or kinds(token) == {"tag"}
         }
+    if not any_has(asked, "stat", "op", "run", "cmp", "post", "ask=howmany", "ask=howlong"):
+        lent |= {t for t in told if t.has("stat", "every", "per") and not t.has("first", "last")}
     if not any_has(asked, "stat", "direction", "view", "op", "run", "cmp", "post"):
         lent |= {token for token in told if token.has("run")}  # "There is a hole in it. Where?"
     lent |= {t for t in told if t.has("unit") and (t.near(-1, "stored", "in") or t.before in lent)}

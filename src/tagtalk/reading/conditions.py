@@ -62,7 +62,7 @@ def _make(op: str, figure: _Figure, *words: Token | None) -> Threshold:
 
 
 def read_lasting(tokens: list[Token]) -> Length | None:
-    """ "Longer than 10 minutes", "30분 이상". With no other test, it is one on a tag such as a wait."""
+    """ "Longer than 10 minutes", "30분 이상". Alone, it tests a tag such as a wait."""
     for token in unused(tokens, "length"):
         word = token.near(-1, "cmp", past=("article",)) or token.near(1, "post")
         if word is None:

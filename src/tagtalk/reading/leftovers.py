@@ -59,7 +59,9 @@ class _Accounts:
             slots.doubt = self._wrong_number(mention) or self._wrong_owner(mention) or slots.doubt
         is_premise = "premise" in slots.intent.cues
         for token in unused(slots.tokens):
-            if strays.is_stray(token):
+            if token.has("set_aside"):
+                self.set_aside.append(token.text)
+            elif strays.is_stray(token):
                 self._stray(token, is_premise)
             elif (
                 token.has(*strays.MUST_BE_USED) and not is_premise and strays.matters(token, slots)
@@ -117,7 +119,7 @@ class _Accounts:
         return (token.comes_last and not token.precedes("restrict")) or not is_filter
 
     def _unknown_code(self) -> Doubt | None:
-        """Letters and digits written together, such as TT-4012, are a name even if nothing has it."""
+        """Letters and digits together, as in TT-4012, are a name even if nothing has it."""
         for number in unused(self.slots.tokens, "number"):
             letters = number.neighbour(-1, past=("hyphen", "mark=_"))
             if not (

@@ -23,7 +23,8 @@ _TIMES = [
         _CLOCK,
         r"(?P<hour>[01]?\d|2[0-4])h(?P<minute>[0-5]\d)",
         # 0600 is a time by its leading zero, and so is the 1400 of 0600-1400.
-        rf"(?:(?=0)|(?<=0\d{{3}}[-~])|(?<=0\d{{3}} to )|(?=\d{{4}} ?(?:-|~|to) ?0\d{{3}})){_FOUR_DIGIT_CLOCK}",
+        r"(?:(?=0)|(?<=0\d{3}[-~])|(?<=0\d{3} to )|(?=\d{4} ?(?:-|~|to) ?0\d{3}))"
+        + _FOUR_DIGIT_CLOCK,
     )
 ]
 _LARGEST = 1e300

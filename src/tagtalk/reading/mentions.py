@@ -8,7 +8,8 @@ from tagtalk.reading.tokens import Token, any_has
 # A word with only these roles does nothing in a question but name things.
 _NAMING_ROLES = frozenset(
     {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
-     "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name", "request"}
+     "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name",
+     "request"}
 )  # fmt: skip
 _GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")

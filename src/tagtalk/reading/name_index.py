@@ -10,7 +10,7 @@ from typing import Literal
 
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
-from tagtalk.reading.vocabulary import CJK, fold, for_names, is_cjk, key_of, tidy
+from tagtalk.reading.vocabulary import ATOM, CJK, fold, for_names, is_cjk, key_of, tidy
 
 # Beyond this many values a label is free text, and only a whole value can name one.
 MOST_LOOSE_VALUES = 300
@@ -51,7 +51,7 @@ class Entity:
 
 
 def whole_key(name: str) -> str:
-    return "".join(map(fold, _CHUNK.findall(tidy(name))))
+    return "".join(fold(atom) for atom in ATOM.findall(tidy(name)) if atom.isalnum())
 
 
 def _cut_at_known_words(run: str) -> Iterator[str]:
@@ -77,7 +77,7 @@ def _cut_at_known_words(run: str) -> Iterator[str]:
 @lru_cache(maxsize=100_000)
 def _chunk_words(chunk: str) -> tuple[Word, ...]:
     vocabulary = for_names()
-    whole = fold(chunk)
+    whole = whole_key(chunk)
     pieces = [
         part
         for piece in _PIECE.findall(chunk)
@@ -101,7 +101,6 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
         keys |= {f"~{roles[role].split(',')[0]}" for role in ("concept", "also") if role in roles}
         if is_cjk(piece) and "concept" not in roles:  # 수원 for 수원점
             keys |= {piece[:size] for size in range(2, len(piece))}
-            keys |= {piece[-size:] for size in range(2, len(piece))} - vocabulary.words.keys()
         keys |= {"+plural"} if re.fullmatch(r"[a-z]{3,}[^sui]s", piece) else set()
         keys |= {f"+{role}" for role in ("additive", "rate", "counter_name") if role in roles}
         found.append(Word(frozenset(keys), "plain" in roles, "quantity" in roles, "thing" in roles))

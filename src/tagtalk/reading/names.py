@@ -159,7 +159,13 @@ def _without_retracted(mentions: list[Mention]) -> list[Mention]:
     kept = list(mentions)
     for mention in mentions:
         kind = mention.found[0].kind
-        word = governor(mention.tokens[0], mention.tokens[-1], "instead")
+        word = (
+            None
+            if _is_flag(mention)
+            else governor(mention.tokens[0], mention.tokens[-1], "instead")
+        )
+        if word and word.has("not") and word.before and not word.follows("stop"):
+            continue  # "when the mode is not AUTO" filters
         if word and any(
             other.found[0].kind == kind and not other.is_weak
             for other in kept

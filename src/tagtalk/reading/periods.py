@@ -80,6 +80,7 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
             times.append(start)
     stretches = [relative.part_of(_with_its_trimmings(s), timeline) for s in stretches]
     stretches += relative.undated(tokens, bool(stretches), timeline)
+    stretches = stretches or list(relative.recent_weekdays(tokens, timeline))
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)
     stretches, months = _without_excluded_months(_without_retracted(stretches))
@@ -175,12 +176,11 @@ def _bounded(stretches: list[Stretch], tokens: list[Token]) -> tuple[list[Stretc
     found: list[Stretch] = []
     for stretch in stretches:
         _open_one_end(stretch)
-        previous = found[-1] if found else None
-        if previous and previous.start and not previous.end and stretch.end and not stretch.start:
-            if previous.start < stretch.end:  # "after March 3 and before April 5"
-                previous.end = stretch.end
-                continue
-        found.append(stretch)
+        since = found[-1].start if found and not found[-1].end else None
+        if since and stretch.end and not stretch.start and since < stretch.end:
+            found[-1].end = stretch.end  # "after March 3 and before April 5"
+        else:
+            found.append(stretch)
     return found, False
 
 

@@ -135,6 +135,9 @@ class Pieces:
         can_be_suffix = place > 0 and (atom.is_attached or not self.atoms[place - 1].is_hangul)
         for size, key, spacing in self._keys(place):
             roles = dict(words.roles(key))
+            following = self.atoms[place + size : place + size + 1]
+            if "post" in roles and " " in key and following and following[0].text.isdecimal():
+                continue  # the "or above" of "below 2 or above 8"
             if roles and key not in words.words:
                 roles["inflected"] = ""
             if roles.keys() - {"yesno", "is", "compare"} and key[-1] == "s" and key[-2:] != "ss":
@@ -222,25 +225,31 @@ class Pieces:
                 spaces += 1
             key += atom.folded if is_word else ""
             is_grammar &= not is_word or "glue" in self._vocabulary.words.get(atom.folded, {})
-            can_end = (
-                not self._splits_a_number(place + size - 1) if is_word else atom.text in ")]>\"'%"
-            )
-            if not can_end or (spaces and is_grammar):  # "in a" is not the tag INA
+            if spaces and is_grammar:  # "in a" is not the tag INA
                 continue
-            exact = frozenset(index.whole.get(key, ()))
-            has_digits = any(map(str.isdecimal, key))
-            is_part = (
-                is_word
-                and key in index.postings
-                and not (key.isdecimal() or (spaces and has_digits))
-            )
             if marks or not is_word:
-                needed = marks | ({atom.text} if not is_word else set())
-                exact = frozenset(i for i in exact if needed <= set(tidy(index.entities[i].name)))
-                is_part = False
-            if exact or is_part:
+                exact, part = self._with_marks(key, place, atom, marks), ""
+            elif self._splits_a_number(place + size - 1):
+                continue
+            else:
+                is_figure = key.isdecimal() or (spaces and any(map(str.isdecimal, key)))
+                exact = frozenset(index.whole.get(key, ()))
+                part = key if key in index.postings and not is_figure else ""
+            if exact or part:
                 cost = _NAME + 5 * _TIE * spaces - _TIE * bool(exact)
-                yield Piece(size, cost, key=key if is_part else "", exact=exact)
+                yield Piece(size, cost, key=part, exact=exact)
+
+    def _with_marks(self, key: str, place: int, last: Atom, marks: set[str]) -> frozenset[int]:
+        """Those of the names that have these marks too, as "% Iron" and "Flow (m3/h)" do."""
+        opening = self.atoms[place].text
+        names = {i: tidy(self._index.entities[i].name) for i in self._index.whole.get(key, ())}
+        return frozenset(
+            i
+            for i, name in names.items()
+            if marks <= set(name)
+            and (opening.isalnum() or name.startswith(opening))
+            and (last.text.isalnum() or name.endswith(last.text))
+        )
 
     def _splits_a_number(self, place: int) -> bool:
         """Whether a name that ended here would take the 1 of "line 1.5" or of "Freezer 1월"."""

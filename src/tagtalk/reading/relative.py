@@ -36,13 +36,11 @@ def part_of(whole: Stretch, timeline: Timeline) -> Stretch:
     unit = (opener or whole.first).near(-1, *_LENGTHS, past=("glue", "once"))
     which = unit.touches(-1, *_PLACES) if unit else None
     is_asked = unit and unit.touches(-1, "per", "which", "direction", "ask")
-    if unit and not (which or is_asked) and ends[1] - ends[0] <= ONE_DAY:
-        if unit.has("span=week") or (opener and unit.has("length")):
-            start, length = ends[0] if opener else calendar.floor(ends[0], "week"), length_of(unit)
-            use(opener, unit)
-            return Stretch(
-                start, timeline.shift(start, length.count, length.unit), unit, whole.last
-            )
+    is_around = unit and (unit.has("span=week") or (opener and unit.has("length")))
+    if unit and is_around and not (which or is_asked) and ends[1] - ends[0] <= ONE_DAY:
+        start, length = ends[0] if opener else calendar.floor(ends[0], "week"), length_of(unit)
+        use(opener, unit)
+        return Stretch(start, timeline.shift(start, length.count, length.unit), unit, whole.last)
     if not which and (which := whole.last.near(1, *_PLACES)):
         unit = which if which.has("length") else which.touches(1, *_LENGTHS)
         which = which if unit and unit.comes_last else None
@@ -91,6 +89,24 @@ def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterato
         if ends:
             use(token, unit)
             yield Stretch(*ends, token, unit or token)
+
+
+def recent_weekdays(tokens: list[Token], timeline: Timeline) -> Iterator[Stretch]:
+    """ "Last Monday"; and "on Monday" where the data runs up to this week."""
+    today = calendar.floor(timeline.now, "day")
+    is_live = timeline.now - timeline.last < 7 * ONE_DAY
+    for token in unused(tokens, "weekday"):
+        word = token.touches(-1, "last", "this")
+        is_one_day = (
+            token.has("once") and not token.has("plural") and token.follows("in") and is_live
+        )
+        if "," in token.roles["weekday"] or not (word or is_one_day):
+            continue
+        offset = int(token.roles["weekday"]) - today.weekday()
+        is_this_week = word is not None and word.has("this")
+        days = offset if is_this_week else -(-offset % 7 or 7 * bool(word))
+        use(word, token)
+        yield Stretch(today + days * ONE_DAY, today + (days + 1) * ONE_DAY, word or token, token)
 
 
 def settle_bare_units(tokens: list[Token], timeline: Timeline) -> None:
@@ -171,11 +187,15 @@ def _moves(tokens: list[Token]) -> Iterator[tuple[Token, float, TimeUnit]]:
         elif token.has("previous", "next") and (unit := token.touches(1, "span")):
             use(token, unit)
             yield token, -1 if token.has("previous") else 1, length_of(unit).unit
-        elif token.has("length") or (token.has("span") and not token.has("plural")):
-            if way := token.touches(1, "back", "forward"):
-                use(token, way)
-                length = length_of(token)
-                yield token, length.count * (-1 if way.has("back") else 1), length.unit
+        elif (way := token.touches(1, "back", "forward")) and _is_one_length(token):
+            use(token, way)
+            length = length_of(token)
+            yield token, length.count * (-1 if way.has("back") else 1), length.unit
+
+
+def _is_one_length(token: Token) -> bool:
+    """ "The day" and "3 days", but not "the days"."""
+    return token.has("length") or (token.has("span") and not token.has("plural"))
 
 
 def moved(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:

@@ -88,9 +88,11 @@ def _mend(token: Token, word: str, vocabulary: Vocabulary, index: NameIndex) -> 
     ]
     words = [other for other in vocabulary.words if " " not in other and is_close(other)]
     close = names or [other for other in words if "write" not in vocabulary.words[other]]
+    nearest = min((OSA.distance(word, other) for other in close), default=0)
+    close = [other for other in close if OSA.distance(word, other) == nearest]
     meanings = {repr(vocabulary.roles(other)) + repr(index.postings.get(other)) for other in close}
     if len(meanings) != 1:
         return []
     token.roles = {**vocabulary.roles(close[0]), "mended": close[0]}
     token.exact = frozenset(index.whole.get(close[0], ()))
-    return names[:1]
+    return close[:1] if names else []

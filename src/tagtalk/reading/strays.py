@@ -14,7 +14,7 @@ from tagtalk.reading.vocabulary import for_question
 MUST_BE_USED = (
     "cmp", "post", "literal", "month", "length", "weekday", "test", "exclude", "unsupported",
     "state", "move", "rel", "outside", "method", "before", "after", "unread", "not", "shift",
-    "none",
+    "none", "part_of_month",
 )  # fmt: skip
 _EXCUSES = ("glue", "skip", "quiet", "top", "lean", "compare", "op", "and", "all", "stat", "last")
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "compare")
