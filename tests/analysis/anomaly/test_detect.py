@@ -43,6 +43,8 @@ HEALTHY = {
     "on and off": lambda seed: switched(40, seed) * (50 + noise(seed)),
     "seldom switched": lambda seed: 5 + 50 * switched(400, seed) + noise(seed),
     "noisier when on": lambda seed: switched(330, seed) * (50 + noise(seed)) + noise(9) / 5,
+    "soft starts": lambda seed: softened(50.0 * switched(300, seed)) + 0.5 * noise(seed),
+    "inrush": lambda seed: with_inrush(switched(400, seed) * (50 + noise(seed))),
     "flag": lambda seed: switched(1500, seed),
     "counter": lambda seed: (5 + noise(seed)).round().cumsum(),
     "counter with resets": lambda seed: (5 + noise(seed)).round().cumsum() % 6000,
@@ -61,6 +63,51 @@ def test_healthy_data_gives_none(name):
 
 def during(start, stop):
     return (start <= INDEX) & (stop > INDEX)
+
+
+def softened(values):
+    return lfilter([0.15], [1, -0.85], values, zi=[0.85 * values[0]])[0]
+
+
+def with_inrush(values):
+    return values + 60 * (np.diff(values, prepend=values[0]) > 25)
+
+
+RUNS = {
+    "started": (during(900, COUNT), [(0, 899)]),
+    "stopped": (during(0, 3000), [(3000, COUNT - 1)]),
+    "one run": (during(1000, 2500), [(0, 999), (2500, COUNT - 1)]),
+    "one stop": (~during(1500, 2000), [(1500, 1999)]),
+    "two stops": (~during(700, 1000) & ~during(3000, 3300), [(700, 999), (3000, 3299)]),
+}
+MACHINES = {
+    "plain": lambda on: on * (50 + noise()),
+    "daily demand": lambda on: on * (50 + DAILY + noise()),
+    "meter with an offset": lambda on: on * (50 + noise()) + 0.3,
+    "negative": lambda on: on * (noise() - 50) + 0.05 * noise(1),
+    "soft starter": lambda on: softened(50.0 * on) + 0.5 * noise(),
+    "inrush": lambda on: with_inrush(on * (50 + noise())),
+}
+
+
+@pytest.mark.parametrize("machine", MACHINES)
+@pytest.mark.parametrize("runs", RUNS)
+def test_switching_on_or_off_is_a_stop_and_no_event(runs, machine):
+    on, stops = RUNS[runs]
+    found = detect(Readings.of(TIMES, MACHINES[machine](on)), TIMES)
+    assert found.events == []
+    assert [tuple(np.searchsorted(TIMES, [s.start, s.end - 1])) for s in found.stops] == [
+        pytest.approx(stop, abs=10) for stop in stops
+    ]
+
+
+def test_a_brief_dropout_and_a_surge_before_a_stop_are_still_events():
+    values = during(0, 3000) * ~during(1000, 1012) * (50 + noise()) + 30 * during(2999, 3000)
+    assert sorted(start for _, start, _ in events(values)) == [1000, 2999]
+
+
+def test_a_tag_that_seldom_leaves_zero_is_not_taken_for_a_machine():
+    assert events(during(3700, COUNT) * (50 + noise()))[0][:2] == ("level_shift", 3700)
 
 
 FAULTS = {

@@ -80,3 +80,14 @@ def test_finds_the_start_of_a_real_rotor_imbalance(tmp_path, sample_data):
     plant = Plant(tmp_path, sample_data / "skab/other/5.csv")
     table = plant.ask("anomaly", tags=["Accelerometer1RMS"]).table("anomalies")
     assert table.start[0] == "2020-02-08 16:16:48"
+
+
+def test_a_stop_is_told_though_it_is_no_anomaly(tmp_path):
+    time = pd.date_range("2024-01-01", "2024-01-21", freq="15min", inclusive="left")
+    running = (time < "2024-01-10") | (time >= "2024-01-13")
+    flow = running * np.random.default_rng(0).normal(100, 1, len(time))
+    plant = Plant(tmp_path, pd.DataFrame({"time": time, "flow": flow}))
+    text = plant.ask("anomaly").text
+    assert "no anomaly" in text
+    assert "zero from 2024-01-10 00:00 to 2024-01-12 23:45" in text
+    assert "zero" not in plant.ask("anomaly", periods=[{"start": "2024-01-15"}]).text

@@ -1,6 +1,6 @@
 """Run every detector on one series, and boil what they find down to a few ranked events."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,10 +11,13 @@ from tagtalk.analysis.anomaly.events import Event, Instants, Readings
 from tagtalk.analysis.anomaly.shape import Cycle, usual_shape
 from tagtalk.analysis.anomaly.shifts import level_shifts
 from tagtalk.analysis.anomaly.spread import variance_changes
+from tagtalk.analysis.anomaly.stops import stops
 from tagtalk.analysis.anomaly.yardstick import smallest_real_change
+from tagtalk.domain.times import Span
 
 FEWEST_READINGS = 30
 DWARFED = 0.08  # beside an event that scores 20, one must score 20 ** 0.08 = 1.27 to be told
+MARGINAL = 1.2  # a score
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Findings:
     events: list[Event]  # the strongest first
     cycle: Cycle | None = None
     counter: bool = False  # judged by its rise from one reading to the next
+    stops: list[Span] = field(default_factory=list)  # when it was switched off, and not judged
 
 
 def detect(
@@ -36,11 +40,15 @@ def detect(
     if counter:
         readings, counted = _rises(readings)
         wall = wall[1:][counted]
+    rests, off = stops(readings, wall)
+    if np.sum(~off) < FEWEST_READINGS:
+        rests, off = [], np.zeros_like(off)
+    readings, wall = readings.where(~off), wall[~off]
     stuck, still = faults.frozen(readings)
     events += stuck
     readings, wall = readings.where(~still), wall[~still]
     if len(readings) < FEWEST_READINGS:
-        return Findings(events, counter=counter)
+        return Findings(events, counter=counter, stops=rests)
     floor = smallest_real_change(readings.mean)
     shape = usual_shape(wall, readings.mean)
     level = readings.mean - shape.swing
@@ -58,14 +66,16 @@ def detect(
     kept = _one_per_incident(found, step * max(len(readings) // 100, 3))
     least = min(max((event.score for event in kept), default=1) ** DWARFED, 1.5)
     events += [event for event in kept if event.score >= least]
-    return Findings(sorted(events, key=lambda event: -event.score), shape.cycle, counter)
+    return Findings(sorted(events, key=lambda event: -event.score), shape.cycle, counter, rests)
 
 
 def _is_negligible(event: Event, wander: float) -> bool:
     """In a very smooth series, a bump can be significant and still tiny by every other measure."""
     size = abs(event.value - event.usual)
     is_tiny = size < 0.2 * wander and size < 0.05 * abs(event.usual)
-    return is_tiny and event.kind in ("excursion", "pattern", "level_shift")
+    # What only just passes, well within the everyday range, is how a wandering signal behaves.
+    is_slight = event.score < MARGINAL and size < wander * 2 / 3
+    return (is_tiny or is_slight) and event.kind in ("excursion", "pattern", "level_shift")
 
 
 def _is_switch(readings: Readings) -> bool:

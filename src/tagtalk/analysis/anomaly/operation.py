@@ -35,6 +35,7 @@ class _Checked:
     found: list[Found]
     notes: list[Message]
     samples: int
+    stops: list[Span]
 
 
 def run(job: Job) -> Result:
@@ -60,6 +61,7 @@ def run(job: Job) -> Result:
         result.lines.append(Message("more", count=len(listed) - len(said)))
     if ranked and "day" in job.request.by:
         result.lines.append(Message("anomaly.days", days=_days(job, listed)))
+    result.lines += [_stopped(job, c) for c in checked if c.stops][:MOST_SAID]
     result.warnings += refusals[:2]
     notes = [note for c in checked for note in c.notes] if len(checked) <= MOST_CHARTS else []
     result.assumptions += [Message("anomaly.method"), *notes, *refusals[2:]]
@@ -111,7 +113,16 @@ def _check(job: Job, series: Series, period: Period) -> _Checked:
         Message("anomaly.about", tag=job.name(series), text=note)
         for note in _notes(job, series, findings, past, context != asked)
     ]
-    return _Checked(series, period, found, notes, inside[0]["count"])
+    stops = [stop for stop in findings.stops if stop.start < asked.end and stop.end > asked.start]
+    return _Checked(series, period, found, notes, inside[0]["count"], stops)
+
+
+def _stopped(job: Job, checked: _Checked) -> Message:
+    """Only the user knows whether a stop was meant, so none goes unsaid."""
+    longest = max(checked.stops, key=lambda stop: stop.end - stop.start)
+    first, last = (job.moment(at, checked.series) for at in (longest.start, longest.end - 1))
+    tag, when = job.name(checked.series), Message("span", a=first, b=last)
+    return Message("anomaly.stopped", tag=tag, count=len(checked.stops), when=when)
 
 
 def _falls_in(event: Event, span: Span) -> bool:
