@@ -260,3 +260,14 @@ def test_a_header_that_hints_at_another_zone(load, refusal):
 
 def test_unknown_zone(refusal):
     assert "--tz" in refusal(rows("2025-03-14"), "zone", zone="Mars/Olympus")
+
+
+@pytest.mark.parametrize("cells", [("1.74195E+12", "1.74196E+12"), ("1,74195E+18", "1,742E+18")])
+def test_epoch_numbers_that_a_spreadsheet_rounded_are_refused(refusal, cells):
+    text = f"time;flow\n{cells[0]};1\n{cells[0]};2\n{cells[1]};3\n"
+    assert "rounded to six digits" in refusal(text, settled_by="time_format")
+
+
+def test_epoch_numbers_with_an_exponent_and_every_digit_are_read(load):
+    loaded = load("time,flow\n1.74195e+12,1\n1.74195006e+12,2\n")
+    assert loaded.times() == ["2025-03-14 11:00:00", "2025-03-14 11:01:00"]

@@ -42,6 +42,7 @@ _ELAPSED_UNITS = {
     "µs": "epoch_us",
     "ns": "epoch_ns",
 }
+_SIX_DIGITS = re.compile(r"\d([.,]\d{1,5})?[Ee]\+?\d\d")
 _ZONE_TITLE = re.compile(r"time ?zone|\btz\b|times? (are )?in\b|zeitzone|시간대", re.IGNORECASE)
 
 
@@ -111,6 +112,7 @@ def with_spelling(
         if _is_compact(column):
             return replace(reader, dates_are_numbers=True)
         if found := numeric_format(column):
+            _refuse_rounded(column)
             note = f"The numbers in {quoted(column.name)} were read as {_FORMAT_WORDS[found]}."
             return replace(reader, format=found, notes=[note])
         if found := _elapsed_format(column.name, raw.header.units.get(column.index)):
@@ -128,6 +130,18 @@ def with_spelling(
         f"{_example(raw, sample, column)}. {remedy}",
         "time_format",
     )
+
+
+def _refuse_rounded(column: Evidence) -> None:
+    """A spreadsheet saves a long number as it shows it, which puts hours of rows on one time."""
+    is_short = all(_SIX_DIGITS.fullmatch(str(cell)) for cell in column.counts)
+    if column.is_text and is_short:
+        raise Unsettled(
+            f"The times in column {quoted(column.name)} were rounded to six digits, like "
+            f"{quoted(next(iter(column.counts)))}, as a spreadsheet does on saving. Import the "
+            "file that it was made from, or give --time-format if they are exact.",
+            "time_format",
+        )
 
 
 def with_date_order(

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow as pa
 
 from tagtalk.domain.errors import UnreadableFile
+from tagtalk.ingest.formats.json_tables import tables_in
 from tagtalk.ingest.formats.raw import Chunk, Header, RawTable, check_width, column_names
 from tagtalk.ingest.formats.streams import open_bytes, text_blocks
 from tagtalk.ingest.problems import MOST_DOCUMENT_BYTES, MOST_JSON_DEPTH, Unsettled, listed, quoted
@@ -65,7 +66,7 @@ def _is_json_lines(start: str) -> bool:
         value = _DECODER.decode(first.rstrip(", \r"))
     except (ValueError, RecursionError):
         return False
-    return isinstance(value, dict) and bool(rest.strip() or not _tables_in(value))
+    return isinstance(value, dict) and bool(rest.strip() or not tables_in(value))
 
 
 def _json_lines(path: Path, encoding: str) -> Iterator[Batch]:
@@ -92,7 +93,7 @@ def _document(path: Path, encoding: str) -> Callable[[], Iterator[Batch]]:
     except UnicodeError as error:
         raise Unsettled(f"It is not {encoding} text. Give --encoding.", "encoding") from error
     if isinstance(value, dict):
-        tables = _tables_in(value)
+        tables = tables_in(value)
         if len(tables) != 1:
             found = f"several ({listed([quoted(name) for name in tables])})" if tables else "none"
             raise UnreadableFile(
@@ -108,17 +109,6 @@ def _document(path: Path, encoding: str) -> Callable[[], Iterator[Batch]]:
             yield records[first:end], range(first + 1, end + 1), end / len(records)
 
     return batches
-
-
-def _tables_in(document: dict[str, Any], depth: int = 3) -> dict[str, list[Any]]:
-    """The lists of records that a document wraps, by their path."""
-    tables = {}
-    for name, value in document.items():
-        if isinstance(value, list) and value and isinstance(value[0], dict):
-            tables[name] = value
-        elif isinstance(value, dict) and depth:
-            tables |= {f"{name}.{k}": v for k, v in _tables_in(value, depth - 1).items()}
-    return tables
 
 
 def _parse(text: str, first_line: int) -> Any:
