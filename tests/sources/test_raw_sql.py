@@ -101,7 +101,8 @@ def test_everyday_functions_pass_and_run(catalog):
         date_diff('minute', min(time), max(time)), max(time) - min(time), min(time::DATE),
         max(dayofweek(time)), max(isodow(time)), max(dayname(time)), now(), bool_or(p > 1),
         percentile_cont(0.5) WITHIN GROUP (ORDER BY p), first(p ORDER BY time), max(ln(p + 1)),
-        sum(CASE WHEN p > 1 AND p < 5 THEN 1 ELSE 0 END), avg(p) FILTER (p > 3), max(epoch_ms(time))"""
+        sum(CASE WHEN p > 1 AND p < 5 THEN 1 ELSE 0 END), avg(p) FILTER (p > 3),
+        max(epoch_ms(time))"""
     (row,) = run(f"WITH u AS (SELECT * FROM T) SELECT {calls} FROM u; -- done", catalog).rows
     assert row[0] == 2159.5
     assert None not in row
@@ -156,7 +157,8 @@ def test_the_process_holds_where_the_engine_does_not(catalog):
     [
         ("SELECT min(p) AS maximum FROM t", "min"),
         ('SELECT round(avg("Flow rate"), 2) FROM t', "mean"),
-        ("WITH d AS (SELECT avg(p) a FROM t GROUP BY time::DATE) SELECT max(a) FROM d", "max of mean"),
+        ("WITH d AS (SELECT avg(p) a FROM t GROUP BY time::DATE) SELECT max(a) FROM d",
+         "max of mean"),
         ("SELECT sum(CASE WHEN p > 5 THEN 1 ELSE 0 END) FROM t", "count"),
         ("SELECT 100.0 * count_if(p > 5) / count(*) FROM t", "computed"),
         ("SELECT p - lag(p, 1) OVER (ORDER BY time) FROM t", "computed"),

@@ -172,8 +172,9 @@ class Analyst:
                     add_remarks(plan, turn.findings[-1].result)
             if turn.findings:
                 turn.findings[-1].result.warnings += provider.set_aside_notes(turn)
-            elif not plan.is_abstention or plan.doubt:
-                conclusion.reply = plan.reply or question_back(run.reply)
+            else:
+                told = None if plan.is_abstention else plan.reply
+                conclusion.reply = told or question_back(run.reply)
         leader.remember(turn, reply)
         self._keep_up(plan, turn, conclusion)
         yield conclusion

@@ -13,7 +13,7 @@ from tagtalk.analyst.guards import slots
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
-from tagtalk.analyst.tools import TOOLS, question_back
+from tagtalk.analyst.tools import TOOLS, SourceFailed, question_back
 from tagtalk.analyst.turn import Finding, References, Turn
 from tagtalk.domain.result import Message, Result
 
@@ -93,6 +93,8 @@ def _outcome(turn: Turn, run: Reply, prose: Cited) -> Result:
     has_figures = any(f.job.request.op != "describe" for f in turn.answered)
     if has_figures:
         return Result()
+    if any(isinstance(step.failure, SourceFailed) for step in run.record.steps):
+        return Result(outcome="failed")
     if reply := slots.name_to_ask_about(turn):
         return reply
     if reply := next((reply for reply in told if reply.outcome == "declined"), None):

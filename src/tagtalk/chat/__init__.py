@@ -1,10 +1,10 @@
 """Puts the parts together for one user. This is all that the page, the CLI and MCP may call."""
 
 from tagtalk.chat.answer import Answer, Step
+from tagtalk.chat.cited_html import cited_html
 from tagtalk.chat.conversation import MOST_QUESTION_CHARACTERS, Chat
 from tagtalk.chat.workspace import Workspace, connect
 from tagtalk.render.charts import plotly_js
-from tagtalk.render.markup import markdown_to_html
 
 __all__ = [
     "MOST_QUESTION_CHARACTERS",
@@ -12,7 +12,7 @@ __all__ = [
     "Chat",
     "Step",
     "Workspace",
+    "cited_html",
     "connect",
-    "markdown_to_html",
     "plotly_js",
 ]

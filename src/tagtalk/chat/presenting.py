@@ -10,6 +10,7 @@ from tagtalk.analyst.analyst import Conclusion
 from tagtalk.analyst.citing import Cited
 from tagtalk.analyst.modes import mode_of
 from tagtalk.analyst.provider import is_the_models_fault
+from tagtalk.analyst.starters import suggestions
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat.answer import Answer, Json, Step
 from tagtalk.chat.artifacts import Artifacts
@@ -53,6 +54,7 @@ def present(
         artifacts=made,
         steps=[step.to_dict() for step in steps],
         guards=[fired.guard for fired in conclusion.run.record.guards],
+        suggestions=_suggestions(turn) if result.outcome == "answered" else [],
         choices=result.choices,
         reason=voice.plain(result.lines[0]) if result.outcome == "declined" else None,
         error=error,
@@ -63,18 +65,28 @@ def present(
 def _ending(turn: Turn, conclusion: Conclusion) -> tuple[Cited, Result, Json | None]:
     """What is said, the result that gives its outcome, and the error if there is nothing to say."""
     run, voice = conclusion.run, turn.voice
-    if conclusion.reply:
+    if conclusion.reply and conclusion.reply.outcome != "failed":
         return conclusion.prose or citing.said(conclusion.reply, voice), conclusion.reply, None
-    if turn.findings:
+    if turn.findings and not conclusion.reply:
         said = citing.paragraphs(citing.said(one.result, one.voice) for one in turn.findings)
         return said, (turn.answered or turn.findings)[-1].result, None
-    failure = run.failure or next((step.failure for step in run.record.steps), None)
+    failures = [step.failure for step in run.record.steps if step.failure]
+    failure = run.failure or next(iter(sorted(failures, key=lambda f: f.kind != "source")), None)
     reason = str(failure)
     if is_the_models_fault(run):  # a guard's reason may quote the false claim
         reason = voice.plain(Message("provider.nothing_true"))
     text = voice.markdown(Message("chat.failed", reason=reason))
     error = {"kind": failure.kind if failure else "internal", "message": reason}
     return Cited(text), Result(outcome="failed"), error
+
+
+def _suggestions(turn: Turn) -> list[str]:
+    return [
+        turn.voice.plain(question)
+        for last in turn.answered[-1:]
+        if not last.sql
+        for question in suggestions(last.job.request, last.result, turn.catalog)
+    ]
 
 
 def _understood(finding: Finding) -> Iterator[Json]:

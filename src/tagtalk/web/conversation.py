@@ -7,7 +7,7 @@ from contextlib import aclosing, suppress
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect
 from pydantic import BaseModel, ValidationError
 
-from tagtalk.chat import Answer, Chat, Workspace, markdown_to_html
+from tagtalk.chat import Answer, Chat, Workspace, cited_html
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.web import events
 from tagtalk.web.failures import explain
@@ -104,5 +104,5 @@ class _Connection:
 
 def _answered(answer: Answer) -> events.Answered:
     fields = answer.to_dict()
-    html = markdown_to_html(fields["text"])
+    html = cited_html(answer)
     return events.Answered(answer=fields, html=html, figures=answer.figures)

@@ -1,15 +1,17 @@
 """Works out what a sentence says of each numeral: of which tag, statistic, label and date it is."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from tagtalk.analyst.guards.prose.dates import Date
 from tagtalk.analyst.guards.prose.names import Name
-from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
 
 _STATISTIC = ("stat:", "end:", "reading")
+_POINTS_BACK = re.compile(r"(?:It|That) was|값은")
 _Test = Callable[[Item], bool]
 
 
@@ -21,6 +23,7 @@ class About:
     dates: list[Date] = field(default_factory=list)
     words: list[str] = field(default_factory=list)  # of statistics, the nearest last
     is_inherited: bool = False
+    is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
 
     def name(self, names: Sequence[Name]) -> None:
@@ -30,6 +33,8 @@ class About:
 
 def is_figure(item: Item) -> bool:
     """As against a limit or a setting, such as the 80 of "above 80" or the 3 of "top 3"."""
+    if isinstance(item, Numeral) and item.unit in SECONDS_IN and "over" in item.marks:
+        return False  # "over the 31 days"
     return isinstance(item, Numeral) and not (
         "setting" in item.marks and (item.unit != "%" or item.value in (80, 90, 95, 99))
     )
@@ -56,6 +61,7 @@ def about(item: Item, sentence: Sentence) -> About:
     has_other_time = sentence.clauses[place].has("when")
     if not is_inherited or (is_first and not has_other_time):
         found.dates = [date for date in dates if isinstance(date, Date)]
+    found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
     return found
 
@@ -100,15 +106,28 @@ def _bound(
     for clause in reversed(clauses[:place]):
         found = [x for x in clause.items if test(x)]
         is_other_side = clause.has("than") and not clause.of(Numeral) and test is not _is_statistic
-        is_own_business = test is _is_date and clause.of(Numeral)
+        is_own_business = test is _is_date and any(map(is_figure, clause.items))
         if test is _is_date and clause.start < part.start:
             break
         if found and not is_other_side and not is_own_business:
-            return _with_its_list(found, clause, clauses, test), not own.header
-    for earlier in list(sentence.earlier())[: 6 if reaches_back else int(sentence.is_listed)]:
+            # A figure that stands by itself, as in "April 5 (12 kWh)", belongs to the words before.
+            is_apposed = clause is clauses[place - 1] and not any(map(is_figure, clause.items))
+            is_apposed &= _is_bare(item, own, sentence)
+            return _with_its_list(found, clause, clauses, test), not (own.header or is_apposed)
+    points_back = sentence.is_listed or bool(_POINTS_BACK.match(sentence.text))
+    for earlier in list(sentence.earlier())[: 6 if reaches_back else int(points_back)]:
         if found := [x for x in earlier.whole.items if test(x)]:
-            return (found, True) if test is not _is_date else ([], True)
+            is_compared = earlier.whole.has("than", "up", "down", "when") or earlier.whole.of(
+                Numeral
+            )
+            is_one_time = len(found) == 1 or all(isinstance(x, Date) and x.edge for x in found)
+            is_heading = sentence.is_listed and is_one_time and not is_compared
+            return (found if test is not _is_date or is_heading else []), True
     return [], True
+
+
+def _is_bare(item: Item, clause: Clause, sentence: Sentence) -> bool:
+    return isinstance(item, Numeral) and not sentence.text[clause.start : item.start].strip(" ,(")
 
 
 def _rest(sentence: Sentence, clause: Clause) -> str:
@@ -151,7 +170,8 @@ def _share(item: Item, clause: Clause, test: _Test) -> list[Item]:
     after = [x for x in found if item.start < x.start < end]
     leading = [x for x in found if x.start < figures[0].start]
     if found[-1].start > figures[-1].start:  # "from 4 in March to 5 in April"
-        return after or before or leading
+        ranges = [x for x in found if isinstance(x, Word) and x.role == "reading"]
+        return after or before or leading or ranges
     return before or ([] if test is _is_date and len(found) > len(leading) else leading)
 
 

@@ -161,6 +161,8 @@ def _pairs(
     seconds = stated[1] or [
         one for one in (levels if stated[0] else chosen) if _fits(one, theirs, asked)
     ]
+    statistics = {one.fact.statistic for one in firsts}
+    seconds = [one for one in seconds if one.fact.statistic in statistics]
     is_open = not (theirs.names or theirs.dates or stated[1])
     if (
         is_open

@@ -9,6 +9,7 @@ from tagtalk.agent import Context, FalseReport
 from tagtalk.analyst import citing
 from tagtalk.analyst.citing import Citation, Cited
 from tagtalk.analyst.guards import references, timing
+from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.binding import About, about, is_figure
 from tagtalk.analyst.guards.comparisons import Comparison, comparisons_in
 from tagtalk.analyst.guards.figures import Figure, figures_of, rank
@@ -239,7 +240,11 @@ class _Audit:
 
     def _dates(self, sentence: Sentence) -> Iterator[str]:
         quoted = [date.fields for date in dates_in(plain(self._asked.plan.slots.text)[0])]
+        drawn = [f for f in self._figures if f.finding.result.charts]
+        is_of_a_chart = drawn and says(sentence.text, "chart") and says(sentence.text, "done")
         for date in sentence.whole.of(Date) if not sentence.is_question else ():
+            if is_of_a_chart and not any(timing.fit(date, figure) for figure in drawn):
+                yield f"no chart is of {sentence.text[date.start : date.end]}."
             if date.fields not in quoted and not self._timeline.knows(date):
                 yield f"no tool gave the date {sentence.text[date.start : date.end]}."
 

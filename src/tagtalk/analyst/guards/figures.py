@@ -223,8 +223,8 @@ def _figure(fact: Fact, finding: Finding, setting: Setting) -> Figure:
         if not (wanted.exclude or labels & set(wanted.values)):
             labels |= set(wanted.values)
     if not fact.table and not finding.sql and "threshold" not in kinds:
-        fact = _completed(fact, finding, kinds, tags, homes[0].name if len(homes) == 1 else None)
         fact = replace(fact, labels=tuple(sorted(_label_values(finding, labels))))
+        fact = _completed(fact, finding, kinds, tags, homes[0].name if len(homes) == 1 else None)
     if "count" in kinds or fact.unit in (*NOMINAL, "%") or "threshold" in kinds:
         tags |= {condition.tag for condition in request.conditions if condition.tag}
     tags |= {table.name for table in homes if table.has_unnamed_tag}
@@ -236,12 +236,21 @@ def _label_values(finding: Finding, names: set[str]) -> Iterator[str]:
     return (name for name in names if any(name in label.values for label in labels))
 
 
+def _is_within(said: Fact, cell: Fact) -> bool:
+    """Whether a sentence's fact is this very cell, and not another of the same value."""
+    inner, outer = said.period, cell.period
+    is_inside = not (inner and outer) or outer.start <= inner.start < outer.end
+    return is_inside and set(said.labels) <= set(cell.labels)
+
+
 def _completed(
     fact: Fact, finding: Finding, kinds: frozenset[str], tags: set[str], table: str | None
 ) -> Fact:
     job = finding.job
     tag = next(iter(tags)) if len(tags) == 1 else None
     like = [f for f in finding.result.facts if (f.statistic, f.tag) == (fact.statistic, tag)]
+    if said := next((f for f in like if f.value == fact.value and _is_within(f, fact)), None):
+        return said
     unit = fact.unit or (like[0].unit if like else None)
     if not unit and not like and tag and table and kinds & _IN_THE_TAGS_UNIT:
         stored = job.catalog.tables_by_name[table].tags_by_name[tag]

@@ -75,6 +75,7 @@ def mismatch(
     fits = [timing.fit(date, figure) for date in about.dates]
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
     is_placed = "exact" in fits or is_ranked or any(key.startswith("label") for key in about.names)
+    is_placed |= about.is_under_a_heading
     if None in fits or (fits and not is_placed):
         return "period"
     if not _has_the_statistic(figure, about, numeral, "exact" in fits):
@@ -135,6 +136,10 @@ def _has_the_statistic(
         return _is(figure, own, True) or (ranking[4:] in figure.ends and own[4:] in kinds)
     if ends and not _is(figure, ends[-1], (is_dated or is_labelled) and not others):
         return False
+    if ends and not others and _would_be_misread(figure, ends[-1][4:], is_dated or is_labelled):
+        return False
+    if not ends and not others:  # "it ranged from 3 to 9" gives no average
+        return figure.is_one_of_many or not (kinds & {"mean", "median"} and _has_extremes(figure))
     if others and not (ends and about.words[-1] in ends and ends[-1][4:] in kinds):
         is_nested = " of " in figure.fact.statistic or (len(others) > 1 and figure.is_cell)
         is_count = "count" in kinds and "stat:count" in others
@@ -142,6 +147,19 @@ def _has_the_statistic(
             _is(figure, word, True) for word in (others if is_nested else others[-1:])
         )
     return True
+
+
+def _has_extremes(figure: Figure) -> bool:
+    return any(fact.statistic in ("min", "max") for fact in figure.finding.result.facts)
+
+
+def _would_be_misread(figure: Figure, end: str, is_pinned: bool) -> bool:
+    """The higher of two tags' averages is not "the maximum", unless they were being ranked."""
+    request = figure.finding.job.request
+    if end in figure.kinds or end not in figure.ends or figure.fact.unit in SECONDS_IN:
+        return False
+    is_ranked = request.top or request.bottom or "tag" in request.by or len(request.tags) != 2
+    return _has_extremes(figure) or not (is_ranked or is_pinned)
 
 
 def _is(figure: Figure, word: str, is_pinned: bool) -> bool:
@@ -156,5 +174,5 @@ def _is(figure: Figure, word: str, is_pinned: bool) -> bool:
             is_own or is_extreme or (is_event and not figure.kinds & {"max", "min", "mean", "rms"})
         )
     if kind == "sum" and figure.fact.unit in SECONDS_IN:
-        return "event" not in figure.fact.statistic or not figure.is_one_of_many
+        return "event" not in figure.fact.statistic
     return kind in figure.kinds or (kind == "amplitude" and figure.fact.unit == "Hz")

@@ -30,7 +30,11 @@ def missing_name(turn: Turn) -> str | None:
 def name_to_ask_about(turn: Turn) -> Result | None:
     """A word that the rules merely do not know may be one that the model does."""
     plan, name = turn.question.plan, missing_name(turn)
-    is_sure = name and (not plan.is_abstention or re.search(r"[\d_]|[A-Z]{2}", name))
+    if not name:
+        return None
+    is_a_quantity = any(t.has("quantity") and t.text in name for t in plan.slots.tokens)
+    is_measured = bool(plan.slots.intent.stats) and not plan.is_abstention
+    is_sure = is_a_quantity or is_measured or re.search(r"[\d_]|[A-Z]{2}", name)
     return plan.reply if is_sure else None
 
 

@@ -33,9 +33,17 @@ def names_in(text: str, context: Context) -> list[Name]:
             is_whole = bool(token.exact) and token.number is None
             if last and (last.kind, last.names) == meaning and start - last.end <= 1:
                 found[-1] = Name(last.start, end, *meaning, is_whole or last.is_whole)
+            elif last and _qualifies(last, meaning[0], start, is_whole):
+                found[-1] = Name(last.start, end, *meaning)
             else:
                 found.append(Name(start, end, *meaning, is_whole))
     return found
+
+
+def _qualifies(last: Name, kind: str, start: int, is_whole: bool) -> bool:
+    """A "discharge temperature" is a temperature, whichever tag has "discharge" in its name."""
+    are_loose = last.kind == kind == "tag" and not (is_whole or last.is_whole)
+    return are_loose and start - last.end == 1
 
 
 def _meaning(token: Token, slots: Slots, context: Context) -> tuple[str, frozenset[str]] | None:

@@ -47,7 +47,7 @@ _COUNTER = r"(?=\s?(?:번(?!째|\s?더)|차례|개(?!월)|건|시간|배|회|곳
 _NUMERAL = re.compile(
     rf"""(?P<sign>(?<![\w%)])-(?=[\d.])|\b(?:minus|negative)\ |마이너스\ ?|영하\ ?)?(?P<body>
       (?:{_DIGITS}{_KOREAN_SCALE}+\ ?)*{_DIGITS}(?<=\d)(?:{_KOREAN_SCALE}+|\ {_SCALE}|(?-i:k)\b)?
-    | \b(?:{_WORD}|a\ {_SCALE})
+    | \b(?:{_WORD}|a(?=\ {_SCALE}))
         (?:(?<=ty)[ -]{_WORD}|\ {_SCALE}(?:(?:\ and)?\ {_WORD})?)*(?:\ point(?:\ {_WORD})+)?
         (?:\ {_SCALE})?(?:\ and\ a\ half)?
     | (?<![가-힣])(?!만일|[오이]만\ [가-힣]|만만|백만장자|천만에)(?:

@@ -4,6 +4,7 @@ import { API } from "./api.js";
 import { chartView } from "./chart.js";
 import { element, grid, icon, notice } from "./dom.js";
 import { labelled, say } from "./language.js";
+import { sourcePanel } from "./source.js";
 
 export function answerParts({ answer, html, figures }, ask) {
   const text = element("div", { class: `prose ${answer.outcome}`, lang: answer.language });
@@ -11,6 +12,7 @@ export function answerParts({ answer, html, figures }, ask) {
   const files = new Set(answer.artifacts.map(({ id }) => id)); // a mere illustration has none
   return [
     text,
+    sourcePanel(text, answer.facts),
     questionButtons("choices", answer.choices, ask),
     ...Object.entries(figures).map(([id, figure]) => chartView(figure, files.has(id) && fileLink(id))),
     ...answer.tables.map(tableView),

@@ -1,0 +1,1 @@
+from tests.analyst.provider.leading import lead, workspace  # noqa: F401
