@@ -20,8 +20,9 @@ Measure = Literal[
     "count", "duration", "samples", "first", "last", "longest", "shortest", "average", "share"
 ]
 Group = Literal[
-    "tag", "label", "hour", "day", "week", "month", "quarter", "year", "clockhour", "weekday"
-]
+    "tag", "label", "hour", "day", "week", "month", "quarter", "year", "clockhour", "weekday",
+    "monthofyear",
+]  # fmt: skip
 View = Literal["line", "dual", "bar", "scatter", "hist", "heatmap", "candles", "map", "spectrogram"]
 Comparator = Literal[">", ">=", "<", "<=", "=", "!=", "between", "outside"]
 TimeUnit = Literal["second", "minute", "hour", "day", "week", "month", "quarter", "year"]
