@@ -26,6 +26,7 @@ class Link:
 
 
 def run(job: Job) -> Result:
+    job = job.amended(unit=None)  # no unit changes a correlation
     pairs = _pairs(job)
     result = Result()
     links = [link for a, b in pairs for p in job.periods if (link := _link(job, a, b, p, result))]
@@ -36,29 +37,38 @@ def run(job: Job) -> Result:
         a, b = pairs[0]
         raise CannotAnswer("no_data", Message("corr.undefined", a=job.name(a), b=job.name(b)))
     request = job.request
+    is_weakest = request.bottom and not request.top
     if len(pairs) > 1:
-        links.sort(key=lambda link: abs(link.fact.value), reverse=not request.bottom)
+        links.sort(key=lambda link: abs(link.fact.value), reverse=not is_weakest)
         result.assumptions.append(Message("corr.by_strength"))
     wanted = request.top or request.bottom or MOST_LISTED
     said = links[: min(wanted, MOST_LISTED)]
     if len(said) < len(links):
-        end = Message("corr.weakest" if request.bottom else "corr.strongest")
+        end = Message("corr.weakest" if is_weakest else "corr.strongest")
         result.lines.append(Message("corr.heading", end=end, count=len(links)))
     result.lines += [_line(job, link, "corr.item" if said[1:] else "corr.one") for link in said]
     result.rows = said[0].fact.rows
     result.assumptions = list({repr(note): note for note in result.assumptions}.values())
     if len(links) > 1:
         rows: list[list[Cell]] = [
-            [_cell(job, link.a), _cell(job, link.b), link.fact.value, link.fact.rows]
+            [
+                _cell(job, link.a),
+                _cell(job, link.b),
+                *_period_cell(job, link),
+                link.fact.value,
+                link.fact.rows,
+            ]
             for link in links
         ]
-        result.tables.append(
-            DataTable("correlation", ["tag", "against", "correlation", "samples"], rows)
-        )
+        columns = ["tag", "against", *["period"] * (len(job.periods) > 1), "correlation", "samples"]
+        result.tables.append(DataTable("correlation", columns, rows))
     if request.view == "heatmap":
-        result.charts.append(_matrix(job, links))
+        for period in dict.fromkeys(link.period for link in links):
+            result.charts.append(_matrix(job, [link for link in links if link.period == period]))
     elif request.view or job.illustrate:
-        result.charts.append(special_charts.scatter_of(job, said[0].a, said[0].b, result))
+        best = said[0]
+        within = job.amended(periods=(best.period,))
+        result.charts.append(special_charts.scatter_of(within, best.a, best.b, result))
     return result
 
 
@@ -68,7 +78,11 @@ def _pairs(job: Job) -> list[tuple[Series, Series]]:
         others = pairing.candidates(job.amended(tags=()))
         beside = [series for series in others if series.table == every[0].table]
         others = beside if len(beside) > 1 else pairing.candidates(job.amended(tags=(), tables=()))
-        pairs = [(every[0], other) for other in others if other != every[0]]
+        pairs = [
+            (every[0], other)
+            for other in others
+            if other != every[0] and other.labels in ((), every[0].labels)
+        ]
     elif len({series.tag_name for series in every}) == 2 < len(every):
         # Two tags at several stations or in several tables: a pair at each.
         owners = [
@@ -97,7 +111,8 @@ def _link(job: Job, a: Series, b: Series, period: Period, result: Result) -> Lin
 
         x, y = pairing.lined_up(job, [a, b], period)
         count = len(x)
-        varies = count and np.ptp(x) > 0 and np.ptp(y) > 0
+        # The means of a constant differ in their last digits, and that is not a variation.
+        varies = count and all(np.ptp(means) > 1e-12 * abs(means[0]) for means in (x, y))
         value = float(np.corrcoef(x, y)[0, 1]) if varies else None
         length = Duration(nominal(pairing.common_length(job, [a, b], period)))
         result.assumptions.append(Message("corr.lined_up", length=length))
@@ -126,11 +141,16 @@ def _cell(job: Job, series: Series) -> Message:
     return Message("verbatim", text=job.name(series))
 
 
+def _period_cell(job: Job, link: Link) -> list[Cell]:
+    name = job.period_name(link.a, link.period) or Message("scope.all")
+    return [Message("verbatim", text=name)] if len(job.periods) > 1 else []
+
+
 def _matrix(job: Job, links: list[Link]) -> Chart:
     every = list(dict.fromkeys(series for link in links for series in (link.a, link.b)))
     known = {frozenset((link.a, link.b)): link.fact.value for link in links}
     grid = [[1.0 if a == b else known.get(frozenset((a, b))) for b in every] for a in every]
     names = [job.name(series) for series in every]
     subject = phrases.statistic("correlation")
-    title = Message("chart.title", subject=subject, scope=job.scope(every[0]))
+    title = Message("chart.title", subject=subject, scope=job.scope(every[0], links[0].period))
     return Chart(title, [Trace(subject, "heatmap", names, names, z=grid)], "category")

@@ -1,10 +1,14 @@
 """The `describe` operation: which tables, tags and labels there are, and what they cover."""
 
+from itertools import product
+from typing import Any
+
 from tagtalk.analysis import phrases
+from tagtalk.analysis.entries import MOST_LISTED
 from tagtalk.analysis.job import Job, Series
-from tagtalk.analysis.ranking import MOST_LISTED
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Label, Table, Tag
+from tagtalk.domain.request import Period
 from tagtalk.domain.result import MOST_ROWS, Cell, DataTable, Duration, Message, Result, Value
 
 NAME_CHARACTERS = 800  # of names in the text; the table has the rest
@@ -18,12 +22,12 @@ def run(job: Job) -> Result:
         for table in list(job.tags)[:MOST_LISTED]:
             _label(job, table, table.labels_by_name[request.by_label], budget, result)
         return result
-    if request.tags or request.labels or request.periods:
+    if request.tags or request.labels or request.periods or request.conditions:
         if len(chosen) > 1:
             names = _names([tag.name for _, tag in chosen], NAME_CHARACTERS // 2)
             result.lines.append(Message("describe.matching", count=len(chosen), names=names))
-        for table, tag in chosen if len(chosen) <= MOST_LISTED // 3 else ():
-            result.lines.append(_tag(job, Series(table, tag)))
+        if len(chosen) <= MOST_LISTED // 3:
+            result.lines += _tags(job, [Series(table, tag) for table, tag in chosen], result)
     else:
         if len(job.tags) > 1:
             result.lines.append(Message("describe.tables", count=len(job.tags), tags=len(chosen)))
@@ -76,15 +80,25 @@ def _table(job: Job, table: Table, budget: int) -> list[Message]:
     return lines
 
 
-def _tag(job: Job, series: Series) -> Message:
-    rows = job.aggregate(job.selection(series), ("first_time", "last_time", "min", "max"))
-    if not rows:
-        raise job.no_data(series)
-    row = rows[0]
+def _tags(job: Job, every: list[Series], result: Result) -> list[Message]:
+    lines, lacking = [], []
+    measures = ("first_time", "last_time", "min", "max")
+    for series, period in product(every, job.periods):
+        if rows := job.aggregate(job.selection(series, period), measures):
+            lines.append(_tag(job, series, period, rows[0]))
+        else:
+            lacking.append(job.no_data(series, period))
+    if not lines:
+        raise lacking[0] if lacking else job.no_data(job.first_series)
+    result.warnings += [reason.result.lines[0] for reason in lacking]
+    return lines
+
+
+def _tag(job: Job, series: Series, period: Period, row: dict[str, Any]) -> Message:
     return Message(
         "describe.tag",
         name=job.name(series),
-        scope=job.scope(series),
+        scope=job.scope(series, period),
         unit=job.unit(series) or Message("describe.no_unit"),
         count=job.fact(series, "count", row["count"], unit=None),
         first=job.moment(row["first_time"], series),

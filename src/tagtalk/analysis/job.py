@@ -1,14 +1,15 @@
 """One request being carried out: what it names, how to read it, and how to cite a figure."""
 
+import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 from zoneinfo import ZoneInfo
 
-from tagtalk.analysis import lookup, phrases
+from tagtalk.analysis import conversions, lookup, phrases
 from tagtalk.domain import units
-from tagtalk.domain.catalog import Catalog, Table, Tag
+from tagtalk.domain.catalog import Catalog, Label, Table, Tag
 from tagtalk.domain.query import Filter, Key, Reader, Selection, Test
 from tagtalk.domain.request import Condition, LabelFilter, Period, Request
 from tagtalk.domain.result import CannotAnswer, Fact, Message, Moment, Value
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from numpy.typing import NDArray
 
 ALL_TIME = Period()
+_BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,23 @@ class Series:
         """From its first sample to just past its last."""
         owner = self.tag if self.tag and self.tag.first is not None else self.table
         return Span(owner.first or 0, (owner.last or 0) + 1)
+
+    @property
+    def splitting_labels(self) -> tuple[tuple[str, str], ...]:
+        known = self.table.labels_by_name
+        return tuple(pair for pair in self.labels if known[pair[0]].splits_series)
+
+
+@dataclass(frozen=True)
+class Pool(Series):
+    """Several series taken together. The table and tag are the first one's."""
+
+    name: Value = field(default=None, compare=False)
+    covers: Span = field(kw_only=True)
+
+    @property
+    def extent(self) -> Span:
+        return self.covers
 
 
 class Job:
@@ -73,30 +92,75 @@ class Job:
     def tags(self) -> dict[Table, tuple[Tag, ...]]:
         return lookup.tags_of(self.request, self.catalog)
 
-    def series(self) -> list[Series]:
-        """Each stream of samples asked about: one per tag and per station, machine or the like."""
+    @property
+    def first_series(self) -> Series:
+        table, tags = next(iter(self.tags.items()))
+        is_named = tags and (self.request.tags or len(tags) == 1)
+        return Series(table, tags[0] if is_named else None)
+
+    def compared_labels(self, table: Table) -> list[Label]:
+        """The label columns that get a figure per value."""
+        request = self.request
+        names = [request.by_label] if "label" in request.by and request.by_label else []
+        if "label" in request.by and not names and len(self.tags) == 1:
+            names = [label.name for label in splitting(table) or table.labels[:1]]
+        for wanted in () if request.pooled else request.labels:
+            if len(wanted.values) > 1 and not wanted.exclude:
+                names.append(wanted.column)
+        return [table.labels_by_name[name] for name in dict.fromkeys(names)]
+
+    def series(self, compared: bool = False) -> list[Series]:
+        """Each stream of samples asked about: one per tag and per station, machine or the like.
+
+        With `compared`, also one per value of any other label that is being compared.
+        """
         found = []
         for table, tags in self.tags.items():
-            splitting = tuple(label for label in table.labels if label.splits_series)
-            if not splitting:
-                found += [Series(table, tag) for tag in tags]
-                continue
-            names = {label.name for label in splitting}
-            wanted = tuple(f for f in self.request.labels if f.column in names)
-            whole = Selection(table, tags, Series(table, None).extent, self.zone, Filter(wanted))
-            rows = self.reader.aggregate(whole, (), splitting).to_pylist()
-            owned = [
-                Series(
-                    table,
-                    table.tags_by_name[row["tag"]],
-                    tuple((x.name, row[f"key{i}"]) for i, x in enumerate(splitting)),
-                )
-                for row in rows
-                if all(row[f"key{i}"] is not None for i in range(len(splitting)))
-            ]
-            order = {tag.name: place for place, tag in enumerate(tags)}
-            found += sorted(owned, key=lambda s: (order[s.tag.name if s.tag else ""], s.labels))
+            labels = [*splitting(table), *(self.compared_labels(table) if compared else ())]
+            found += self.split(table, tags, list(dict.fromkeys(labels)))
+        if not found:
+            raise self.no_data(self.first_series)
         return found
+
+    def split(self, table: Table, tags: tuple[Tag, ...], labels: list[Label]) -> list[Series]:
+        """A series for each tag and each of the labels' values that it has, in the order named."""
+        if not labels:
+            return [Series(table, tag) for tag in tags or (None,)]
+        names = [label.name for label in labels]
+        wanted = tuple(f for f in self.request.labels if f.column in names)
+        whole = Selection(table, tags, Series(table, None).extent, self.zone, Filter(wanted))
+        found = []
+        for row in self.reader.aggregate(whole, (), tuple(labels)).to_pylist():
+            values = [row[f"key{i}"] for i in range(len(labels))]
+            if None not in values:
+                pairs = tuple(zip(names, values, strict=True))
+                found.append(Series(table, table.tags_by_name.get(row["tag"]), pairs))
+        return sorted(found, key=self.place)
+
+    def place(self, series: Series) -> tuple[Any, ...]:
+        """Sorts series as the request names them, and else by name."""
+        labels = [(self._label_places.get(pair, 0), pair[1]) for pair in series.labels]
+        tag = series.tag.name if series.tag else None
+        return self._tag_places[series.table.name, tag], labels
+
+    @cached_property
+    def _tag_places(self) -> dict[tuple[str, str | None], int]:
+        every = (
+            (table.name, name)
+            for table, tags in self.tags.items()
+            for name in (None, *(tag.name for tag in tags))
+        )
+        return {key: place for place, key in enumerate(every)}
+
+    @cached_property
+    def _label_places(self) -> dict[tuple[str, str], int]:
+        return {(f.column, v): i for f in self.request.labels for i, v in enumerate(f.values)}
+
+    def whole_span(self, period: Period) -> Span:
+        """The period's span in all the tables, so that they are cut into the same buckets."""
+        spans = [self.span(Series(table, None), period) for table in self.tags]
+        spans = [span for span in spans if span.start < span.end] or spans[:1]
+        return Span(min(span.start for span in spans), max(span.end for span in spans))
 
     def span(self, series: Series, period: Period | None = None) -> Span:
         """The part of the period in which the series has data. It may be empty."""
@@ -150,16 +214,13 @@ class Job:
         table, tag = series.table, series.tag
         if condition.tag:
             table, tag = lookup.condition_tag(condition.tag, series.table, self.catalog)
-        scale, offset = 1.0, 0.0
-        stored = units.unit_named(self._stored_unit(tag))
-        if stored and (given := units.unit_named(condition.unit)) and given != stored:
-            if given.dimension != stored.dimension:
-                raise _inconvertible(Series(table, tag), given.symbol, stored.symbol)
-            scale, offset = units.conversion(given, stored)
+        stored = self._stored_unit(tag)
+        scale, offset = conversions.of_limit(Series(table, tag).tag_name, condition.unit, stored)
 
         def stored_value(value: float) -> float:
             # Rounded, so that 30 °C is exactly 86 °F and a reading of 86 is not "above" it.
-            return value if (scale, offset) == (1, 0) else float(f"{value * scale + offset:.12g}")
+            is_converted = (scale, offset) != (1, 0)
+            return conversions.rounded(value * scale + offset) if is_converted else value
 
         upper = None if condition.upper is None else stored_value(condition.upper)
         test = Test(condition.op, stored_value(condition.value), upper)
@@ -177,51 +238,57 @@ class Job:
         return (units.unit_of(tag) or self.request.stored_unit) if tag else None
 
     def _conversion(self, series: Series) -> tuple[float, float]:
-        wanted, stored = self.request.unit, self._stored_unit(series.tag)
-        if not wanted or not series.tag or wanted == stored:
+        if not (self.request.unit and series.tag):
             return 1.0, 0.0
-        source, target = units.unit_named(stored), units.unit_named(wanted)
-        if not stored:
-            kind = target.dimension if target else None
-            choices = [
-                *dict.fromkeys(u.symbol for u in units.UNITS.values() if u.dimension == kind)
-            ]
-            question = Message("clarify.stored_unit", tag=series.tag_name, unit=wanted)
-            raise CannotAnswer("clarify", question, choices=choices[: lookup.MOST_CHOICES])
-        if source and target and source.dimension == target.dimension:
-            return units.conversion(source, target)
-        total = units.total_of(source)
-        if target and total and total.dimension == target.dimension:
-            return 1.0, 0.0  # it is the total over time that is converted
-        raise _inconvertible(series, stored, wanted)
+        stored = self._stored_unit(series.tag)
+        return conversions.of_values(series.tag_name, stored, self.request.unit)
 
     # Saying
 
     def name(self, series: Series) -> Value:
         """The tag, with whatever else tells this series from its neighbours."""
-        owner = [value for _, value in series.labels]
-        if series.tag and series.tag_name != series.table.name and self._is_shared(series.tag):
+        return self.owned(series, series.tag_name)
+
+    def subject(self, series: Series) -> Value:
+        """Its name without the unit in brackets, for a sentence whose figure carries the unit."""
+        bracketed = _BRACKETED.fullmatch(series.tag_name)
+        is_unit = bracketed and series.tag and bracketed[2].strip() == series.tag.unit
+        return self.owned(series, bracketed[1] if bracketed and is_unit else series.tag_name)
+
+    def owned(self, series: Series, phrase: Value) -> Value:
+        """The phrase, followed by the series' table and labels where they tell it apart."""
+        owner: list[Value] = [value for _, value in series.labels]
+        if isinstance(series, Pool):
+            phrase = series.name
+        elif series.tag and series.tag_name != series.table.name and self._is_shared(series.tag):
             owner.insert(0, series.table.name)
-        if not owner:
-            return series.tag_name
-        return Message("scope.series", tag=series.tag_name, owner=owner)
+        return Message("scope.series", tag=phrase, owner=owner) if owner else phrase
 
     def _is_shared(self, tag: Tag) -> bool:
         return sum(tag.name in table.tags_by_name for table in self.catalog.tables) > 1
 
-    def conditions(self, series: Series, wanted: Sequence[Condition] | None = None) -> list[Value]:
+    def conditions(
+        self, series: Series, wanted: Sequence[Condition] | None = None, subject: Value = None
+    ) -> list[Value]:
         found: list[Value] = []
         for condition in self.request.conditions if wanted is None else wanted:
             tag = self.test(condition, series).tag or series.tag
-            found.append(phrases.condition(condition, series.tag_name, tag.states if tag else ()))
+            states = tag.states if tag else ()
+            found.append(phrases.condition(condition, subject or series.tag_name, states))
         return found
+
+    def period_name(self, series: Series, period: Period) -> list[Value]:
+        when = self.conditions(series, [period.when]) if period.when else None
+        return phrases.period(period, self.zone, when)
 
     def scope(self, series: Series, period: Period | None = None) -> list[Value]:
         """The period and every filter that the series' name does not already show."""
-        parts = phrases.period(period or self.period, self.zone)
+        parts = self.period_name(series, period or self.period)
         pinned = dict(series.labels)
         parts += [phrases.label(f) for f in self.request.labels if f.column not in pinned]
-        return [*parts, *self.conditions(series)] or [Message("scope.all")]
+        if self.request.conditions:
+            parts.append(Message("scope.when", tests=self.conditions(series)))
+        return parts or [Message("scope.all")]
 
     def moment(self, instant: int, series: Series) -> Moment:
         """A sample's time, as precisely as the series records it."""
@@ -240,7 +307,7 @@ class Job:
         return Fact(
             value,
             statistic,
-            tag=series.tag.name if series.tag else None,
+            tag=series.tag.name if series.tag and not isinstance(series, Pool) else None,
             table=series.table.name,
             labels=tuple(value for _, value in series.labels),
             **(defaults | details),
@@ -266,6 +333,5 @@ class Job:
         return CannotAnswer("no_data", message)
 
 
-def _inconvertible(series: Series, source: str, target: str) -> CannotAnswer:
-    message = Message("clarify.inconvertible", tag=series.tag_name, source=source, target=target)
-    return CannotAnswer("clarify", message)
+def splitting(table: Table) -> list[Label]:
+    return [label for label in table.labels if label.splits_series]

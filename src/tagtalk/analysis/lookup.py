@@ -37,7 +37,8 @@ def tables_of(request: Request, catalog: Catalog) -> list[Table]:
             raise unknown("table", name, catalog.tables_by_name)
     tables = [catalog.tables_by_name[name] for name in dict.fromkeys(request.tables)]
     tables = tables or list(catalog.tables)
-    for column in filter(None, [*(wanted.column for wanted in request.labels), request.by_label]):
+    by_label = None if grouping_state(request, catalog) else request.by_label
+    for column in filter(None, [*(wanted.column for wanted in request.labels), by_label]):
         having = [table for table in tables if column in table.labels_by_name]
         if not having:
             raise unknown("label", column, (x.name for table in tables for x in table.labels))
@@ -45,6 +46,16 @@ def tables_of(request: Request, catalog: Catalog) -> list[Table]:
     for wanted in request.labels:
         _check_values(wanted.values, [table.labels_by_name[wanted.column] for table in tables])
     return tables
+
+
+def grouping_state(request: Request, catalog: Catalog) -> tuple[Table, Tag] | None:
+    """The state tag that `by_label` names, if it names no label. One in a named table is first."""
+    name = request.by_label
+    if not name or any(name in table.labels_by_name for table in catalog.tables):
+        return None
+    tables = sorted(catalog.tables, key=lambda table: table.name not in request.tables)
+    found = ((table, table.tags_by_name.get(name)) for table in tables)
+    return next(((table, tag) for table, tag in found if tag and tag.is_state), None)
 
 
 def _check_values(values: Sequence[str], labels: list[Label]) -> None:
@@ -90,4 +101,10 @@ def condition_tag(name: str, home: Table, catalog: Catalog) -> tuple[Table, Tag]
     if len(found) > 1:
         choices = [f"{table.name}.{tag.name}" for table, tag in found][:MOST_CHOICES]
         raise CannotAnswer("clarify", Message("clarify.which", choices=choices), choices=choices)
-    return found[0]
+    table, tag = found[0]
+    for label in table.labels:
+        # Of several stations' values at one time, none is "the" value.
+        if label.splits_series and label.distinct > 1 and label.name not in home.labels_by_name:
+            question = Message("unmatched", tag=tag.name, column=label.name, table=home.name)
+            raise CannotAnswer("clarify", question)
+    return table, tag

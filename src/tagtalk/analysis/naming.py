@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
-from tagtalk.analysis import groups, phrases
+from tagtalk.analysis import groups
 from tagtalk.analysis.groups import Slot
-from tagtalk.analysis.job import ALL_TIME, Job, Series
+from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Cell, Message, Value
 
@@ -23,7 +23,7 @@ class Named(Protocol):
 class Naming:
     def __init__(self, job: Job, items: Sequence[Named]) -> None:
         self.job = job
-        self._first = items[0]
+        self._first, self.series = items[0], items[0].series
         every = list(dict.fromkeys(item.series for item in items))
         self._tag_names = list(dict.fromkeys(series.tag_name for series in every))
         self.tags_differ = len(self._tag_names) > 1
@@ -36,27 +36,58 @@ class Naming:
             for column in columns
             if column == job.request.by_label or sum(c == column for c, _ in pairs) > 1
         ]
-        self.periods_differ = len({item.period for item in items}) > 1
+        periods = dict.fromkeys(item.period for item in items)
+        self.periods_differ = len(periods) > 1
+        self._periods = {period: job.period_name(every[0], period) for period in periods}
 
     @property
     def subject(self) -> Value:
-        series = self._first.series
+        series = self.series
         shared = tuple(pair for pair in series.labels if pair[0] not in self.columns)
         if not (self.tags_differ or self.tables_differ):
-            return self.job.name(replace(series, labels=shared))
-        names: Value = self._tag_names
-        if len(self._tag_names) > 3:
-            names = Message("scope.tags", count=len(self._tag_names))
+            return self.job.subject(replace(series, labels=shared))
         owner = [value for _, value in shared]
-        return Message("scope.series", tag=names, owner=owner) if owner else names
+        return Message("scope.series", tag=self.tags, owner=owner) if owner else self.tags
+
+    @property
+    def tags(self) -> Value:
+        names = self._tag_names
+        return names if len(names) <= 3 else Message("scope.tags", count=len(names))
 
     @property
     def scope(self) -> list[Value]:
-        period = ALL_TIME if self.periods_differ else self._first.period
-        scope = self.job.scope(self._first.series, period)
-        if self.periods_differ and scope == [Message("scope.all")]:
-            return [Message("scope.each_period")]
-        return scope
+        first = self._first
+        own = self._own_parts(first.period)
+        return [part for part in self.job.scope(first.series, first.period) if part not in own]
+
+    def _own_parts(self, period: Period) -> list[Value]:
+        """What the period's name does not share with all the others."""
+        every = self._periods.values()
+        return [part for part in self._periods[period] if any(part not in name for name in every)]
+
+    def figure(self, what: Value) -> Value:
+        """Such as "average pressure". Where each item names its own tag, just "average"."""
+        if not self.tags_differ:
+            return Message("list.of", what=what, subject=self.subject)
+        owner = [value for column, value in self.series.labels if column not in self.columns]
+        return Message("scope.series", tag=what, owner=owner) if owner else what
+
+    def noun(self, count: int = 1) -> Value:
+        """What the items are: days, stations, tags."""
+        if self._first.slots:
+            return groups.noun(self._first.slots[-1].key, count)
+        if self.columns and not self.tags_differ:
+            return Message("group.label", column=self.columns, count=count)
+        if self.periods_differ and not self.tags_differ:
+            is_by_state = len({period.when for period in self._periods}) > 1
+            return Message("group.state" if is_by_state else "group.period", count=count)
+        are_tags = self.tags_differ and not self.series.table.has_unnamed_tag
+        return Message("group.tag" if are_tags else "group.table", count=count)
+
+    def counted(self, count: Value) -> Value:
+        if self._first.slots:
+            return groups.counted(self._first.slots[-1].key, count)
+        return Message("group.counted", count=count, noun=self.noun(1 if count == 1 else 2))
 
     def headers(self) -> list[str]:
         return [
@@ -76,7 +107,7 @@ class Naming:
             *(labels.get(column) for column in self.columns),
         ]
         if self.periods_differ:
-            period = phrases.period(item.period, self.job.zone) or Message("scope.all")
+            period = self._own_parts(item.period) or Message("scope.all")
             parts.append(Message("verbatim", text=period))
         return parts
 
@@ -95,6 +126,8 @@ def contest(job: Job, item: Named) -> Hashable:
     request, series = job.request, item.series
     if not (request.by or request.every):
         return None
+    if request.by == ("label",) and not request.every and len(job.tags) == 1 and not series.labels:
+        return None  # there is no label to go by, so the tags are the rivals
     by_table = "label" in request.by and not request.by_label
     tag = (
         None

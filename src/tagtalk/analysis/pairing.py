@@ -4,7 +4,6 @@ from dataclasses import replace
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from tagtalk.analysis.figures import compared_labels
 from tagtalk.analysis.groups import MOST_GROUPS, time_keys
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.query import Selection
@@ -18,15 +17,22 @@ if TYPE_CHECKING:
 
 def candidates(job: Job) -> list[Series]:
     """The series asked about. Stations or machines are pooled unless they are being compared."""
-    if any(compared_labels(job, table, ()) for table in job.tags):
-        return job.series()
-    return [Series(table, tag) for table, tags in job.tags.items() for tag in tags]
+    every = [
+        series
+        for table, tags in job.tags.items()
+        for series in job.split(table, tags, job.compared_labels(table))
+        if series.tag
+    ]
+    if not every:
+        raise job.no_data(job.first_series)
+    return every
 
 
 def same_rows(job: Job, every: list[Series], period: Period | None = None) -> Selection | None:
     """Their selection, if they are columns of the same rows and so need no lining up."""
     first = every[0]
-    if first.table.is_long or _asked_length(job) or job.request.unit:
+    scales = {(s.scale, s.offset) for s in map(job.selection, every)}
+    if first.table.is_long or _asked_length(job) or len(scales) > 1:
         return None
     for series in every:
         is_dense = series.tag and series.tag.count * 2 >= series.table.rows

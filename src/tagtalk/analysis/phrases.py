@@ -1,13 +1,16 @@
 """Phrases for the parts of a request: what was looked at, and when."""
 
 from collections.abc import Sequence
+from datetime import time
 from zoneinfo import ZoneInfo
 
+from tagtalk.domain.calendar import day_of
 from tagtalk.domain.request import Condition, LabelFilter, Period
 from tagtalk.domain.result import Fact, Message, Moment, Value
 from tagtalk.domain.times import Span, to_instant
 
 MOST_NAMED = 6
+_NAMED_DAYS = {frozenset(range(5)): "scope.weekdays", frozenset((5, 6)): "scope.weekends"}
 _SIGNS = {">=": "≥", "<=": "≤", "!=": "≠"}
 
 
@@ -18,25 +21,33 @@ def some(names: Sequence[Value], most: int = MOST_NAMED) -> Value:
     return Message("scope.some", names=list(names[:most]), count=len(names) - most)
 
 
-def period(wanted: Period, zone: ZoneInfo) -> list[Value]:
-    """Empty for a period that limits nothing."""
+def period(wanted: Period, zone: ZoneInfo, when: Value = None) -> list[Value]:
+    """Empty for a period that limits nothing. `when` words its condition, if the tag is known."""
     parts: list[Value] = []
     if wanted.start and wanted.end:
         parts.append(Span(to_instant(wanted.start, zone), to_instant(wanted.end, zone)))
     elif bound := wanted.start or wanted.end:
-        time = Moment(to_instant(bound, zone), "minute" if bound.hour or bound.minute else "day")
-        parts.append(Message("scope.since" if wanted.start else "scope.before", time=time))
-    parts += [Message(f"month.{month}") for month in wanted.months]
-    named = {(0, 1, 2, 3, 4): "scope.weekdays", (5, 6): "scope.weekends"}
-    if key := named.get(tuple(sorted(wanted.weekdays))):
+        instant = to_instant(bound, zone)
+        moment = Moment(instant, "day" if day_of(instant, zone).start == instant else "minute")
+        parts.append(Message("scope.since" if wanted.start else "scope.before", time=moment))
+    if wanted.months:
+        parts.append(Message("scope.months", names=[Message(f"month.{m}") for m in wanted.months]))
+    if key := _NAMED_DAYS.get(frozenset(wanted.weekdays)):
         parts.append(Message(key))
-    else:
-        parts += [Message(f"weekday.{day}") for day in wanted.weekdays]
+    elif wanted.weekdays:
+        parts.append(
+            Message("scope.days", names=[Message(f"weekday.{d}") for d in wanted.weekdays])
+        )
     if wanted.clock_from or wanted.clock_to:
-        start = f"{wanted.clock_from:%H:%M}" if wanted.clock_from else "00:00"
-        end = f"{wanted.clock_to:%H:%M}" if wanted.clock_to else "24:00"
+        start, end = _clock(wanted.clock_from, "00:00"), _clock(wanted.clock_to, "24:00")
         parts.append(Message("scope.clock", start=start, end=end))
-    return parts + ([condition(wanted.when, None)] if wanted.when else [])
+    if wanted.when:
+        parts.append(Message("scope.while", tests=when or condition(wanted.when, None)))
+    return parts
+
+
+def _clock(clock: time | None, otherwise: str) -> str:
+    return f"{clock:%H:%M:%S}".removesuffix(":00") if clock else otherwise
 
 
 def condition(wanted: Condition, subject: Value, states: Sequence[str] = ()) -> Message:
@@ -60,6 +71,6 @@ def label(wanted: LabelFilter) -> Message:
 
 
 def statistic(name: str) -> Message:
-    if name[0] == "p" and name[1].isdigit():
+    if name[0] == "p" and name[-1].isdigit():
         return Message("statistic.pct", percent=name[1:])
     return Message(f"statistic.{name}")

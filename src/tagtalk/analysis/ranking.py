@@ -1,231 +1,157 @@
-"""Says many figures: the highest or lowest, those that pass a test, or how two compare."""
+"""Says many figures: all of them, the highest or lowest, or a statistic of them."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+import statistics
+from collections.abc import Callable
 
-from tagtalk.analysis import groups, phrases
-from tagtalk.analysis.groups import Slot
-from tagtalk.analysis.job import Job, Series
+from tagtalk.analysis import comparison, passing, phrases
+from tagtalk.analysis.conversions import rounded
+from tagtalk.analysis.entries import (
+    MOST_LISTED,
+    Entry,
+    Figure,
+    is_plain_list,
+    is_ranked,
+    items,
+    more,
+    split,
+)
+from tagtalk.analysis.job import Job
 from tagtalk.analysis.naming import Naming, contest
-from tagtalk.domain import units
-from tagtalk.domain.query import Test
-from tagtalk.domain.request import Condition, Period
-from tagtalk.domain.result import Fact, Message, Result, Value
+from tagtalk.domain.result import Message, Result, Value
 
-MOST_LISTED = 12
-T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class Entry:
-    """One figure in a list. Its fact and its words are made only if it comes to be said."""
-
-    series: Series
-    period: Period
-    slots: tuple[Slot, ...]
-    value: float
-    fact: Callable[[], Fact]
-    text: Callable[[], Value]
+FEW_RIVALS = 4  # with no more than these, the winner's rivals are given too
+_ACROSS: dict[str, Callable[[list[float]], float]] = {
+    "mean": statistics.fmean,
+    "median": statistics.median,
+    "sum": sum,
+    "std": statistics.stdev,
+}
 
 
-def split(items: Iterable[T], key: Callable[[T], Hashable]) -> list[list[T]]:
-    parts: dict[Hashable, list[T]] = {}
-    for item in items:
-        parts.setdefault(key(item), []).append(item)
-    return list(parts.values())
-
-
-def tell(job: Job, entries: list[Entry], what: Value, result: Result) -> list[Entry]:
+def tell(
+    job: Job, entries: list[Entry], figure: Figure, result: Result, most: int = MOST_LISTED
+) -> list[Entry]:
     """Add the sentences that the request calls for, and return the entries that they are about."""
-    request = job.request
-    if not (request.top or request.bottom or request.having or request.across):
-        _list(job, entries, what, result)
+    if is_plain_list(job.request):
+        _list(Naming(job, entries), entries, figure, result, most)
         return entries
     told = []
     contests = split(entries, lambda entry: contest(job, entry))
-    for rivals in contests[:MOST_LISTED]:
-        naming = Naming(job, rivals)
-        if request.having:
-            rivals = _count(job, naming, rivals, what, request.having, result)
-        if request.across and rivals:
-            _summarise(job, naming, rivals, what, result)
-        if rivals and (request.top or request.bottom):
-            rivals = [
-                *_rank(naming, rivals, what, "highest", request.top, result),
-                *_rank(naming, rivals, what, "lowest", request.bottom, result),
-            ]
-        elif request.having:
-            result.lines += _items(naming, rivals, MOST_LISTED // len(contests))
-        told += rivals
-    if len(contests) > MOST_LISTED:
-        result.warnings.append(Message("list.only_first", shown=MOST_LISTED, count=len(contests)))
-    if told and told[0].slots and (len(told) == 1 or not request.having):
+    shown = contests[: MOST_LISTED // 2]
+    for rivals in shown:
+        told += _tell_contest(job, rivals, figure, result, max(1, most // len(shown)))
+    if len(contests) > len(shown):
+        result.warnings.append(Message("list.only_first", shown=len(shown), count=len(contests)))
+    if told and told[0].slots and (len(told) == 1 or not job.request.having):
         result.focus = told[0].slots[0].span(job.zone)
     return told
 
 
-def _list(job: Job, entries: list[Entry], what: Value, result: Result) -> None:
-    naming = Naming(job, entries)
-    if naming.tags_differ and not entries[0].slots:
-        result.lines.append(Message("list.heading_tags", what=what, scope=naming.scope))
-    else:
-        heading = Message("list.heading", what=what, subject=naming.subject, scope=naming.scope)
-        result.lines.append(heading)
-    most = 2 * MOST_LISTED if entries[0].slots and not naming.owner(entries[0]) else MOST_LISTED
-    if len(entries) <= most or (naming.tags_differ and not entries[0].slots):
-        result.lines += _items(naming, entries, most)
+def tell_tallies(job: Job, entries: list[Entry], figure: Figure, result: Result) -> list[Entry]:
+    """Say each series' number of passing buckets, or rank the series by it. Returns the tallies."""
+    assert job.request.having
+    tallies, tallied = passing.tallies(job, entries, figure, job.request.having)
+    naming = Naming(job, tallies)
+    if is_ranked(job.request):
+        _rank_both_ends(naming, tallies, tallied, result, MOST_LISTED)
+    tallies.sort(key=lambda tally: -tally.value)
+    if not is_ranked(job.request):
+        result.lines.append(Message("list.heading", figure=tallied(naming), scope=naming.scope))
+        result.lines += items(naming, tallies, MOST_LISTED)
+    return tallies
+
+
+def _tell_contest(
+    job: Job, rivals: list[Entry], figure: Figure, result: Result, most: int
+) -> list[Entry]:
+    request, naming = job.request, Naming(job, rivals)
+    by_unit = split(rivals, lambda e: job.unit(e.series)) if naming.tags_differ else [rivals]
+    if len({alike[0].fact().unit for alike in by_unit}) > 1:
+        result.warnings.append(Message("rank.mixed_units"))
+    if request.having:
+        passed = [entry for alike in by_unit for entry in passing.passed(alike, request.having)]
+        test = passing.test_of(request.having, figure(naming))
+        result.lines += passing.summary(naming, rivals, passed, test)
+        rivals = passed
+    if request.across and rivals:
+        result.lines.append(_summarise(naming, rivals, figure, request.across))
+    if rivals and is_ranked(request):
+        return _rank_both_ends(naming, rivals, figure, result, most)
+    if request.having and not set(request.measures) - {"count", "share"}:
+        result.lines += items(naming, rivals, most)
+    return rivals
+
+
+def _list(naming: Naming, entries: list[Entry], figure: Figure, result: Result, most: int) -> None:
+    key = "list.heading_by" if entries[0].slots else "list.heading"
+    result.lines.append(Message(key, figure=figure(naming), scope=naming.scope, noun=naming.noun()))
+    if entries[0].slots and not naming.owner(entries[0]):
+        most *= 2  # their names are short, and a day has 24 hours
+    # The first few tags are the ones named first, and events come sorted, the most first.
+    starts_well = not entries[0].slots and (naming.tags_differ or naming.job.request.op == "runs")
+    if len(entries) <= most or starts_well:
+        result.lines += items(naming, entries, most)
         return
-    for rivals in split(entries, lambda entry: entry.series.tag_name)[: MOST_LISTED // 2]:
+    for rivals in split(entries, lambda entry: entry.series.tag_name)[: max(1, most // 2)]:
         for end, pick in (("highest", max), ("lowest", min)):
             entry = pick(rivals, key=lambda entry: entry.value)
             result.lines.append(Message(f"list.{end}", name=naming.name(entry), text=entry.text()))
     result.lines.append(Message("list.in_table", count=len(entries)))
 
 
-def _items(naming: Naming, entries: Sequence[Entry], most: int) -> list[Message]:
-    lines = [Message("item", name=naming.name(e), text=e.text()) for e in entries[:most]]
-    return lines + [Message("more", count=len(entries) - most)] * (len(entries) > most)
-
-
-def _noun(naming: Naming, entry: Entry, count: int = 1) -> Value:
-    if entry.slots:
-        return groups.noun(entry.slots[-1].key, count)
-    if naming.columns and not naming.tags_differ:
-        return Message("group.label", column=naming.columns, count=count)
-    kind = "period" if naming.periods_differ else "tag" if naming.tags_differ else "table"
-    return Message(f"group.{kind}", count=count)
-
-
-def _rank(
-    naming: Naming,
-    rivals: list[Entry],
-    what: Value,
-    end: str,
-    wanted: int | None,
-    result: Result,
+def _rank_both_ends(
+    naming: Naming, rivals: list[Entry], figure: Figure, result: Result, most: int
 ) -> list[Entry]:
-    if not wanted:
-        return []
-    ranked = sorted(rivals, key=lambda entry: entry.value, reverse=end == "highest")
-    best = ranked[:wanted]
-    about: dict[str, Value] = {
-        "noun": _noun(naming, best[0], len(best)),
-        "end": Message(f"rank.{end}"),
-        "what": what,
-        "subject": naming.subject,
-        "scope": naming.scope,
-    }
-    if len(best) == 1:
-        result.lines.append(
-            Message("rank.one", name=naming.name(best[0]), text=best[0].text(), **about)
-        )
-    else:
-        result.lines.append(Message("rank.several", count=len(best), **about))
-        result.lines += [
-            Message("rank.item", place=place, name=naming.name(entry), text=entry.text())
-            for place, entry in enumerate(best[:MOST_LISTED], 1)
-        ]
-        result.lines += [Message("more", count=len(best) - MOST_LISTED)] * (len(best) > MOST_LISTED)
-    if tied := [naming.name(e) for e in ranked[wanted:] if e.value == best[-1].value]:
-        result.lines.append(Message("rank.tied", names=phrases.some(tied)))
-    elif len(best) == 1 and 1 < len(ranked) <= 4 and not best[0].slots:
-        result.lines += _items(naming, ranked[1:], MOST_LISTED)
-    if len(ranked) == 2 and len(best) == 1 and not best[0].slots:
-        result.lines += compare(naming, rivals[0], rivals[1])
+    request, best = naming.job.request, []
+    for end, wanted in (("highest", request.top), ("lowest", request.bottom)):
+        if wanted:
+            ranked = sorted(rivals, key=lambda e: rounded(e.value), reverse=end == "highest")
+            result.lines += _podium(naming, ranked[:wanted], figure, end, most)
+            result.lines += _runners_up(naming, ranked, wanted)
+            best += ranked[:wanted]
+    if len(rivals) == 2 and len(best) == 1 and not best[0].slots:
+        result.lines += comparison.of_entries(naming, *rivals)
     return best
 
 
-def _count(
-    job: Job, naming: Naming, rivals: list[Entry], what: Value, test: Condition, result: Result
-) -> list[Entry]:
-    limit = Test(test.op, test.value, test.upper)
-    given, used = units.unit_named(test.unit), units.unit_named(rivals[0].fact().unit)
-    scale, offset = 1.0, 0.0
-    if given and used and given.dimension == used.dimension:
-        scale, offset = units.conversion(used, given)
-    # Rounded, because a sum of decimals that comes to 500 must not be "above 500".
-    passed = [e for e in rivals if limit.passes(float(f"{e.value * scale + offset:.12g}"))]
-    counted = replace(
-        rivals[0].fact(),
-        value=len(passed),
-        statistic="groups",
-        unit=None,
-        period=job.span(rivals[0].series, rivals[0].period),
-        time=None,
-        rows=None,
-    )
-    subject = Message("list.of", what=what, subject=naming.subject)
-    result.lines.append(
-        Message(
-            "rank.passed",
-            count=counted,
-            total=len(rivals),
-            share=replace(
-                counted, value=100 * len(passed) / len(rivals), statistic="share", unit="%"
-            ),
-            noun=_noun(naming, rivals[0], len(rivals)),
-            test=phrases.condition(test.model_copy(update={"tag": None}), subject),
-            scope=naming.scope,
-        )
-    )
-    return passed
-
-
-def _summarise(job: Job, naming: Naming, rivals: list[Entry], what: Value, result: Result) -> None:
-    import statistics
-
-    across, values = job.request.across or "mean", [entry.value for entry in rivals]
-    if across == "std" and len(values) < 2:
-        result.lines.append(Message("stat.undefined"))
-        return
-    compute: dict[str, Callable[[list[float]], float]] = {
-        "mean": statistics.fmean,
-        "median": statistics.median,
-        "sum": sum,
-        "std": statistics.stdev,
+def _podium(
+    naming: Naming, best: list[Entry], figure: Figure, end: str, most: int
+) -> list[Message]:
+    about: dict[str, Value] = {
+        "noun": naming.noun(len(best)),
+        "end": Message(f"rank.{end}"),
+        "figure": figure(naming),
+        "scope": naming.scope,
     }
-    first = rivals[0].fact()
-    fact = replace(
-        first,
-        value=compute[across](values),
-        statistic=f"{across} of {first.statistic}",
-        period=job.span(rivals[0].series, rivals[0].period),
-        time=None,
-        rows=None,
-    )
-    result.lines.append(
-        Message(
-            "rank.across",
-            across=phrases.statistic(across),
-            what=what,
-            noun=_noun(naming, rivals[0]),
-            nouns=_noun(naming, rivals[0], len(rivals)),
-            count=len(rivals),
-            subject=naming.subject,
-            scope=naming.scope,
-            value=fact,
-        )
-    )
+    if len(best) == 1:
+        return [Message("rank.one", name=naming.name(best[0]), text=best[0].text(), **about)]
+    places = [
+        Message("rank.item", place=place, name=naming.name(entry), text=entry.text())
+        for place, entry in enumerate(best[:most], 1)
+    ]
+    return [Message("rank.several", count=len(best), **about), *places, *more(len(best), most)]
 
 
-def compare(naming: Naming, first: Entry, second: Entry) -> list[Message]:
-    """How the second differs from the first; and the reverse, as the base changes a percentage."""
-    a, b = first.fact(), second.fact()
-    names: dict[str, Value] = {"a": naming.name(first), "b": naming.name(second)}
-    if a.unit != b.unit:
-        return []
-    if a.value == b.value:
-        return [Message("compare.same", **names)]
-    change = b.value - a.value
-    unit = "%p" if b.unit == "%" else b.unit
-    names["difference"] = replace(
-        b, value=abs(change), statistic="difference", unit=unit, time=None
+def _runners_up(naming: Naming, ranked: list[Entry], wanted: int) -> list[Message]:
+    last = rounded(ranked[:wanted][-1].value)
+    if tied := [naming.name(entry) for entry in ranked[wanted:] if rounded(entry.value) == last]:
+        return [Message("rank.tied", names=phrases.some(tied))]
+    is_close_field = wanted == 1 and len(ranked) <= FEW_RIVALS and not ranked[0].slots
+    return items(naming, ranked[1:], FEW_RIVALS) if is_close_field else []
+
+
+def _summarise(naming: Naming, rivals: list[Entry], figure: Figure, across: str) -> Message:
+    if across == "std" and len(rivals) < 2:
+        return Message("stat.undefined")
+    first, value = rivals[0].fact(), _ACROSS[across]([entry.value for entry in rivals])
+    return Message(
+        "rank.across",
+        across=phrases.statistic(across),
+        figure=figure(naming),
+        noun=naming.noun(),
+        total=naming.counted(len(rivals)),
+        scope=naming.scope,
+        value=rivals[0].fact_about_all(
+            naming.job, f"{across} of {first.statistic}", value, first.unit
+        ),
     )
-    direction = "higher" if change > 0 else "lower"
-    if min(a.value, b.value) <= 0:  # a percentage of zero, or across zero, means nothing
-        return [Message(f"compare.{direction}", **names)]
-    for key, base in (("percent", a), ("reverse", b)):
-        percent = 100 * abs(change) / base.value
-        names[key] = replace(b, value=percent, statistic="percent change", unit="%", time=None)
-    return [Message(f"compare.{direction}_percent", **names)]

@@ -2,9 +2,9 @@
 
 from dataclasses import replace
 
-from tagtalk.analysis import quality, trend
-from tagtalk.analysis.job import Job, Series
-from tagtalk.analysis.ranking import MOST_LISTED
+from tagtalk.analysis import figures, quality, trend
+from tagtalk.analysis.entries import MOST_LISTED, more
+from tagtalk.analysis.job import ALL_TIME, Job, Series
 from tagtalk.domain.result import MOST_ROWS, Cell, DataTable, Message, Result, Value
 from tagtalk.domain.times import DAY, Span, to_instant
 
@@ -15,7 +15,10 @@ def run(job: Job) -> Result:
     request = job.request
     result = Result()
     if request.top or request.bottom:
-        _extremes(job, result)
+        for period in job.periods:
+            _extremes(job.amended(periods=(period,)), result)
+        if not result.lines:
+            raise job.no_data(job.first_series)
     elif request.view or not _list(job, result):
         _overview(job, result)
     if request.view or (job.illustrate and (result.rows or 0) > 1):
@@ -25,7 +28,7 @@ def run(job: Job) -> Result:
 
 def _list(job: Job, result: Result) -> bool:
     """List the samples, if they are few enough to fit a table."""
-    every = job.series()
+    every = job.series(compared=True)
     found: list[Reading] = []
     if len(every) > MOST_ROWS // 10:
         return False
@@ -45,14 +48,13 @@ def _list(job: Job, result: Result) -> bool:
         series, time, _ = found[0]
         value = _said(job, found[0])
         line = Message(
-            "readings.one", subject=job.name(series), time=job.moment(time, series), value=value
+            "readings.one", subject=job.subject(series), time=job.moment(time, series), value=value
         )
         result.lines.append(line)
         return True
     if len(found) <= MOST_LISTED:
-        result.lines.append(
-            Message("readings.heading", count=len(found), scope=job.scope(found[0][0]))
-        )
+        scope = job.scope(found[0][0], ALL_TIME if job.periods[1:] else None)
+        result.lines.append(Message("readings.heading", count=len(found), scope=scope))
         result.lines += [_item(job, reading) for reading in found]
     else:
         _overview(job, result)
@@ -80,32 +82,40 @@ def _extremes(job: Job, result: Result) -> None:
     import numpy as np
 
     every = job.series()
-    for end, wanted, sign in (("highest", job.request.top, -1), ("lowest", job.request.bottom, 1)):
+    for end, asked, sign in (("highest", job.request.top, -1), ("lowest", job.request.bottom, 1)):
+        wanted = min(asked or 0, MOST_ROWS)
         best: list[Reading] = []
-        for series in every if wanted else ():
+        for series in _contenders(job, every, wanted, sign):
             for times, values in job.samples(series):
-                picks = np.argsort(sign * values, kind="stable")[: min(wanted or 0, MOST_ROWS)]
+                picks = np.argsort(sign * values, kind="stable")[:wanted]
                 best += [(series, int(times[i]), float(values[i])) for i in picks]
                 best.sort(key=lambda reading: (sign * reading[2], reading[1]))
-                del best[min(wanted or 0, MOST_ROWS) :]
-        if wanted and not best:
-            raise job.no_data(every[0])
+                del best[wanted:]
         if best:
-            scope = job.scope(every[0])
+            scope, word = job.scope(every[0]), Message(f"rank.{end}")
             result.lines.append(
-                Message(
-                    "readings.extremes", count=len(best), end=Message(f"rank.{end}"), scope=scope
-                )
+                Message("readings.extremes", count=len(best), end=word, scope=scope)
             )
             result.lines += [_item(job, reading) for reading in best[:MOST_LISTED]]
+            result.lines += more(len(best), MOST_LISTED)
             result.tables.append(_table(job, best))
+
+
+def _contenders(job: Job, every: list[Series], wanted: int, sign: int) -> list[Series]:
+    """The series whose own extremes are among the `wanted` furthest. No other need be read."""
+    if not wanted or len(every) <= max(wanted, MOST_LISTED):
+        return every if wanted else []
+    extreme = "max" if sign < 0 else "min"
+    found = figures.compute(job, [extreme], by_series=True)
+    found.sort(key=lambda one: sign * one.row[extreme])
+    return [one.series for one in found[:wanted]]
 
 
 def _overview(job: Job, result: Result) -> None:
     """The range and mean of each tag: what a chart shows, in figures."""
     measures = ("min", "mean", "max")
-    every = job.series()
-    if len(every) > trend.MOST_SERIES:
+    every = job.series(compared=True)
+    if len(every) > MOST_LISTED // 2:
         every = list(dict.fromkeys(replace(series, labels=()) for series in every))
     result.rows, shown = 0, []
     for series in every[: MOST_LISTED // 2]:
@@ -116,7 +126,7 @@ def _overview(job: Job, result: Result) -> None:
                 scope = job.scope(series, period)
                 line = Message(
                     "readings.overview",
-                    subject=job.name(series),
+                    subject=job.subject(series),
                     scope=scope,
                     count=row["count"],
                     **facts,
@@ -126,6 +136,8 @@ def _overview(job: Job, result: Result) -> None:
                 shown.append((series, period))
     if not shown:
         raise job.no_data(every[0])
+    if len(every) > MOST_LISTED // 2:
+        result.warnings.append(Message("list.only_first", shown=MOST_LISTED // 2, count=len(every)))
     quality.warn(job, shown, (), result)
 
 

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from tagtalk.analysis import groups, pairing
@@ -11,7 +12,7 @@ from tagtalk.domain.catalog import Table, Tag
 from tagtalk.domain.chart import Chart, Marker, Trace
 from tagtalk.domain.query import Bins
 from tagtalk.domain.request import Length
-from tagtalk.domain.result import CannotAnswer, Message, Result
+from tagtalk.domain.result import CannotAnswer, Message, Result, Value
 
 MOST_POINTS = 5000
 MOST_HISTOGRAMS = 4
@@ -27,13 +28,13 @@ def tag_called(table: Table, words: str) -> Tag | None:
     return min(found, key=lambda tag: len(tag.name), default=None)
 
 
-def _title(job: Job, kind: str, series: Series) -> Message:
-    return Message(f"chart.{kind}", subject=job.name(series), scope=job.scope(series))
+def _title(job: Job, series: Series) -> Message:
+    return Message("chart.title", subject=job.name(series), scope=job.scope(series))
 
 
 def histogram(job: Job, result: Result) -> list[Chart]:
     charts = []
-    every = [Series(table, tag) for table, tags in job.tags.items() for tag in tags]
+    every = pairing.candidates(job)
     if len(every) > MOST_HISTOGRAMS:
         result.warnings.append(Message("chart.only_first", shown=MOST_HISTOGRAMS, count=len(every)))
     for series in every[:MOST_HISTOGRAMS]:
@@ -41,22 +42,37 @@ def histogram(job: Job, result: Result) -> list[Chart]:
         for whole in job.aggregate(selection, ("min", "max")):
             bins = _round_bins(whole["min"], whole["max"])
             counts = {row["key0"]: row["count"] for row in job.aggregate(selection, (), (bins,))}
-            centres = [bins.low + (i + 0.5) * bins.width for i in range(bins.count)]
-            heights = [counts.get(i, 0) for i in range(bins.count)]
             charts.append(
-                Chart(
-                    _title(job, "histogram", series),
-                    [Trace(job.name(series), "bars", centres, heights)],
-                    x_axis="number",
-                    x_title=job.unit(series) or series.tag_name,
-                    y_title=Message("column.samples"),
-                    markers=[
-                        Marker("x", at, Message("chart.limit", at=at))
-                        for at in job.request.limit_lines
-                    ],
-                )
+                _bars(job, job.name(series), job.scope(series), job.unit(series), bins, counts)
             )
     return charts
+
+
+def histogram_of(
+    job: Job, subject: Value, scope: Value, unit: str | None, values: Sequence[float]
+) -> Chart:
+    """Of figures that are already worked out, such as daily totals."""
+    bins = _round_bins(min(values), max(values))
+    places = (math.floor((value - bins.low) / bins.width + 1e-9) for value in values)
+    counts = Counter(min(place, bins.count - 1) for place in places)
+    return replace(
+        _bars(job, subject, scope, unit, bins, counts), y_title=Message("statistic.count")
+    )
+
+
+def _bars(
+    job: Job, subject: Value, scope: Value, unit: str | None, bins: Bins, counts: Mapping[int, int]
+) -> Chart:
+    centres = [bins.low + (i + 0.5) * bins.width for i in range(bins.count)]
+    heights = [counts.get(i, 0) for i in range(bins.count)]
+    return Chart(
+        Message("chart.histogram", subject=subject, scope=scope),
+        [Trace(subject, "bars", centres, heights)],
+        x_axis="number",
+        x_title=unit or subject,
+        y_title=Message("column.samples"),
+        markers=[Marker("x", at, Message("chart.limit", at=at)) for at in job.request.limit_lines],
+    )
 
 
 def _round_bins(low: float, high: float) -> Bins:
@@ -70,7 +86,13 @@ def _round_bins(low: float, high: float) -> Bins:
 def scatter(job: Job, result: Result) -> list[Chart]:
     """One series against another. With only one, there is no chart here: it is dots over time."""
     every = pairing.candidates(job)
-    return [scatter_of(job, every[0], every[1], result)] if len(every) >= 2 else []
+    if len(every) < 2:
+        return []
+    first = every[0]
+    beside = [s for s in every[1:] if (s.table, s.labels) == (first.table, first.labels)]
+    if len(every) > 2:
+        result.warnings.append(Message("chart.only_first", shown=2, count=len(every)))
+    return [scatter_of(job, first, (beside or every[1:])[0], result)]
 
 
 def scatter_of(job: Job, x: Series, y: Series, result: Result) -> Chart:
@@ -86,12 +108,16 @@ def scatter_of(job: Job, x: Series, y: Series, result: Result) -> Chart:
         x_axis="number",
         x_title=job.name(x),
         y_title=job.name(y),
+        markers=[Marker("y", at, Message("chart.limit", at=at)) for at in job.request.limit_lines],
     )
 
 
 def candles(job: Job, result: Result) -> list[Chart]:
     """From open, high, low and close tags where the table has them; else from the one tag."""
-    series = job.series()[0]
+    every = job.series()
+    series = every[0]
+    if (owners := len({(one.table, one.labels) for one in every})) > 1:
+        result.warnings.append(Message("chart.only_first", shown=1, count=owners))
     prices = {part: tag_called(series.table, words) for part, words in _PRICES.items()}
     if not all(prices.values()) or (job.request.tags and series.tag not in prices.values()):
         prices = dict.fromkeys(_PRICES, series.tag)
@@ -100,6 +126,7 @@ def candles(job: Job, result: Result) -> list[Chart]:
     samples = (span.end - span.start) // (series.step or 1)
     most = CANDLES if len(set(prices.values())) > 1 else max(1, min(CANDLES, samples // 4))
     length = lengths[0] if lengths else groups.round_length(span, most)
+    groups.refuse_too_many((length,), span, 1, series.table.rows, MOST_POINTS)
     measures = {"open": "first", "high": "max", "low": "min", "close": "last"}
     parts = {}
     for part, measure in measures.items():
@@ -114,7 +141,7 @@ def candles(job: Job, result: Result) -> list[Chart]:
     result.assumptions.append(Message("chart.candle_length", noun=groups.noun(length)))
     shown = replace(series, tag=None) if len(set(prices.values())) > 1 else series
     candle = Trace(job.name(shown), "candles", times, close, low=low, high=high, open=open_)
-    return [Chart(_title(job, "title", shown), [candle], y_title=job.unit(series))]
+    return [Chart(_title(job, shown), [candle], y_title=job.unit(series))]
 
 
 def places(job: Job, result: Result) -> list[Chart]:
@@ -135,7 +162,7 @@ def _map(job: Job, table: Table, tags: tuple[Tag, ...], result: Result) -> Chart
     if total > len(columns[0]):
         result.assumptions.append(Message("chart.thinned", shown=len(columns[0]), count=total))
     points = Trace(job.name(series), "map", columns[0], columns[1], z=columns[2:])
-    return Chart(_title(job, "title", series), [points], x_axis="number")
+    return Chart(_title(job, series), [points], x_axis="number")
 
 
 BY_VIEW: dict[str, Callable[[Job, Result], list[Chart]]] = {

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,6 +12,19 @@ Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 GAP_IN_STEPS = 1.5  # beyond this, a sample is missing and not just late
 JITTER = 0.25
+
+
+class Batch(NamedTuple):
+    times: Times
+    values: Values
+    holds: Flags  # whether each passes the filters; one that does not is in no stretch
+    is_sample: Flags  # false where an earlier value is only carried to this time
+
+    def part(self, rows: slice) -> "Batch":
+        return Batch(self.times[rows], self.values[rows], self.holds[rows], self.is_sample[rows])
+
+    def followed_by(self, other: "Batch") -> "Batch":
+        return Batch(*(np.r_[ours, theirs] for ours, theirs in zip(self, other, strict=True)))
 
 
 @dataclass(frozen=True)
@@ -28,11 +42,11 @@ class Stretches:
     def __len__(self) -> int:
         return len(self.start)
 
-    def where(self, keep: "Flags | slice") -> "Stretches":
+    def where(self, keep: "Flags | Times | slice") -> "Stretches":
         return Stretches(*(getattr(self, field.name)[keep] for field in fields(self)))
 
 
-def _joined(parts: list[Stretches]) -> Stretches:
+def joined(parts: list[Stretches]) -> Stretches:
     none, empty = np.zeros(0, np.int64), np.zeros(0)
     parts = parts or [Stretches(none, none, none, none, none, empty, empty)]
     return Stretches(
@@ -49,11 +63,12 @@ class _Collector:
         self._open: Stretches | None = None
         self._open_counts = False
 
-    def add(self, times: Times, values: Values, is_new: Flags, joins: Flags, counts: Flags) -> None:
-        ones = np.ones(len(times), np.int64)
-        each = Stretches(times, times, times, ones, is_new.astype(np.int64), values, values)
+    def add(self, batch: Batch, is_new: Flags, joins: Flags) -> None:
+        times, values, counts = batch.times, batch.values, batch.holds
+        samples, instants = batch.is_sample.astype(np.int64), (is_new | ~joins).astype(np.int64)
+        each = Stretches(times, times, times, samples, instants, values, values)
         if self._open:  # the unfinished stretch takes part as if it were one more sample
-            each = _joined([self._open, each])
+            each = joined([self._open, each])
             joins, counts = np.r_[False, joins], np.r_[self._open_counts, counts]
         starts = np.flatnonzero(~joins)
         ends = np.r_[starts[1:], len(each)] - 1
@@ -73,8 +88,8 @@ class _Collector:
 
     def finish(self) -> Stretches:
         if self._open and self._open_counts and self._open.samples[0] >= self._fewest:
-            return _joined([*self._done, self._open])
-        return _joined(self._done)
+            return joined([*self._done, self._open])
+        return joined(self._done)
 
 
 @dataclass(frozen=True)
@@ -82,39 +97,36 @@ class Survey:
     """What one pass over a series found."""
 
     samples: int
+    passed: int  # samples that pass the filters
     first: int
     last: int
-    changes: int  # samples whose value differs from the one before
-    is_regular: bool  # most samples are a whole number of steps apart
+    changes: int  # of those, the ones whose value differs from the one before
+    is_regular: bool  # most samples are one step after the one before
     found: dict[str, Stretches]  # by kind: cond, flat, dup and gap
 
 
-def survey(
-    batches: Iterable[tuple[Times, Values, Flags]], step: int, kinds: Iterable[str]
-) -> Survey | None:
-    """`batches` hold times, values and whether the condition holds. None if they are empty."""
-    collectors = {kind: _Collector(1 if kind == "cond" else 2) for kind in kinds if kind != "gap"}
+def survey(batches: Iterable[Batch], step: int, kinds: Iterable[str]) -> Survey | None:
+    """None if the batches are empty."""
+    collectors = {kind: _Collector(0 if kind == "cond" else 2) for kind in kinds if kind != "gap"}
     gaps: list[Stretches] = []
-    samples = changes = spacings = on_step = first = 0
+    samples = passed = changes = spacings = on_step = first = 0
     previous: tuple[int, float, bool] | None = None
-    for times, values, holds in batches:
+    for batch in batches:
+        times, values, holds, _ = batch
         if not len(times):
             continue
         first = first if previous else int(times[0])
         time, value, held = previous or (int(times[0]) - step, np.nan, not holds[0])
         spacing = np.diff(times, prepend=time)
         is_new, is_same = spacing > 0, values == np.r_[value, values[:-1]]
-        everything = np.ones(len(times), np.bool_)
-        rules = {
-            "cond": (holds == np.r_[held, holds[:-1]], holds),
-            "flat": (is_same, everything),
-            "dup": (~is_new, everything),
-        }
+        goes_on = holds == np.r_[held, holds[:-1]]
+        joins = {"cond": goes_on, "flat": goes_on & is_same, "dup": goes_on & ~is_new}
         for kind, collector in collectors.items():
-            collector.add(times, values, is_new, *rules[kind])
+            collector.add(batch, is_new, joins[kind])
         is_gap = spacing > GAP_IN_STEPS * step
         gaps.append(gaps_between(times[is_gap] - spacing[is_gap], times[is_gap], step))
-        samples, changes = samples + len(times), changes + int(np.count_nonzero(~is_same))
+        samples, passed = samples + len(times), passed + int(np.count_nonzero(holds))
+        changes += int(np.count_nonzero(holds & ~is_same))
         spacings += int(np.count_nonzero(is_new))
         on_step += int(np.count_nonzero(np.abs(spacing - step) <= JITTER * step))
         previous = int(times[-1]), float(values[-1]), bool(holds[-1])
@@ -123,7 +135,7 @@ def survey(
     found = {kind: collector.finish() for kind, collector in collectors.items()}
     is_regular = on_step >= 0.6 * spacings
     return Survey(
-        samples, first, previous[0], changes - 1, is_regular, found | {"gap": _joined(gaps)}
+        samples, passed, first, previous[0], changes, is_regular, found | {"gap": joined(gaps)}
     )
 
 
@@ -132,16 +144,3 @@ def gaps_between(before: Times, after: Times, step: int) -> Stretches:
     missing = np.maximum(np.rint((after - before) / step).astype(np.int64) - 1, 1)
     nothing = np.full(len(before), np.nan)
     return Stretches(before, after, after, missing, missing, nothing, nothing)
-
-
-def with_edge_gaps(seen: Survey, start: int, end: int, step: int) -> Stretches:
-    """The gaps, with those between the ends of a period and its first and last samples."""
-    leading, trailing = (seen.first - start) // step, (end - 1 - seen.last) // step
-    parts = [seen.found["gap"]]
-    if leading > 0:
-        before = np.array([seen.first - (leading + 1) * step])
-        parts.insert(0, gaps_between(before, np.array([seen.first]), step))
-    if trailing > 0:
-        after = np.array([seen.last + (trailing + 1) * step])
-        parts.append(gaps_between(np.array([seen.last]), after, step))
-    return _joined(parts)

@@ -2,30 +2,74 @@
 
 from dataclasses import replace
 
-from tagtalk.analysis import phrases, special_charts
+from tagtalk.analysis import groups, phrases, special_charts
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.chart import Chart, Marker, Trace
 from tagtalk.domain.request import Length, Period
-from tagtalk.domain.result import Message, Result, Value
-from tagtalk.domain.times import SECOND, Span
+from tagtalk.domain.result import CannotAnswer, Message, Result, Value
+from tagtalk.domain.times import SECOND, Span, nominal
 
 MOST_SERIES = 12
+MOST_FLEETS = 4
 COLUMNS = 1500  # about a screen's width in pixels
 GAP_IN_STEPS = 5  # a line is not broken for a sample or two that were skipped
 
 
 def draw(job: Job, result: Result, shaded: tuple[Span, ...] = ()) -> list[Chart]:
     """The request's chart of its samples; a line chart unless it names another kind."""
-    special = special_charts.BY_VIEW.get(job.request.view or "")
-    if special and (charts := special(job, result)):
-        return charts
-    every = job.series()
-    if len(every) > MOST_SERIES:
-        if not job.request.view:
-            return []
-        result.warnings.append(Message("chart.only_first", shown=MOST_SERIES, count=len(every)))
-    charts = [_chart(job, every[:MOST_SERIES], period, shaded) for period in job.periods]
+    charts = [
+        chart
+        for period in job.periods
+        for chart in _charts(job.amended(periods=(period,)), result, shaded)
+    ]
     return [chart for chart in charts if chart.traces]
+
+
+def _charts(job: Job, result: Result, shaded: tuple[Span, ...]) -> list[Chart]:
+    special = special_charts.BY_VIEW.get(job.request.view or "")
+    try:
+        if special and (charts := special(job, result)):
+            return charts
+    except CannotAnswer as reason:
+        if reason.result.outcome != "no_data":
+            raise
+        result.warnings += reason.result.lines  # the figures, or another period, may still stand
+        return []
+    every = job.series()
+    if len(every) <= MOST_SERIES:
+        return [_chart(job, every, job.period, shaded)]
+    fleets = list(dict.fromkeys(replace(series, labels=()) for series in every))
+    if len(fleets) <= MOST_FLEETS:
+        result.assumptions.append(Message("chart.band", count=len(every) // len(fleets)))
+        return [_band_chart(job, fleet) for fleet in fleets]
+    if not job.request.view:
+        return []
+    result.warnings.append(Message("chart.only_first", shown=MOST_SERIES, count=len(every)))
+    return [_chart(job, every[:MOST_SERIES], job.period, shaded)]
+
+
+def _band_chart(job: Job, fleet: Series) -> Chart:
+    """One tag at too many stations to tell apart: their average, between the lowest and highest."""
+    selection = job.selection(fleet)
+    span, step = selection.span, fleet.step or SECOND
+    length = groups.round_length(span, min(COLUMNS, (span.end - span.start) // step + 1))
+    x: list[int] = []
+    rows: list[dict[str, float]] = []
+    for row in job.aggregate(selection, ("min", "mean", "max"), (length,)):
+        if x and row["key0"] - x[-1] > GAP_IN_STEPS * max(step, nominal(length)):
+            x.append(x[-1] + nominal(length))
+            rows.append({})
+        x.append(row["key0"])
+        rows.append(row)
+    low, mean, high = ([row.get(name) for row in rows] for name in ("min", "mean", "max"))
+    traces = [
+        Trace(Message("chart.range"), "band", x, high, low=low),
+        Trace(phrases.statistic("mean"), "line", x, mean),
+    ]
+    title = Message("chart.title", subject=job.name(fleet), scope=job.scope(fleet))
+    return Chart(
+        title, traces if x else [], y_title=axis_title(job, [fleet]), markers=limit_lines(job)
+    )
 
 
 def _chart(job: Job, every: list[Series], period: Period, shaded: tuple[Span, ...]) -> Chart:

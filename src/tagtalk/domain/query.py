@@ -18,7 +18,8 @@ if TYPE_CHECKING:
 class Test:
     """A comparison with stored values: the selected tag's own, unless `tag` is set.
 
-    Another tag is read from the same row where it can be, and else at its latest earlier sample.
+    Another tag is read from the same row if it fills half of a wide table's rows. Else it is read
+    at its latest sample in the same series: a state for ever, a periodic tag for two steps.
     """
 
     op: Comparator
@@ -64,7 +65,7 @@ class Bins:
     count: int
 
 
-# A Length gives buckets on the zone's wall clock, keyed by the instant at which each starts.
+# A Length gives `calendar.Buckets` over the selection's span, keyed by the instant each starts at.
 Key = Label | Length | Bins | Cycle
 
 
@@ -84,6 +85,7 @@ class Reader(Protocol):
 
         The measures are sum, mean, min, max, std, var, rms, kurtosis, p<percent>, first, last,
         first_time, last_time, min_time, max_time, marked, and corr and pairs with `against`.
+        Where samples tie for first, last, lowest or highest, any one of them may be taken.
         """
 
     def scan(

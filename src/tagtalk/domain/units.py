@@ -108,6 +108,8 @@ def unit_of(tag: Tag) -> str | None:
     ending = re.search(r"[_ ]([A-Za-z][A-Za-z0-9]*(?:_(?:s|h|min|[lL]|m2|m3))?)$", tag.name)
     if tag.unit or not ending:
         return tag.unit
+    if ending[1].lower() == "ms" and re.search("speed|velocity|wind", tag.name, re.IGNORECASE):
+        return "m/s"  # a name cannot hold the slash
     for spelling in (ending[1], ending[1].rpartition("_")[2]):
         needs = _UNIT_ONLY_AFTER.get(spelling.lower(), "")
         if (unit := unit_named(spelling)) and re.search(needs, tag.name, re.IGNORECASE):

@@ -6,13 +6,14 @@ That is many times faster, and does not depend on the server's zone tables.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from datetime import UTC, time
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
 from tagtalk.domain import calendar
-from tagtalk.domain.request import Length, Period, TimeUnit
-from tagtalk.domain.times import DAY, HOUR, SECOND, WEEK, Span, nominal, to_datetime, to_instant
+from tagtalk.domain.request import Length, Period
+from tagtalk.domain.times import DAY, HOUR, WEEK, Span
+
+_A_MONDAY = 4 * DAY  # 1970-01-05
 
 
 @dataclass(frozen=True)
@@ -21,61 +22,60 @@ class Clock:
     span: Span
     zone: ZoneInfo
 
-    @cached_property
-    def wall(self) -> str:
-        """Nanoseconds on the wall clock since a Monday midnight, so never negative."""
-        changes = calendar.clock_changes(self.span, self.zone)
-        offsets = [calendar.offset_at(t, self.zone) for t in (self.span.start, *changes)]
-        shift = self._steps(changes, [offset - self._monday for offset in offsets])
-        return f"({self.epoch} + {shift})"
-
-    @cached_property
-    def _monday(self) -> int:
-        return self._wall_start("week")
-
-    def _wall_start(self, unit: TimeUnit) -> int:
-        local = to_datetime(self.span.start, self.zone).replace(tzinfo=None)
-        return to_instant(calendar.floor(local, unit), UTC)
-
-    @property
-    def hour(self) -> str:
-        return f"{self.wall} % {DAY} // {HOUR}"
-
-    @property
-    def weekday(self) -> str:
-        return f"{self.wall} % {WEEK} // {DAY}"
+    def cycle(self, cycle: calendar.Cycle) -> str:
+        if cycle == "clockhour":
+            return f"{self._wall} % {DAY} // {HOUR}"
+        if cycle == "weekday":
+            return f"{self._wall} % {WEEK} // {DAY}"
+        starts = calendar.edges(self.span, "month", self.zone)
+        months = [calendar.place_in(cycle, start, self.zone) for start in starts]
+        return self._steps(starts[1:], months)
 
     def bucket(self, length: Length) -> tuple[str, Callable[[int], int] | None]:
         """SQL for the bucket, and how to turn it into the bucket's start if it is not that."""
-        if length.unit in calendar.MONTHS_IN:
-            starts = calendar.edges(self.span, length.unit, self.zone, max(1, round(length.count)))
-            return self._steps(starts[1:-1], starts[:-1]), None
-        width = max(1, nominal(length))
-        if width <= HOUR:  # elapsed time, so that an hour which the clock repeats is two buckets
-            return f"{self.epoch} - {self.wall} % {width}", None
-        origin = self._wall_start("week" if length.unit == "week" else "day")
-
-        def start_of(index: int) -> int:
-            wall = to_datetime(origin + index * width, UTC)
-            return to_instant(wall.replace(tzinfo=None), self.zone)
-
-        return f"({self.wall} - {origin - self._monday}) // {width}", start_of
+        buckets = calendar.Buckets(length, self.span, self.zone)
+        if buckets.months:
+            starts = buckets.edges()[:-1]
+            return self._steps(starts[1:], starts), None
+        # SQL rounds a negative quotient up, and a clock may go back to before the origin.
+        spare = DAY // buckets.width + 1
+        wall = self._wall_since(buckets.origin - spare * buckets.width)
+        if not buckets.is_elapsed:
+            return f"{wall} // {buckets.width}", lambda index: buckets.start_at(index - spare)
+        start = f"{self.epoch} - {wall} % {buckets.width}"
+        if buckets.breaks:
+            latest_break = self._steps(buckets.breaks, [self.span.start - DAY, *buckets.breaks])
+            start = f"greatest({start}, {latest_break})"
+        return start, None
 
     def tests(self, period: Period) -> list[str]:
-        found = []
-        if period.weekdays:
-            found.append(f"{self.weekday} IN ({', '.join(map(str, period.weekdays))})")
-        if period.months:
-            starts = calendar.edges(self.span, "month", self.zone)
-            months = [to_datetime(start, self.zone).month for start in starts[:-1]]
-            wanted = ", ".join(map(str, period.months))
-            found.append(f"{self._steps(starts[1:-1], months)} IN ({wanted})")
+        cycles: dict[calendar.Cycle, tuple[int, ...]] = {
+            "weekday": period.weekdays,
+            "monthofyear": period.months,
+        }
+        found = [
+            f"{self.cycle(cycle)} IN ({', '.join(map(str, wanted))})"
+            for cycle, wanted in cycles.items()
+            if wanted
+        ]
         if period.clock_from or period.clock_to:
-            start, end = _since_midnight(period.clock_from), _since_midnight(period.clock_to) or DAY
-            joiner = "AND" if start < end else "OR"
-            clock = f"{self.wall} % {DAY}"
-            found.append(f"({clock} >= {start} {joiner} {clock} < {end})")
+            ranges = [
+                f"{self._wall} % {DAY} BETWEEN {hours.start} AND {hours.end - 1}"
+                for hours in calendar.clock_ranges(period)
+            ]
+            found.append(f"({' OR '.join(ranges)})")
         return found
+
+    @cached_property
+    def _wall(self) -> str:
+        """Nanoseconds on the wall clock since an earlier Monday's midnight, so never negative."""
+        weeks = (self.span.start - _A_MONDAY) // WEEK - 1
+        return self._wall_since(_A_MONDAY + weeks * WEEK)
+
+    def _wall_since(self, origin: int) -> str:
+        parts = list(calendar.offsets(self.span, self.zone))
+        changes = [part.start for part, _ in parts[1:]]
+        return f"({self.epoch} + {self._steps(changes, [offset - origin for _, offset in parts])})"
 
     def _steps(self, edges: Sequence[int], values: Sequence[int]) -> str:
         """values[i] between edges[i - 1] and edges[i], found by bisection."""
@@ -85,7 +85,3 @@ class Clock:
         before = self._steps(edges[:middle], values[: middle + 1])
         after = self._steps(edges[middle + 1 :], values[middle + 1 :])
         return f"CASE WHEN {self.epoch} < {edges[middle]} THEN {before} ELSE {after} END"
-
-
-def _since_midnight(clock: time | None) -> int:
-    return (clock.hour * 3600 + clock.minute * 60 + clock.second) * SECOND if clock else 0

@@ -180,7 +180,7 @@ class Statement:
                 value = self._value(self.selection.tags[0])
                 index = f"floor(({value} - {number(low)}) / {number(width)} + 1e-9)"
                 return f"least({index}, {count - 1})::BIGINT"
-        return self._clock.hour if key == "clockhour" else self._clock.weekday
+        return self._clock.cycle(key)
 
     def _from(self) -> str:
         joins = "".join(f"\n{join}" for join, _ in self._joins.values())
@@ -214,7 +214,8 @@ class Statement:
 
     def _other_tag_test(self, test: Test, table: Table, tag: Tag) -> str:
         same_table = table.name == self._table.name
-        if same_table and not table.is_long and tag.count * 2 >= table.rows:
+        is_selected = self.selection.tags == (tag,)
+        if same_table and (is_selected or (not table.is_long and tag.count * 2 >= table.rows)):
             return _compare(self._stored(table, tag), test)
         if test not in self._joins:
             self._joins[test] = self._latest_sample_join(test, table, tag)
@@ -227,7 +228,9 @@ class Statement:
         for i, label in enumerate(table.labels):
             if label.splits_series and (ours := self._table.labels_by_name.get(label.name)):
                 columns.append(f"{self._label(table, label)} AS series{i}")
-                matches.append(f"{self._label(self._table, ours)} = {alias}.series{i}")
+                matches.append(
+                    f"{self._label(self._table, ours)} IS NOT DISTINCT FROM {alias}.series{i}"
+                )
         where = f"{value} IS NOT NULL"
         if table.is_long:
             where += f" AND {_one_of(self._name(table), [tag.name])}"

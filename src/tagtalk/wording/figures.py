@@ -1,9 +1,9 @@
 """How numbers and times are spelt. The same in every language, so they can be searched for."""
 
 import math
-from datetime import datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from tagtalk.domain import calendar
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.result import Moment
 from tagtalk.domain.times import DAY, HOUR, MINUTE, SECOND, Span, to_datetime
@@ -48,7 +48,7 @@ def moment(value: Moment, zone: ZoneInfo) -> str:
 def span_ends(span: Span, zone: ZoneInfo) -> tuple[str, str]:
     """The first and last of the whole years, months or days covered; else the two instants."""
     start, end = to_datetime(span.start, zone), to_datetime(span.end, zone)
-    if not (_starts_day(start) and _starts_day(end)):
+    if not _is_whole_days(span, zone):
         return moment(Moment(span.start), zone), moment(Moment(span.end), zone)
     precision: TimeUnit = "day"
     if start.day == end.day == 1:
@@ -57,12 +57,8 @@ def span_ends(span: Span, zone: ZoneInfo) -> tuple[str, str]:
     return moment(first, zone), moment(last, zone)
 
 
-def _starts_day(local: datetime) -> bool:
-    # Where clocks jump at midnight, the day starts at 01:00.
-    hour_before = (local - timedelta(hours=1)).time() == time()
-    return local.time() == time() or (
-        hour_before and local.utcoffset() != (local - timedelta(hours=2)).utcoffset()
-    )
+def _is_whole_days(span: Span, zone: ZoneInfo) -> bool:
+    return all(calendar.day_of(at, zone).start == at for at in (span.start, span.end))
 
 
 def fitting_unit(length: int) -> TimeUnit:

@@ -1,27 +1,20 @@
 """Says messages in one language and one time zone."""
 
-import re
 import string
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from importlib.resources import files
-from typing import Any
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from tagtalk.domain.result import Duration, Fact, Message, Moment, Result, Value
 from tagtalk.domain.times import NOMINAL, SECOND, Span
-from tagtalk.wording import figures
+from tagtalk.wording import figures, korean, markdown
 
 FALLBACK_LANGUAGE = "en"
 # These are readings as they were recorded, so they keep more digits than a computed figure.
 _RECORDED = frozenset({"min", "max", "first", "last", "value", "threshold"})
-# A Korean particle's form after a consonant, and after a vowel.
-_PARTICLES = {"은": "는", "이": "가", "을": "를", "과": "와"}
-# Only what Markdown would act on, so that names such as temp_max or Flow [m3/h] stay searchable.
-_MARKDOWN = re.compile(
-    r"[\\`*|]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])|<(?=[^\s=\d])|&(?=#?\w+;)|~(?=~)|^[#>](?=.)"
-)
 
 
 @cache
@@ -48,9 +41,15 @@ def _flatten(table: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, str
 class Voice:
     """Fills templates such as "The {stat} is **{value}**".
 
-    A field may carry a format: `{name:cap}` capitalises, `{value:bare}` leaves out the unit,
-    `{value:signed}` always shows the sign, and `{name:은}` adds the fitting Korean particle.
-    A template with `one` and `other` forms is chosen by the value named `count`.
+    A template with `one` and `other` forms is chosen by the value named `count`. A field that comes
+    out empty takes a space beside it away. A field may carry a format:
+
+    - `cap` capitalises, but never the user's own text.
+    - `bare` gives a figure without its unit, or of a phrase only its `count`.
+    - `and` joins a list as in a sentence.
+    - A Korean particle, such as `은`, is added in the form that fits.
+    - Any other is a grammatical form. It takes the template `form.<format>.<key>` if the language
+      has one, or else wraps the phrase in `form.<format>.other`.
     """
 
     def __init__(self, language: str, zone: ZoneInfo) -> None:
@@ -58,96 +57,111 @@ class Voice:
         self.zone = zone
 
     def plain(self, value: Value) -> str:
-        return self._say(value, markdown=False)
+        return self._say(value, _Manner(is_markdown=False))
 
     def markdown(self, value: Value) -> str:
-        return self._say(value, markdown=True)
+        return markdown.with_bold_closed(self._say(value, _Manner(is_markdown=True)))
 
     def answer(self, result: Result) -> str:
         """The result's lines as Markdown paragraphs and lists, then its warnings."""
-        text = ""
         warnings = [Message("warning", text=warning) for warning in result.warnings]
-        previous = ""
-        for line in map(self.markdown, [*result.lines, *warnings]):
-            if text:
-                text += "\n" if _is_item(line) and _is_item(previous) else "\n\n"
-            text += line
-            previous = line
-        return text
+        return markdown.joined(map(self.markdown, [*result.lines, *warnings]))
 
-    def _say(self, value: Value, markdown: bool, form: str = "") -> str:
+    def _say(self, value: Value, manner: "_Manner") -> str:
         match value:
             case None:
                 return ""
             case str():
                 one_line = " ".join(value.split())
-                return _MARKDOWN.sub(r"\\\g<0>", one_line) if markdown else one_line
+                return markdown.escaped(one_line) if manner.is_markdown else one_line
             case int() | float():
-                return ("+" if form == "signed" and value > 0 else "") + figures.number(value)
+                return figures.number(value)
             case Fact():
-                return self._fact(value, markdown, form)
+                return self._fact(value, manner.is_markdown, manner.form)
             case Moment():
                 return figures.moment(value, self.zone)
             case Span():
-                first, last = figures.span_ends(value, self.zone)
-                return first if first == last else self.plain(Message("span", a=first, b=last))
+                return self._phrase(self._span(value), manner)
             case Duration(length, unit):
                 if unit is None and 0 < abs(length) < SECOND:
                     return f"{figures.number(length / 1e6)} ms"
                 unit = unit or figures.fitting_unit(length)
                 return self.plain(Message(f"length.{unit}", count=length / NOMINAL[unit]))
             case Message():
-                return self._fill(value, markdown)
-        return ", ".join(filter(None, (self._say(item, markdown) for item in value)))
+                return self._phrase(value, manner)
+        return self._list(value, manner)
 
-    def _fact(self, fact: Fact, markdown: bool, form: str) -> str:
+    def _list(self, items: Sequence[Value], manner: "_Manner") -> str:
+        said: list[str] = []
+        for item in items:
+            if text := self._say(item, manner._replace(is_capital=False) if said else manner):
+                said.append(text)
+        if manner.form == "and" and len(said) > 1:
+            return self._template("and").format(most=", ".join(said[:-1]), last=said[-1])
+        return (" " if manner.form == "adverb" else ", ").join(said)
+
+    def _span(self, span: Span) -> Message:
+        first, last = figures.span_ends(span, self.zone)
+        if first != last:
+            return Message("span", a=first, b=last)
+        return Message(f"whole.{('year', 'month', 'day')[first.count('-')]}", a=first)
+
+    def _fact(self, fact: Fact, is_markdown: bool, form: str) -> str:
         recorded = fact.statistic in _RECORDED
         text = figures.number(
             fact.value, figures.RECORDED_DIGITS if recorded else figures.COMPUTED_DIGITS
         )
-        if form == "signed" and fact.value > 0:
-            text = f"+{text}"
         if not fact.unit or form == "bare":
             return text
         if fact.unit in NOMINAL:
             return self.plain(Message(f"length.{fact.unit}", count=fact.value))
-        return text + ("" if fact.unit == "%" else " ") + self._say(fact.unit, markdown)
+        return text + ("" if fact.unit == "%" else " ") + self._say(fact.unit, _Manner(is_markdown))
 
-    def _fill(self, message: Message, markdown: bool) -> str:
-        template = self._template(message)
-        if not markdown:
-            template = template.replace("**", "")
-        parts = []
-        for literal, name, form, _ in string.Formatter().parse(template):
-            parts.append(literal)
-            if name:
-                text = self._say(message.values[name], markdown, form or "")
-                parts.append(_inflect(text, form or ""))
-        return "".join(parts)
-
-    def _template(self, message: Message) -> str:
+    def _phrase(self, message: Message, manner: "_Manner") -> str:
         count = message.values.get("count")
-        amount = count.value if isinstance(count, Fact) else count
-        plural = f"{message.key}.{'one' if amount == 1 else 'other'}"
-        for language in (self.language, FALLBACK_LANGUAGE):
-            for key in (message.key, plural):
-                if key in templates(language):
-                    return templates(language)[key]
-        raise KeyError(f"No template for the message {message.key!r}")
+        if manner.form == "bare" and count is not None:
+            return self._say(count, manner)
+        own = templates(self.language)
+        template = own.get(f"form.{manner.form}.{message.key}")
+        if template is None and (wrapper := own.get(f"form.{manner.form}.other")):
+            return self._fill(wrapper, {"text": message}, manner)
+        if template is None:
+            template = self._template(
+                message.key, count.value if isinstance(count, Fact) else count
+            )
+        return self._fill(template, message.values, manner)
 
-
-def _is_item(line: str) -> bool:
-    return re.match(r"- |\d+\. ", line) is not None
-
-
-def _inflect(text: str, form: str) -> str:
-    if form == "cap":
-        return text[:1].upper() + text[1:]
-    if form not in _PARTICLES:
+    def _fill(self, template: str, values: Mapping[str, Value], manner: "_Manner") -> str:
+        if not manner.is_markdown:
+            template = template.replace("**", "")
+        text, follows_nothing = "", False
+        for literal, name, form, _ in string.Formatter().parse(template):
+            literal = literal.removeprefix(" ") if follows_nothing else literal
+            text += _capital(literal) if manner.is_capital and not text else literal
+            if not name:
+                continue
+            is_capital = form == "cap" or (manner.is_capital and not text)
+            said = self._say(values[name], _Manner(manner.is_markdown, form or "", is_capital))
+            follows_nothing = not (said or text)
+            if form in korean.PARTICLES:
+                said = korean.with_particle(said, form)
+            text = text + said if said else text.removesuffix(" ")
         return text
-    last = re.sub(r"\([^()]*\)$", "", text).rstrip()[-1:]
-    if "가" <= last <= "힣":
-        return text + (form if (ord(last) - ord("가")) % 28 else _PARTICLES[form])
-    if last.isdecimal():
-        return text + (form if last in "013678" else _PARTICLES[form])
-    return f"{text}{form}({_PARTICLES[form]})"
+
+    def _template(self, key: str, count: Value = None) -> str:
+        plural = f"{key}.{'one' if count == 1 else 'other'}"
+        for language in (self.language, FALLBACK_LANGUAGE):
+            for candidate in (key, plural):
+                if candidate in templates(language):
+                    return templates(language)[candidate]
+        raise KeyError(f"No template for the message {key!r}")
+
+
+class _Manner(NamedTuple):
+    is_markdown: bool
+    form: str = ""
+    is_capital: bool = False
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

@@ -1,0 +1,149 @@
+"""Looks in the samples behind a figure for gaps, duplicates and frozen values worth a warning."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tagtalk.analysis import gaps, sampling, stretches
+from tagtalk.analysis.figures import ADDITIVE
+from tagtalk.analysis.job import Job, Series, splitting
+from tagtalk.analysis.quality import NOTABLE_SHARE
+from tagtalk.analysis.stretches import Survey
+from tagtalk.domain import calendar
+from tagtalk.domain.query import Filter, Selection
+from tagtalk.domain.request import Period
+from tagtalk.domain.result import Duration, Message
+
+MOST_SAMPLES = 2_000_000  # beyond this, only the count of samples is checked
+FEWEST_FROZEN = 10
+MOVING_SHARE = 0.7  # a signal keeps moving if this many of its samples differ from the one before
+
+
+def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> Iterator[Message]:
+    if not (series.tag and series.step):
+        return
+    step, count = series.step, series.tag.count
+    series = replace(series, labels=series.splitting_labels)
+    span, is_additive = job.span(series, period), bool(set(statistics) & set(ADDITIVE))
+    selection = replace(sampling.marked(job, series, period, span), marked=Filter(calendar=period))
+    if len(series.labels) < len(splitting(series.table)):
+        yield from _of_fleet(job, series, period, selection, is_additive)
+    elif min((span.end - span.start) // step, count) > MOST_SAMPLES:
+        yield from _by_count(job, series, selection)
+    elif seen := _survey(job, series, selection):
+        if seen.is_regular:
+            yield from _gaps(job, series, period, selection, seen, is_additive)
+            yield from _duplicates(job, series, seen, is_additive)
+        elif "integral" in statistics:
+            yield Message("quality.uneven", subject=job.name(series))
+        yield from _frozen(job, series, seen)
+
+
+def _survey(job: Job, series: Series, selection: Selection) -> Survey | None:
+    seen = stretches.survey(sampling.batches(job, selection), series.step or 1, ("flat", "dup"))
+    if not (seen and seen.passed):
+        return None
+    return replace(seen, is_regular=sampling.is_regular(job, series, selection.span, seen))
+
+
+def _of_fleet(
+    job: Job, series: Series, period: Period, selection: Selection, is_additive: bool
+) -> Iterator[Message]:
+    """Of stations taken together: those that have less data than the fullest, and its own gaps."""
+    labels = tuple(splitting(series.table))
+    rows = job.aggregate(selection, ("marked",), labels)
+    members = {
+        tuple((label.name, row[f"key{i}"]) for i, label in enumerate(labels)): row["marked"]
+        for row in rows
+    }
+    members = {pairs: n for pairs, n in members.items() if None not in dict(pairs).values()}
+    if not members:
+        return
+    fullest, emptiest = (
+        replace(series, labels=pick(members, key=members.__getitem__)) for pick in (max, min)
+    )
+    most = members[fullest.labels]
+    own = replace(sampling.marked(job, fullest, period, selection.span), marked=selection.marked)
+    seen = _survey(job, fullest, own) if most <= MOST_SAMPLES else None
+    if not (seen and seen.is_regular):
+        return
+    yield from _gaps(job, fullest, period, own, seen, is_additive)
+    lacking = most * len(members) - sum(members.values())
+    share = lacking / (most * len(members))
+    if share >= NOTABLE_SHARE or (lacking and is_additive):
+        yield Message(
+            "quality.uneven_series",
+            count=sum(count < most for count in members.values()),
+            total=len(members),
+            share=_percent(share),
+            subject=job.name(emptiest),
+        )
+
+
+def _percent(share: float) -> float:
+    return float(f"{100 * share:.2g}")
+
+
+def _by_count(job: Job, series: Series, selection: Selection) -> Iterator[Message]:
+    span, hours = selection.span, gaps.logging_hours(job, series, selection)
+    due = sum(w.end - w.start for w in calendar.windows(span, hours, job.zone)) // (
+        series.step or 1
+    )
+    share = 1 - sum(row["count"] for row in job.aggregate(selection, ())) / max(1, due)
+    if series.tag and series.tag.is_periodic and share >= NOTABLE_SHARE:
+        yield Message("quality.short", subject=job.name(series), share=_percent(share))
+
+
+def _gaps(
+    job: Job, series: Series, period: Period, selection: Selection, seen: Survey, is_additive: bool
+) -> Iterator[Message]:
+    span, step = selection.span, series.step or 1
+    found = gaps.find(job, series, span, seen)
+    if not len(found):
+        return
+    hours = gaps.logging_hours(job, series, selection)
+    asked = calendar.windows(span, period, job.zone)
+    due = [part for window in asked for part in calendar.windows(window, hours, job.zone)]
+    found = gaps.within(gaps.unexpected(job, found, step, span, hours), step, due)
+    if not len(found):
+        return
+    missing, longest = int(found.samples.sum()), int(found.samples.argmax())
+    share = missing / (missing + seen.passed)
+    # A skipped sample here and there hardly moves an average, but every one lowers a total.
+    least = NOTABLE_SHARE if found.samples[longest] > 2 else 10 * NOTABLE_SHARE
+    if is_additive or share >= least:
+        yield Message(
+            "quality.gaps",
+            subject=job.name(series),
+            count=missing,
+            share=_percent(share),
+            start=job.moment(int(found.start[longest]), series),
+            end=job.moment(int(found.after[longest]), series),
+        )
+
+
+def _duplicates(job: Job, series: Series, seen: Survey, is_additive: bool) -> Iterator[Message]:
+    twice = seen.found["dup"]
+    if len(twice) and (is_additive or len(twice) >= NOTABLE_SHARE * seen.passed):
+        first = job.moment(int(twice.start[0]), series)
+        yield Message("quality.duplicates", subject=job.name(series), count=len(twice), time=first)
+
+
+def _frozen(job: Job, series: Series, seen: Survey) -> Iterator[Message]:
+    """A value that stays put although this signal otherwise keeps moving. Zero is just "off"."""
+    tag, flat = series.tag, seen.found["flat"]
+    moving = seen.passed - int(flat.samples[flat.samples >= FEWEST_FROZEN].sum())
+    flat = flat.where(
+        (flat.low != 0) & (flat.samples >= max(FEWEST_FROZEN, NOTABLE_SHARE * seen.passed))
+    )
+    can_move = tag and not tag.is_state and tag.minimum != tag.maximum
+    if can_move and len(flat) and seen.changes >= MOVING_SHARE * moving:
+        longest = int(flat.samples.argmax())
+        yield Message(
+            "quality.frozen",
+            subject=job.subject(series),
+            value=job.fact(
+                series, "value", float(flat.low[longest]), rows=int(flat.samples[longest])
+            ),
+            length=Duration(int(flat.last[longest] - flat.start[longest]) + (series.step or 0)),
+            time=job.moment(int(flat.start[longest]), series),
+        )
