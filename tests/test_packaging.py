@@ -60,10 +60,10 @@ def test_the_command_of_the_wheel_draws_a_chart_with_no_heavy_import(unpacked, t
     [command] = Distribution.at(info).entry_points.select(group="console_scripts")
     (tmp_path / "pump.csv").write_text("time,flow\n2024-03-01 00:00,1\n2024-03-01 01:00,2\n")
     heavy = ["anthropic", "fastapi", "google.genai", "mcp", "openai", "scipy", "sqlglot"]
-    heavy += ["statsmodels", "xllamacpp"]
+    heavy += ["pandas", "statsmodels", "xllamacpp"]
     script = (
-        f"import sys; sys.path.insert(0, {str(unpacked)!r})\n"
-        f"sys.modules.update(dict.fromkeys({heavy}))\n"
+        f"import atexit, sys; sys.path.insert(0, {str(unpacked)!r})\n"
+        f"atexit.register(lambda: print([name for name in {heavy} if name in sys.modules]))\n"
         f"import {command.module} as door\n"
         f"assert door.__file__.startswith(sys.path[0]); door.{command.attr}()"
     )
@@ -72,7 +72,9 @@ def test_the_command_of_the_wheel_draws_a_chart_with_no_heavy_import(unpacked, t
         [sys.executable, "-c", script, *arguments], cwd=tmp_path, capture_output=True, text=True
     )
     assert (command.name, run.returncode) == ("tagtalk", 0), run.stderr
-    assert '"kind": "chart"' in run.stdout
+    answer, imported = run.stdout.splitlines()
+    assert '"kind": "chart"' in answer
+    assert imported == "[]"
 
 
 def test_the_dependencies_are_what_the_source_imports():

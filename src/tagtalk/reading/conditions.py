@@ -147,6 +147,7 @@ def read_ranges(tokens: list[Token], years: range) -> list[Threshold]:
         are_years = low.number.number in years and high.number.number in years and not high.unit
         if (
             are_years
+            or high.number.precedes("place")
             or low.number.follows("month")
             or (joint.has("and") and not (opener or closer))
         ):

@@ -93,6 +93,10 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
     _read_time_units(tokens, intent)
     _read_statistics(tokens, intent, has_tests)
     _read_direction(tokens, intent)
+    for token in unused(tokens, "op=report"):
+        if token.has("inflected") or token.follows("last", "first"):  # "still reporting"
+            use(token)
+    intent.nouns |= {"tag"} if any(t.has("noun=tag") and len(t.tags) > 1 for t in tokens) else set()
     intent.op = next((op for op in _OPERATIONS if any_unused(tokens, f"op={op}")), None)
     for token in unused(tokens):
         _read_word(token, intent)
@@ -284,9 +288,11 @@ def _read_places(tokens: list[Token], intent: Intent) -> None:
             "ordinal", "pronoun"
         ):
             continue
-        if token.number == 1 and (place := token.touches(1, "place")):
-            intent.direction = intent.direction or "max"
-            use(token, place)
+        if place := token.touches(1, "place"):  # 1등, 1~3위
+            joint = token.touches(-1, "to")
+            intent.places = int(token.number or 0)
+            intent.direction = None if any_has(tokens, "direction") else "max"
+            use(token, place, joint, joint and joint.touches(-1, "number"))
             continue
         beside = (token.neighbour(-1), token.after)
         is_beside = any_has(filter(None, beside), "direction", "measure", "which", "most")

@@ -110,6 +110,10 @@ class _Accounts:
         owner = token.neighbour(-1, past=("mark=(",)) if token.follows("mark=(") else None
         if (bracket and bracket.after and bracket.after.tags) or (owner and owner.tags):
             return True
+        for mention in self.names.series:  # "appliance energy", of a tag that names no quantity
+            is_bare = not any(word.is_quantity for entity in mention.found for word in entity.words)
+            if mention.tokens[-1] is token.before and is_bare and token.has("quantity"):
+                return True
         if not all(table.has_unnamed_tag for table in self.homes):
             return False
         is_filter = token.follows("in", "restrict") or token.touches(1, "stat", "span")

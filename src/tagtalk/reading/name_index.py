@@ -10,10 +10,11 @@ from typing import Literal
 
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
-from tagtalk.reading.vocabulary import ATOM, CJK, fold, for_names, is_cjk, key_of, tidy
+from tagtalk.reading.vocabulary import ATOM, CJK, Roles, fold, for_names, is_cjk, key_of, tidy
 
 # Beyond this many values a label is free text, and only a whole value can name one.
 MOST_LOOSE_VALUES = 300
+_TRAITS = ("additive", "rate", "counter_name", "state", "unwanted")
 _CHUNK = re.compile(r"[^\W_]+")
 _PIECE = re.compile(rf"[{CJK}]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z{CJK}]+|\d+")
 _BRACKETED = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")
@@ -24,6 +25,7 @@ class Word:
     """One word of a name, as every key that it can be matched by."""
 
     keys: frozenset[str]
+    spellings: frozenset[str]  # those of the keys that someone might mistype
     is_plain: bool  # says little, as "value" or a unit does: a name is complete without it
     is_quantity: bool
     is_thing: bool
@@ -87,24 +89,43 @@ def _chunk_words(chunk: str) -> tuple[Word, ...]:
         pieces = [whole]
     found = []
     for place, piece in enumerate(pieces):
-        roles = vocabulary.roles(piece)
-        keys = {
-            str(int(piece)) if piece.isdecimal() else piece,
-            whole,
-            *vocabulary.uninflected(piece),
-        }
-        pairs = (pieces[max(0, place - 1) : place + 1], pieces[place : place + 2])
-        keys |= {"".join(pair) for pair in pairs}
-        joined = (vocabulary.words.get(key_of(" ".join(pair)), {}) for pair in pairs if pair[1:])
-        roles = next((phrase for phrase in joined if "concept" in phrase), roles)  # CO2, DewPoint
-        keys |= {f"+state{roles['state']}"} if "state" in roles else set()
-        keys |= {f"~{roles[role].split(',')[0]}" for role in ("concept", "also") if role in roles}
+        pairs = [
+            pair
+            for pair in (pieces[max(0, place - 1) : place + 1], pieces[place : place + 2])
+            if pair[1:]
+        ]
+        joined = (vocabulary.words.get(key_of(" ".join(pair)), {}) for pair in pairs)  # DewPoint
+        roles = next((roles for roles in joined if "concept" in roles), None) or _roles_in_a_name(
+            piece
+        )
+        spellings = {str(int(piece)) if piece.isdecimal() else piece, whole, *map("".join, pairs)}
         if is_cjk(piece) and "concept" not in roles:  # 수원 for 수원점
-            keys |= {piece[:size] for size in range(2, len(piece))}
-        keys |= {"+plural"} if re.fullmatch(r"[a-z]{3,}[^sui]s", piece) else set()
-        keys |= {f"+{role}" for role in ("additive", "rate", "counter_name") if role in roles}
-        found.append(Word(frozenset(keys), "plain" in roles, "quantity" in roles, "thing" in roles))
+            spellings |= {piece[:size] for size in range(2, len(piece))}
+        keys = spellings | set(vocabulary.uninflected(piece)) | _meanings(piece, roles)
+        found.append(
+            Word(
+                frozenset(keys),
+                frozenset(spellings),
+                "plain" in roles,
+                "quantity" in roles,
+                "thing" in roles,
+            )
+        )
     return tuple(found)
+
+
+def _roles_in_a_name(piece: str) -> Roles:
+    vocabulary = for_names()
+    # Only a plural means what its stem does: Registered is no register.
+    known = vocabulary.roles(piece) if piece.endswith("s") else vocabulary.words.get(piece)
+    return vocabulary.in_names.get(piece) or known or {}
+
+
+def _meanings(piece: str, roles: Roles) -> set[str]:
+    """~concept for what the word stands for, and +trait for what kind of quantity that is."""
+    found = {f"~{roles[role].split(',')[0]}" for role in ("concept", "also") if role in roles}
+    found |= {f"+{role}{roles[role]}" for role in _TRAITS if role in roles}
+    return found | ({"+plural"} if re.fullmatch(r"[a-z]{3,}[^sui]s", piece) else set())
 
 
 def words_of(name: str, unit: str | None = None) -> tuple[Word, ...]:
@@ -152,6 +173,7 @@ class NameIndex:
         self.stated_units = {
             tidy(t.unit).lower() for table in catalog.tables for t in table.tags if t.unit
         }
+        self.aliases: set[str] = set()
         self._add_tags()
         self._add_labels()
         for table in catalog.tables:
@@ -159,6 +181,7 @@ class NameIndex:
         for alias, name in aliases.items():
             if named := self.whole.get(whole_key(name)):
                 self.whole[whole_key(alias)] = set(named)
+                self.aliases.add(whole_key(alias))
         self.longest_name = max(map(len, self.whole), default=0)
 
     def matching(self, keys: tuple[str, ...]) -> set[int]:
@@ -182,7 +205,9 @@ class NameIndex:
 
     @cached_property
     def spellings(self) -> list[str]:
-        return [key for key in self.postings if key.isalpha() and len(key) > 2]
+        words = {word for entity in self.entities for word in (*entity.words, *entity.context)}
+        spelt = {key for word in words for key in word.spellings if key.isalpha()}
+        return sorted(key for key in spelt if len(key) > 2 - is_cjk(key))
 
     def _add_tags(self) -> None:
         homes: dict[str, list[Table]] = defaultdict(list)
@@ -195,7 +220,7 @@ class NameIndex:
             described = words_of(tag.description) if tag.description else ()
             entity = Entity("tag", name, tuple(tables), words_of(name, unit), context=described)
             place = self._add(entity)
-            if tag.unit and (bare := _BRACKETED.sub("", tidy(name))):
+            if bare := _BRACKETED.sub("", tidy(name)):
                 self.whole[whole_key(bare)].add(place)
             if known := units.unit_named(unit):
                 self.postings[f"@{known.dimension}"].add(place)

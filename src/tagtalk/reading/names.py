@@ -11,6 +11,8 @@ from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.tokens import Token, any_has, between, governor, use
 
 MOST_CHOICES = 8
+# Unless it is said, "the flow" is not its setpoint, nor "the wind" its direction.
+SECONDARY = {"~setpoint", "~direction", "~reactive", "~theory"}
 _SEVERAL_AT_ONCE = ("op=describe", "op=anomaly", "op=dashboard", "op=report", "op=quality")
 
 
@@ -69,6 +71,12 @@ def _of_one_kind(mention: Mention, mentions: list[Mention], index: NameIndex) ->
     named = [index.entities[place] for place in sorted(mention.exact)]
     found = [index.entities[place] for place in sorted(mention.places)]
     found = [entity for entity in found if entity in named or _can_be_meant(entity, mention)]
+    named = (
+        []
+        if all(entity.kind == "column" for entity in named)
+        and all(e.kind in ("column", "value") for e in found)
+        else named
+    )
     complete = named or [entity for entity in found if entity.words and not mention.unsaid(entity)]
     others = (other for other in mentions if other is not mention and not other.is_weak)
     has_other_tag = any(index.entities[i].kind == "tag" for other in others for i in other.places)
@@ -77,7 +85,7 @@ def _of_one_kind(mention: Mention, mentions: list[Mention], index: NameIndex) ->
     is_a_state = has_other_tag and any(entity.kind == "value" for entity in complete)
     if series and any_has(mention.tokens, "quantity") and not is_a_state:
         return [entity for entity in named if entity.is_series] or series
-    if mention.is_weak:
+    if mention.is_weak and not any_has(mention.tokens, "noun=tag"):
         order = ("column", "value", "table", "tag")
     elif has_other_tag and not named:
         order = ("value", "tag", "table", "column")
@@ -107,8 +115,15 @@ def _narrowed(
 ) -> list[Entity]:
     """Break a tie by what else was said, and by the question before."""
     found, index = mention.found, context.index
-    if len(found) == 1 or found[0].kind == "column":
-        return found[:1]
+    if found[0].kind == "column":  # of a station's code and its name, the name
+        return [
+            min(
+                found,
+                key=lambda e: "".join(e.tables[0].labels_by_name[e.name].values[:5]).isdecimal(),
+            )
+        ]
+    if len(found) == 1:
+        return found
     others = [other for other in mentions if other is not mention]
     place_of = {index.entities[place]: place for place in mention.places}
     owners = (other for other in others if other.found[0].kind in ("table", "value"))
@@ -129,7 +144,7 @@ def _narrowed(
         lambda e: is_one and not mention.unsaid(e),
         lambda e: sum(place_of[e] in term for other in others for term in other.terms),
         lambda e: words_among(e, asides),
-        lambda e: is_quantity and not words_among(e, {"~setpoint"}),
+        lambda e: is_quantity and not words_among(e, SECONDARY),
         lambda e: is_one and words_among(e, earlier_keys),
     ]
     for preference in preferences:

@@ -81,8 +81,10 @@ def _with_their_tags(
     """Add the tests that have no comparing word, and tell what each is a test of."""
     if not any_has(slots.tokens, "premise"):  # there, "the total is 0" is a claim
         thresholds = thresholds + conditions.read_equalities(slots.tokens)
-    for threshold in thresholds:
+    for earlier, threshold in zip([None, *thresholds], thresholds, strict=False):
         conditions.attach(threshold)
+        if earlier and threshold.first.neighbour(-1, past=("and", "stop", "skip")) is earlier.last:
+            threshold.tag = earlier.tag  # "above 2 and below 8"
         threshold.tag = threshold.tag or subject.tag_by_unit(threshold, names, context.index)
     tested = {threshold.tag for threshold in thresholds}
     return thresholds + states.read_states(slots.tokens, names, tested, context.index)

@@ -142,7 +142,12 @@ def _at_an_edge(word: Token, unit: Token, tokens: list[Token], timeline: Timelin
         return timeline.whole(
             timeline.shift(timeline.now, -word.has("last"), length.unit), length.unit
         )
-    if name == "day" and any_has(tokens, "cmp", "post", "run", "test") and not unit.near(1, "data"):
+    if (
+        name
+        and word.has("first", "last")
+        and any(t.has("run") or (t.used and t.has("cmp", "post", "test")) for t in tokens)
+        and not unit.near(1, "data")
+    ):
         return None  # "the first day above 30" asks which day that was
     data = (timeline.first, timeline.end)
     if is_of_the_data and name in ("day", "month", "year"):

@@ -91,11 +91,11 @@ def _is_range(start: Point, end: Point) -> bool:
         return False
     if not (start.has_clock or "day" in start.names) and not joints[0].has("hyphen"):
         others = (*start.first.walk(-1), *end.last.walk(1))
-        if (
-            any_has(others, "trend")
-            or (not opener and any_has(start.first.walk(-1), "compare"))
-            or (is_between and any_has(others, "compare"))
-        ):
+        is_change = any_has(others, "trend") or (
+            any_has(others, "lean") and any_has(others, "ask=share")
+        )
+        comparing = others if is_between else () if opener else start.first.walk(-1)
+        if is_change or any_has(comparing, "compare"):
             use(opener, closer, joints[0])
             return False  # "compare March to April", "the change from March to April"
     use(opener, closer, *passed)

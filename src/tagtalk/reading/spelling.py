@@ -2,97 +2,124 @@
 
 import unicodedata
 
-from tagtalk.reading.name_index import NameIndex
+from tagtalk.reading import hangul
+from tagtalk.reading.name_index import NameIndex, whole_key
 from tagtalk.reading.tokens import Token
 from tagtalk.reading.vocabulary import Vocabulary, for_names, is_cjk, key_of
 
-SHORTEST_TYPO = 5
+SHORTEST_WORD = 4
+LONG_WORD = 8
+FEWEST_CONSONANTS = 3
 
 
 def connect(token: Token, vocabulary: Vocabulary, index: NameIndex) -> None:
-    if token.number is not None or token.has("literal", "mark"):
+    if token.has("number", "literal", "mark"):
         return
     word = key_of(token.text)
-    if token.has("glue") and is_cjk(word):
+    if token.has("glue") and is_cjk(word):  # a particle names nothing
         token.keys, token.exact = (), frozenset()
         return
+    if token.exact and whole_key(word) in index.aliases:  # the user's meaning overrules ours
+        token.roles, token.keys = {}, ()
+        return
+    if token.is_unknown and "concept" in (roles := for_names().roles(word)):
+        token.roles = dict(roles)  # another language's word for a quantity
     keys = [key for key in (*token.keys, *vocabulary.uninflected(word)) if key in index.postings]
-    if token.is_unknown and (roles := for_names().roles(word)).keys() & {"concept"}:
-        token.roles = dict(roles)
-    if not keys and not token.exact and not token.has("glue"):
-        is_loose = token.is_unknown or token.has("concept", "plain")
-        keys = _abbreviations(word, index) if is_loose else []
-        if not keys and token.is_unknown:
-            keys = _mend(token, word, vocabulary, index)
+    if not (keys or token.exact or token.has("glue")):
+        if token.is_unknown or token.has("concept", "plain"):
+            keys = _abbreviations(word, index)
+        if token.is_unknown and not keys:
+            keys = _mend(
+                token, _heard(word, index) or _misspelt(word, vocabulary, index), vocabulary, index
+            )
     if keys and word.endswith("s") and word not in index.postings:
         token.roles["plural"] = ""
-    concepts = (token.get("concept") or "").split(",")
-    keys += [f"~{concepts[0]}"] * (f"~{concepts[0]}" in index.postings)
-    names_a_label = any(
-        index.entities[i].kind in ("value", "column") for i in index.matching(tuple(keys))
-    )
-    if not (names_a_label or any(map(index.names_series, keys))):
-        keys += index.key_for(concepts)
-    keys += [f"={word}"] * (f"={word}" in index.postings)
+    keys += _by_meaning(token, keys, index)
+    keys += [f"={word}"] * (f"={word}" in index.postings)  # one of a tag's states
     token.keys = tuple(dict.fromkeys(keys))
+
+
+def _by_meaning(token: Token, keys: list[str], index: NameIndex) -> list[str]:
+    """A word's later meanings apply only if nothing has its first: "energy" may then be power."""
+    concepts = (token.get("concept") or "").split(",")
+    found = [f"~{concepts[0]}"] * (f"~{concepts[0]}" in index.postings)
+    matched = (index.entities[place] for place in index.matching((*keys, *found)))
+    if any(entity.is_series or entity.kind != "table" for entity in matched):
+        return found
+    # "Rentals" or "visitors" is what a tag that is just called "count" counts.
+    return found + index.key_for([*concepts, *["count"] * token.has("counted_thing")])
 
 
 def _abbreviations(word: str, index: NameIndex) -> list[str]:
     """Catalog words that shorten this one (cond, dschg), or that it shortens (turb)."""
-    if len(word) < 4 or not word.isascii() or not word.isalpha():
+    if len(word) < SHORTEST_WORD or not (word.isascii() and word.isalpha()):
         return []
-    known = for_names()
 
     def shortens(short: str, long: str) -> bool:
-        letters = iter(long)
-        is_skeleton = not set(short[1:]) & set("aeiou") and all(c in letters for c in short)
-        is_start = long.startswith(short)
+        letters, roles = iter(long), for_names().roles(short)
+        is_skeleton = set(short[1:]).isdisjoint("aeiou") and all(c in letters for c in short)
+        is_a_word = bool(roles) and "plain" not in roles
         return (
-            (is_start or is_skeleton)
-            and len(long) > len(short) + 1
-            and (not known.roles(short) or "plain" in known.roles(short))
+            (long.startswith(short) or is_skeleton) and len(long) > len(short) + 1 and not is_a_word
         )
 
+    alike = (key for key in index.spellings if key[0] == word[0])
+    return [key for key in alike if shortens(key, word) or shortens(word, key)]
+
+
+def _heard(word: str, index: NameIndex) -> list[str]:
+    """Catalog words in the other script that sound like this one."""
+    is_korean = hangul.is_hangul(word)
+    if not (is_korean or word.isascii()):
+        return []
+    others = [
+        key for key in index.spellings if (key.isascii() if is_korean else hangul.is_hangul(key))
+    ]
+    spelt = hangul.romanised(word) if is_korean else word
+    same = [key for key in others if spelt == (key if is_korean else hangul.romanised(key))]
+    if same or not is_korean or len(hangul.consonants(word)) < FEWEST_CONSONANTS:
+        return same
+    # Too loose for label values, where it would take one town for another.
     return [
-        key
-        for key in index.spellings
-        if key[0] == word[0] and (shortens(key, word) or shortens(word, key))
+        k
+        for k in others
+        if hangul.consonants(k) == hangul.consonants(word) and index.names_series(k)
     ]
 
 
-def _mend(token: Token, word: str, vocabulary: Vocabulary, index: NameIndex) -> list[str]:
-    """Take a word as a slip of the finger only if exactly one known word is that close."""
+def _misspelt(word: str, vocabulary: Vocabulary, index: NameIndex) -> list[str]:
+    """The nearest words of the catalog, or else of the language."""
+    if not word.isalpha() or len(word) < SHORTEST_WORD - is_cjk(word):
+        return []
+    # One station is often a letter away from another, so label values need a longer word.
+    names = (key for key in index.spellings if len(word) > 6 or index.names_series(key))
+    words = (other for other, roles in vocabulary.words.items() if "write" not in roles)
+    for pool in (names, words):
+        slips = {other: n for other in pool if other.isalpha() and (n := _slips(word, other))}
+        if slips:
+            return [other for other, count in slips.items() if count == min(slips.values())]
+    return []
+
+
+def _slips(word: str, other: str) -> int:
+    """How many slips of the finger make one of the other; 0 if it is no slip."""
     from rapidfuzz.distance import OSA
 
-    letters = unicodedata.normalize("NFD", word)  # a Korean slip is one letter of a syllable
-    if not word.isalpha() or len(word) < (3 if is_cjk(word) else SHORTEST_TYPO - 1):
-        return []
-    allowed = 2 if len(word) >= 9 else 1
+    typed, meant = (unicodedata.normalize("NFD", text) for text in (word, other))  # Korean letters
+    if typed[0] != meant[0] or len(other) < (2 if is_cjk(word) else SHORTEST_WORD):
+        return 0
+    # In a short word, a changed letter often makes another word: stock, stuck.
+    is_short = len(word) == SHORTEST_WORD or len(word) == len(other) < LONG_WORD
+    if is_short and not is_cjk(word) and sorted(word) != sorted(other):
+        return 0
+    count = OSA.distance(typed, meant)
+    return count if count <= 1 + (len(word) > LONG_WORD) else 0
 
-    def is_close(other: str) -> bool:
-        spelt = unicodedata.normalize("NFD", other)
-        if spelt[0] != letters[0] or len(other) < (2 if is_cjk(word) else SHORTEST_TYPO - 1):
-            return False
-        if len(word) < SHORTEST_TYPO and not is_cjk(word):
-            return sorted(other) == sorted(word)  # in a short word, only swapped letters
-        if len(other) == len(word) < 8 and not is_cjk(word) and sorted(other) != sorted(word):
-            return False  # another letter often makes another word: stock, stuck
-        return OSA.distance(letters, spelt, score_cutoff=allowed) <= allowed
 
-    # One station is often a letter away from another, so label values need a longer word.
-    names = [
-        key
-        for key in index.spellings
-        if is_close(key)
-        and (len(word) > 6 or any(index.entities[i].kind != "value" for i in index.postings[key]))
-    ]
-    words = [other for other in vocabulary.words if " " not in other and is_close(other)]
-    close = names or [other for other in words if "write" not in vocabulary.words[other]]
-    nearest = min((OSA.distance(word, other) for other in close), default=0)
-    close = [other for other in close if OSA.distance(word, other) == nearest]
-    meanings = {repr(vocabulary.roles(other)) + repr(index.postings.get(other)) for other in close}
-    if len(meanings) != 1:
+def _mend(token: Token, meant: list[str], vocabulary: Vocabulary, index: NameIndex) -> list[str]:
+    """Read the token as another word, if all the candidates mean the same."""
+    if len({repr((vocabulary.roles(word), index.postings.get(word))) for word in meant}) != 1:
         return []
-    token.roles = {**vocabulary.roles(close[0]), "mended": close[0]}
-    token.exact = frozenset(index.whole.get(close[0], ()))
-    return close[:1] if names else []
+    token.roles = {**vocabulary.roles(meant[0]), "mended": meant[0]}
+    token.exact = frozenset(index.whole.get(meant[0], ()))
+    return meant[:1] if meant[0] in index.postings else []

@@ -28,7 +28,10 @@ def read_states(
             if flag:
                 use(token)
                 found += _test(token, flag) if flag.name not in tested else []
-    is_filter = len(names.series) > len(named) and any_has(tokens, "restrict", "with")
+    is_beside = any_has(tokens, "op", "view", "compare")  # "plot the flow with Running"
+    is_filter = len(names.series) > len(named) and any_has(
+        tokens, "restrict", *["with"] * (not is_beside)
+    )
     for mention in (
         named if is_filter or any_has(tokens, *_TIMING) else ()
     ):  # "how long was Door_Open"
@@ -39,7 +42,7 @@ def read_states(
                 _negated(Threshold("=", 1, mention.tokens[0], mention.tokens[-1], tag=name))
             )
     amounts = (m for m in names.series if m not in named and m.found[0].name not in tested)
-    return found + [test for mention in amounts for test in _presence(mention, tokens, names)]
+    return found + [test for mention in amounts for test in _presence(mention, tokens)]
 
 
 def _is_flag(entity: Entity) -> bool:
@@ -110,7 +113,7 @@ def _value(token: Token, flag: Tag) -> float | None:
     return float((wanted == "1") != is_inverted)
 
 
-def _presence(mention: Mention, tokens: list[Token], names: Names) -> list[Threshold]:
+def _presence(mention: Mention, tokens: list[Token]) -> list[Threshold]:
     """ "Days with no production" and "when it rained" test an amount against zero."""
     first, last, entity = mention.tokens[0], mention.tokens[-1], mention.found[0]
     is_amount = any("+additive" in word.keys for word in entity.words) and len(mention.found) == 1
@@ -120,13 +123,11 @@ def _presence(mention: Mention, tokens: list[Token], names: Names) -> list[Thres
     lacking = governor(first, verb or last, "not", "exclude", "none", past=("glue", "skip"))
     lacking = lacking or (verb and verb.touches(-1, "not"))
     is_day = last.precedes("span") and last.has("occurs")  # "rainy days"
-    is_filter = first.near(-1, "restrict", "with", past=("glue", "pronoun", "yesno")) and (
-        len(names.series) > 1 or any_has(tokens, *_TIMING)
-    )
+    opener = first.near(-1, "while", "with", past=("glue", "pronoun", "yesno"))
+    is_filter = opener is not None and opener.follows("span", "noun")  # "days with rain"
+    is_filter |= opener is not None and last.has("occurs")  # "when it rained"
     is_counted = last.has("occurs") and any_has(tokens, *_TIMING)
-    if not (
-        lacking or verb or is_day or is_counted or (is_filter and not first.near(-1, "ask", "stat"))
-    ):
+    if not (lacking or verb or is_day or is_counted or is_filter):
         return []
     use(lacking, verb)
     return [Threshold("=" if lacking else ">", 0, first, last, tag=entity.name)]

@@ -20,14 +20,24 @@ _EXCUSES = ("glue", "skip", "quiet", "top", "lean", "compare", "op", "and", "all
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "compare")
 _FILTERING = ("restrict", "exclude", "with", "in", "and", "compare", "of")
 _NOT_OF_ITS_OWN = frozenset(
-    {"counter_name", "plural", "inflected", "mended", "also", "aside", "rate"}
+    {
+        "counter_name",
+        "counted_thing",
+        "unwanted",
+        "plural",
+        "inflected",
+        "mended",
+        "also",
+        "aside",
+        "rate",
+    }
 )
 
 
 def is_stray(token: Token) -> bool:
     """Unknown, or the name of a quantity or part that nothing in the data has."""
     own = token.roles.keys() - _NOT_OF_ITS_OWN
-    is_quantity = token.has("quantity") and not token.has("plain", "stat", "unit", "ask")
+    is_quantity = token.has("quantity") and not token.has("plain", "stat", "unit", "ask", "skip")
     return token.number is None and (is_quantity or own <= {"concept"})
 
 

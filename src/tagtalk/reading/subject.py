@@ -6,7 +6,7 @@ from tagtalk.domain.request import Condition, Period
 from tagtalk.reading.conditions import Threshold
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.name_index import Entity, NameIndex
-from tagtalk.reading.names import Names, which_of
+from tagtalk.reading.names import SECONDARY, Names, which_of
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token, any_unused, between, governor, negation_of, unused, use
 
@@ -163,5 +163,5 @@ def _likeliest(found: list[Entity], token: Token, context: Context) -> list[Enti
 
     earlier = [entity for entity in found if entity.name in context.tags]
     bare = [e for e in found if sum(not word.is_plain for word in e.words) == 1]
-    measured = [entity for entity in found if entity not in having("~setpoint")]
+    measured = [e for e in found if not any(word.keys & SECONDARY for word in e.words)]
     return earlier or having(f"~{token.get('concept')}") or bare or measured or found

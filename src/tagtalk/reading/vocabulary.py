@@ -3,7 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from importlib.resources import files
@@ -56,6 +56,7 @@ class Vocabulary:
     suffixes: dict[str, dict[str, str]] = field(default_factory=dict)  # only after another word
     stems: dict[str, dict[str, str]] = field(default_factory=dict)  # take any conjugation
     suffix_stems: dict[str, dict[str, str]] = field(default_factory=dict)
+    in_names: dict[str, dict[str, str]] = field(default_factory=dict)
     inflections: list[tuple[str, str]] = field(default_factory=list)  # ending, and what it hides
     script: str = ""
     script_is_borrowed: bool = False
@@ -81,6 +82,13 @@ def language_codes() -> tuple[str, ...]:
     return tuple(sorted(name.removesuffix(".toml") for name in names if name.endswith(".toml")))
 
 
+def _entries(table: dict[str, str]) -> Iterator[tuple[str, dict[str, str]]]:
+    for meaning, listed in table.items():
+        roles = {name: value for name, _, value in (r.partition("=") for r in meaning.split())}
+        for phrase in filter(None, map(str.strip, re.split(r",\s", listed))):
+            yield phrase, roles
+
+
 @cache
 def _load(language: str) -> Vocabulary:
     source = files("tagtalk.reading") / "languages" / f"{language}.toml"
@@ -91,17 +99,12 @@ def _load(language: str) -> Vocabulary:
     for rule in data.get("inflections", ()):
         ending, _, hidden = rule.partition("=")
         found.inflections.append((ending, hidden))
-    for meaning, listed in data["words"].items():
-        roles = {name: value for name, _, value in (r.partition("=") for r in meaning.split())}
-        for phrase in filter(None, map(str.strip, re.split(r",\s", listed))):
-            is_suffix = phrase[0] == "-" and is_cjk(phrase[1:])
-            tables = (
-                (found.suffixes, found.suffix_stems) if is_suffix else (found.words, found.stems)
-            )
-            key = key_of(phrase[is_suffix:].removesuffix("*"))
-            known = tables[phrase.endswith("*")].setdefault(key, {})
-            for name, value in roles.items():
-                known.setdefault(name, value)
+    for phrase, roles in _entries(data["words"]):
+        is_suffix = phrase[0] == "-" and is_cjk(phrase[1:])
+        tables = (found.suffixes, found.suffix_stems) if is_suffix else (found.words, found.stems)
+        table, key = tables[phrase.endswith("*")], key_of(phrase[is_suffix:].removesuffix("*"))
+        table[key] = roles | table.get(key, {})
+    found.in_names = dict(_entries(data.get("in_names", {})))
     return found
 
 
@@ -112,6 +115,7 @@ def vocabulary(*languages: str) -> Vocabulary:
     for part in map(_load, languages):
         merged.words |= part.words
         merged.suffixes |= part.suffixes
+        merged.in_names |= part.in_names
         merged.stems |= part.stems
         merged.suffix_stems |= part.suffix_stems
         merged.inflections += part.inflections

@@ -154,6 +154,9 @@ class Draft:
             return
         every = self.entities
         candidates = [entity for entity in every if not entity.tag.is_state] or every
+        amounts = [entity for entity in candidates if self._adds_up(entity)]
+        if len(amounts) == 1 and self.asks("howmuch") and set(self.stats) <= {"sum"}:
+            candidates = amounts  # "how many went through", where only one tag is an amount
         if len({entity.tag.name for entity in candidates}) == 1:
             self.tags = [candidates[0].tag.name] * (len(every) > len(candidates))
         elif len(every) > most:

@@ -4,9 +4,7 @@ from tagtalk.analyst.composer.draft import LENGTHS, Draft, Unsure
 
 SEVERAL = 5
 ALL_OF_THEM = 1000
-_MORE_IS_BETTER = frozenset(
-    {"~production", "~energy", "~sales", "~generation", "~efficiency", "~visitor", "~power"}
-)
+_MORE_IS_BETTER = frozenset({"+additive", "+plural", "~efficiency", "~power", "~close"})
 
 
 def group(draft: Draft, ranked: str | None) -> None:
@@ -71,4 +69,5 @@ def judged(draft: Draft, direction: str) -> str:
     if not draft.cue("best", "worst"):
         return direction
     keys = {key for entity in draft.entities for word in entity.words for key in word.keys}
-    return "max" if bool(keys & _MORE_IS_BETTER) == draft.cue("best") else "min"
+    is_wanted = "+unwanted" not in keys and (bool(keys & _MORE_IS_BETTER) or not keys)
+    return "max" if is_wanted == draft.cue("best") else "min"

@@ -1,6 +1,6 @@
 """Conditions that are not filters: a limit that was taught, or a claim about the answer."""
 
-from tagtalk.analyst.composer.draft import MOST_TAGS_UNASKED, Draft, Unsure
+from tagtalk.analyst.composer.draft import Draft, Unsure
 from tagtalk.domain.glossary import Glossary, Limits
 from tagtalk.domain.request import Condition
 from tagtalk.domain.result import Message
@@ -51,7 +51,7 @@ def separate_claims(draft: Draft) -> None:
     is_premise = draft.cue("premise", "never") and not is_grouped
     claimed = draft.own or ([] if draft.tags else draft.conditions)
     if claimed and ((is_checked and is_of_a_figure) or is_premise):
-        draft.need_tag(MOST_TAGS_UNASKED)
+        draft.need_tag()
         draft.conditions = [c for c in draft.conditions if c not in claimed]
         if not (draft.stats or intent.direction) and claimed[0].op[0] in "<>":
-            draft.stats = ["max" if claimed[0].op[0] == ">" else "min"]
+            draft.stats = ["max" if (claimed[0].op[0] == ">") != draft.cue("stays") else "min"]

@@ -21,11 +21,16 @@ def statistic(draft: Draft) -> None:
         ends = _ENDS if draft.cue("both_ends") else [grouping.judged(draft, direction)]
         draft.stats = list(dict.fromkeys([*ends, *(s for s in draft.stats if s in _ENDS)]))
         direction = None
-        grouping.group(draft, None)
+        draft.fields |= {"by": [], "every": None}
     else:
         # In "the average on days when it rained", the days are not what is asked for.
         is_listed = direction or draft.view or (draft.cue("show") and draft.cue("several"))
-        is_filtered = draft.conditions or draft.subject.labels or draft.slots.periods
+        is_filtered = (
+            draft.conditions
+            or draft.subject.labels
+            or draft.slots.periods
+            or set(draft.stats) <= {"first", "last"}
+        )
         if intent.ranked and not (is_listed or intent.lean or (draft.stats and is_filtered)):
             raise Unsure
         grouping.group(draft, intent.ranked if is_listed else None)
@@ -120,16 +125,13 @@ def _direction(draft: Draft) -> str | None:
 def _is_one_reading(draft: Draft, direction: str) -> bool:
     """Whether the highest sample is meant, rather than the day, station or tag that is highest."""
     intent = draft.intent
-    if (
-        intent.places
-        or intent.groups
-        or intent.every
-        or intent.column
-        or draft.cue("several", "rank")
-    ):
+    if intent.places or intent.groups or intent.every or draft.cue("several", "rank"):
         return False
-    if draft.has_open_owners and grouping.asks_for_an_owner(draft):
-        return False
+    is_of_samples = set(draft.stats) <= {direction} and not draft.is_additive
+    if intent.column or (draft.has_open_owners and grouping.asks_for_an_owner(draft)):
+        return is_of_samples and (intent.ranked == "day" or draft.asks("when"))  # where and when
+    if intent.ranked == "clockhour":
+        return is_of_samples and draft.asks("when")
     if not intent.ranked:
         is_among_several = (
             draft.noun("tag", "table") and len(draft.entities) + len(draft.tables) > 2
