@@ -45,6 +45,8 @@ HEALTHY = {
     "noisier when on": lambda seed: switched(330, seed) * (50 + noise(seed)) + noise(9) / 5,
     "soft starts": lambda seed: softened(50.0 * switched(300, seed)) + 0.5 * noise(seed),
     "inrush": lambda seed: with_inrush(switched(400, seed) * (50 + noise(seed))),
+    "noise in proportion": lambda seed: (12 + DAILY) * (1 + 0.05 * noise(seed)),
+    "daily counts": lambda seed: np.random.default_rng(seed).poisson(11 + DAILY),
     "flag": lambda seed: switched(1500, seed),
     "counter": lambda seed: (5 + noise(seed)).round().cumsum(),
     "counter with resets": lambda seed: (5 + noise(seed)).round().cumsum() % 6000,
@@ -158,6 +160,12 @@ def test_a_switched_machine_still_shows_a_spike_while_it_runs():
     on = switched(300, 0)
     at = int(np.flatnonzero(on)[100])
     assert events(on * (50 + noise()) + 15 * during(at, at + 1)) == [("spike", at, at)]
+
+
+@pytest.mark.parametrize("level", [12 + DAILY, np.exp(INDEX / 1200)], ids=["daily", "growing"])
+def test_noise_that_grows_with_the_level_hides_no_spike_and_makes_none(level):
+    values = level * (1 + 0.03 * noise() + 0.4 * during(3480, 3481))
+    assert events(values) == [("spike", 3480, 3480)]
 
 
 def test_a_counter_is_judged_by_its_rise():

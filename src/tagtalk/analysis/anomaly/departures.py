@@ -9,6 +9,7 @@ from tagtalk.analysis.anomaly.shape import Shape
 from tagtalk.analysis.anomaly.yardstick import (
     is_a_state,
     limits_for,
+    loudness_by_level,
     running_mean,
     running_median,
     state_ranges,
@@ -28,12 +29,13 @@ def departures(
     parts = [part for part in np.split(readings.mean - shape.swing, breaks) if part.size]
     # A machine with a timetable is unusual when it runs at the wrong time.
     ordinary = [] if shape.follows_the_clock else state_ranges(readings)
+    loudness = loudness_by_level(readings.mean, shape.swing)
     for window in (w for w in WINDOWS if w == 1 or 40 * w <= count):
         reach = min(BASELINE * window, count // 3)
         usual = np.concatenate([running_median(part, reach) for part in parts]) + shape.swing
         extreme, furthest = _extremes(readings, usual)
         away = furthest if window == 1 else readings.mean - usual
-        smooth = running_mean(away, window)
+        smooth = running_mean(away / loudness, window)
         slack = np.concatenate([_slack_at_the_ends(part, reach) for part in parts])
         limits = limits_for(smooth, window, floor) + slack
         for sign in (1, -1):

@@ -9,6 +9,7 @@ import numpy as np
 
 from tagtalk.analysis.anomaly.events import Floats, Readings, runs_of
 
+BANDS = 8  # of the level, each with its own noise
 BLOCKS = 40
 EVERYDAY = 0.82  # the quantile of the blocks' maxima that counts as an everyday peak
 MARGIN = 1.6  # times the everyday peak
@@ -54,6 +55,24 @@ def _record(values: Floats, window: int) -> Floats:
     """The highest value so far, leaving out the run-up to each reading."""
     lag = min(max(len(values) // (2 * BLOCKS), 2 * window), len(values) - 1)
     return np.concatenate([np.zeros(lag), np.maximum.accumulate(values)[:-lag]])
+
+
+def loudness_by_level(values: Floats, swing: Floats) -> Floats:
+    """How much noisier than on average each reading should be, if noise grows with the level."""
+    plain, level = np.ones(len(values)), values - swing
+    if len(values) < 30 * BANDS:
+        return plain
+    # The level is a slow one, so that a fault cannot excuse itself by raising it.
+    usual = running_median(level, len(values) // 5) + swing
+    jumps = np.abs(np.diff(level, prepend=level[1]))
+    bands = np.array_split(np.argsort(usual, kind="stable"), BANDS)
+    centres, noises = np.array([(usual[b].mean(), np.median(jumps[b])) for b in bands]).T
+    if centres[-1] <= 3 * abs(centres[0]) or noises[-1] <= 3 * noises[0]:
+        return plain
+    if np.corrcoef(centres, noises)[0, 1] < 0.95:
+        return plain
+    slope, offset = np.polyfit(centres, noises, 1)
+    return np.asarray(np.maximum((offset + slope * usual) / noises.mean(), 1))
 
 
 def is_a_state(values: Floats, usual: float, reached: float) -> bool:
