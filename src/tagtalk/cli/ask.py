@@ -37,7 +37,9 @@ def ask(
 ) -> None:
     """Answer a question, and any follow-ups, then exit."""
     from tagtalk.cli.opening import opened
+    from tagtalk.cli.without_pandas import keep_arrow_from_importing_pandas
 
+    keep_arrow_from_importing_pandas()
     failed = False
     with opened(data, source, options) as workspace:
         chat = workspace.chat(model)
