@@ -158,7 +158,11 @@ def _score(case: Case, workspace: Workspace, model: str) -> Score:
     chat = workspace.chat(model)
     for question in case.turns:
         began = time.perf_counter()
-        answer = chat.ask(question)
+        try:
+            answer = chat.ask(question)
+        except Exception as error:  # one question must not cost the whole run
+            answer = Answer(question, repr(error), "failed", "en", "basic", "rules")
+            break
     seconds = time.perf_counter() - began
     kinds = [artifact["kind"] for artifact in answer.artifacts]
     return Score(case, answer, case.expect.judge(answer.outcome, answer.text, kinds), seconds)

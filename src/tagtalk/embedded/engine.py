@@ -25,7 +25,7 @@ MOST_SAVED_PREFIXES = 4  # about 100 MB each, and an upgrade may leave one behin
 LONGEST_CALL_SECONDS = 300  # a slow processor reading a long question
 _PREFIX_STEPS = 10
 
-Progress = Callable[[float], None]  # it may raise to stop the work
+Progress = Callable[[float], None]  # told how much of the prefix is read; may raise to stop
 
 
 class ModelFailed(TagtalkError):
@@ -77,9 +77,11 @@ class Engine:
         finally:
             self.is_held_back = False
 
-    def complete(self, tail: str, most_tokens: int, grammar: str = "") -> Completion:
+    def complete(
+        self, tail: str, most_tokens: int, grammar: str, progress: Progress = lambda fraction: None
+    ) -> Completion:
         """The likeliest continuation of the prefix and `tail` that the GBNF grammar allows."""
-        with self._running():
+        with self._running(progress):
             reply = self._post(
                 "/completion",
                 prompt=self._prefix + tail,
@@ -102,7 +104,7 @@ class Engine:
                 process.kill()
 
     @contextmanager
-    def _running(self, progress: Progress = lambda fraction: None) -> Iterator[None]:
+    def _running(self, progress: Progress) -> Iterator[None]:
         with self._lock:
             try:
                 if self._process is None or self._process.poll() is not None:

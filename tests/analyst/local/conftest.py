@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-import tagtalk
+from tagtalk.chat import Workspace
 from tagtalk.embedded.engine import Completion, Engine, Piece
 
 
@@ -13,7 +13,7 @@ class ScriptedEngine:
     def __init__(self):
         self.odds, self.tails = {}, []
 
-    def complete(self, tail, most_tokens, grammar):
+    def complete(self, tail, most_tokens, grammar, progress):
         self.tails.append(tail)
         pieces = []
         for lead, options in re.findall(r'(?:("\\n.*?:") )?\((.*?)\)', grammar):
@@ -41,7 +41,12 @@ def files(tmp_path_factory):
     return folder
 
 
+@pytest.fixture(scope="module")
+def workspace(files):
+    with Workspace([files / "pump.csv"], tz="UTC", home=files) as workspace:
+        yield workspace
+
+
 @pytest.fixture
-def chat(files):
-    with tagtalk.connect(files / "pump.csv", tz="UTC", model=f"local:{files}/model.gguf") as chat:
-        yield chat
+def chat(workspace, files):
+    return workspace.chat(f"local:{files}/model.gguf")

@@ -3,10 +3,16 @@
 The unread words are invented, so that the rules will never learn them.
 """
 
+import asyncio
+import threading
+import time
+
 import pytest
 
 import tagtalk
 from tagtalk.analyst.local import meanings
+from tagtalk.domain.errors import Stopped
+from tagtalk.embedded.engine import Engine
 
 EVERY_REPLY = (*meanings.HARMLESS, *meanings.SYNONYMS)
 
@@ -76,6 +82,8 @@ def test_a_filter_or_a_name_is_never_dropped_or_swapped_whatever_the_model_says(
     for reply in (*EVERY_REPLY, "Pressure"):
         model.odds = {reply: 1.0}
         assert chat.ask(question).outcome == "clarify", reply
+        if not model.tails:
+            break  # it is not even asked
 
 
 @pytest.mark.parametrize(
@@ -110,6 +118,31 @@ def test_the_model_sees_no_name_and_no_markup(chat, model):
     model.odds = {"verb": 0.95}
     chat.ask('how high did the Pressure zorble "{}"')
     assert model.tails == [' how high did the X zorble\n"zorble" is:']
+
+
+def test_stopping_a_question_stops_the_reading_of_the_examples(chat, monkeypatch):
+    began, stopped = threading.Event(), threading.Event()
+
+    def read_for_long(engine, tail, most_tokens, grammar, progress):
+        began.set()
+        with pytest.raises(Stopped):
+            for _ in range(1000):
+                progress(0)
+                time.sleep(0.01)
+        stopped.set()
+        raise Stopped
+
+    async def ask():
+        return [event async for event in chat.stream("how high did the pressure zorble")]
+
+    async def ask_and_stop():
+        asking = asyncio.create_task(ask())
+        await asyncio.to_thread(began.wait, 30)
+        asking.cancel()
+
+    monkeypatch.setattr(Engine, "complete", read_for_long)
+    asyncio.run(ask_and_stop())
+    assert stopped.is_set()
 
 
 def test_a_model_that_cannot_load_leaves_the_question_back_and_says_why(chat):

@@ -50,5 +50,7 @@ def _shortens(short: str, word: str) -> bool:
     """Its start ("correl"), or its letters with few of the vowels ("btwn")."""
     if not _SHORTEST_ABBREVIATION <= len(short) < len(word) or short[0] != word[0]:
         return False
+    if word == f"{short}ed":
+        return False  # "link" is a word of its own
     letters, vowels = iter(word), sum(letter in "aeiou" for letter in short[1:])
     return word.startswith(short) or (4 * vowels <= len(short) and all(c in letters for c in short))

@@ -8,7 +8,7 @@ from tagtalk.reading.vocabulary import is_cjk
 
 # A word with no role but these names something, or is a form of a word that is not known.
 _NOUN_ROLES = frozenset({"concept", "quantity", "also", "plural", "inflected", "mended"})
-_LIGHT_ROLES = frozenset({"glue", "skip", "is", "counter", "plain"})
+_LIGHT_ROLES = frozenset({"glue", "skip", "is", "request", "purpose", "counter", "plain"})
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ so every name, period and number still comes from the user's own words.
 
 import asyncio
 import math
+import threading
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -16,8 +17,9 @@ from tagtalk.analyst.local import prompt
 from tagtalk.analyst.local.gaps import Gap, gaps_in
 from tagtalk.analyst.local.rereading import Rereader
 from tagtalk.analyst.rules import Plan
+from tagtalk.domain.errors import Stopped
 from tagtalk.domain.result import Message
-from tagtalk.embedded.engine import Engine, ModelFailed, shared_engine
+from tagtalk.embedded.engine import Engine, ModelFailed, Progress, shared_engine
 from tagtalk.reading.context import Context
 from tagtalk.reading.slots import Slots
 
@@ -34,7 +36,7 @@ class LocalPlanner:
     def engine(self) -> Engine:
         return shared_engine(self.weights, prompt.PREFIX)
 
-    def can_help(self, plan: Plan, context: Context, earlier: Slots | None = None) -> bool:
+    def can_help(self, plan: Plan, context: Context, earlier: Slots | None) -> bool:
         """Whether to ask the model. If code would accept nothing that it could say, it is not."""
         if self.is_optional and (not self.weights.is_file() or self.engine.is_held_back):
             return False
@@ -42,21 +44,29 @@ class LocalPlanner:
 
     async def plan(self, abstention: Plan, context: Context, earlier: Slots | None) -> Plan:
         """A plan with a request, or else the abstention."""
-        rereader = Rereader(abstention.slots, context, earlier)
+        rereader, is_over = Rereader(abstention.slots, context, earlier), threading.Event()
+
+        def stop_if_over(fraction: float) -> None:
+            if is_over.is_set():  # or Ctrl-C would wait for a new model to read all its examples
+                raise Stopped
+
         try:
-            confidence, found = await asyncio.to_thread(self.likeliest, rereader)
+            confidence, found = await asyncio.to_thread(self._likeliest, rereader, stop_if_over)
         except ModelFailed as failure:
             assert abstention.reply
             abstention.reply.warnings.append(Message("local.failed", reason=str(failure)))
             return abstention
+        finally:
+            is_over.set()
         return found if found and confidence >= LEAST_CONFIDENCE else abstention
 
-    def likeliest(self, rereader: Rereader) -> tuple[float, Plan | None]:
+    def _likeliest(self, rereader: Rereader, progress: Progress) -> tuple[float, Plan | None]:
         """The plan that passes the checks, with the summed odds of all replies that lead to it."""
         if not (gaps := gaps_in(rereader)):
             return 0, None
         tail, grammar = prompt.tail_for(rereader.slots, gaps), prompt.grammar_for(gaps)
-        odds = prompt.odds_of(self.engine.complete(tail, prompt.MOST_TOKENS, grammar), gaps)
+        reply = self.engine.complete(tail, prompt.MOST_TOKENS, grammar, progress)
+        odds = prompt.odds_of(reply, gaps)
         weighed: dict[str, tuple[float, Plan | None]] = {}
         for choice in product(*map(_likely_replacements, gaps, odds)):
             words = {gap.phrase: words for gap, (words, _) in zip(gaps, choice, strict=True)}

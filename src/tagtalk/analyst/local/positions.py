@@ -9,15 +9,15 @@ from typing import Literal
 from tagtalk.analyst.local.phrases import Phrase
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import Token
+from tagtalk.reading.tokens import Token, any_has
 
 # filter: it narrows the question or is its subject. Only its own longer spelling may replace it.
-# name: it qualifies a name. A synonym may replace it too, as "highest" does in "steepest price".
+# name: it qualifies a name or a statistic. A synonym may replace it, as in "steepest price".
 # free: it may also be left out.
 # aside: it is outside the question proper. It may be left out, and cannot be what is asked.
 Position = Literal["filter", "name", "free", "aside"]
 
-_RESTRICTING = ("restrict", "exclude")
+_RESTRICTING = ("restrict", "only", "exclude")
 _FILTERING = (
     *_RESTRICTING, "in", "with", "not", "per", "before", "after", "since", "until", "from",
     "between", "last", "first", "this", "next", "previous", "follow", "edge",
@@ -32,7 +32,7 @@ def position_of(phrase: Phrase, slots: Slots, index: NameIndex) -> Position:
     clause = [t for t in slots.tokens if t.clause == phrase.first.clause and not t.has("stop")]
     governor = _governor(phrase, step)
     is_aside = _is_aside(clause, slots)
-    is_purpose = step < 0 and _is_purpose(phrase, governor) and not _has_open_choice(slots, index)
+    is_purpose = _is_purpose(phrase, governor) and not _has_open_choice(slots, index)
     if governor and governor.has(*_FILTERING) and not is_purpose:
         # It does not filter in "we had trouble with the seals", but does in "with the seals, ...".
         rest = [t for t in governor.walk(step) if t in clause and not t.has("glue", "and")]
@@ -43,7 +43,9 @@ def position_of(phrase: Phrase, slots: Slots, index: NameIndex) -> Position:
     names_data = slots.subject.tags or slots.subject.tables or any(c.tag for c in slots.conditions)
     if not (names_data or len(index.series) == 1 or "data" in slots.intent.cues):
         return "filter"  # nothing else says what the question is about
-    return "name" if _is_name(phrase, governor, clause, step) else "free"
+    if _is_noun(phrase, governor):
+        return "filter"
+    return "name" if _qualifies(phrase, governor, clause, step) else "free"
 
 
 def _governor(phrase: Phrase, step: int) -> Token | None:
@@ -68,12 +70,10 @@ def _is_aside(clause: list[Token], slots: Slots) -> bool:
 
 
 def _is_purpose(phrase: Phrase, governor: Token | None) -> bool:
-    """ "For the valuation memo, ..." or "... for the investor meeting", but not "for the dryer"."""
+    """ "For the newsletter, what was ...", but not "what was it for the dryer"."""
     if governor is None or governor.text.lower() != "for" or _is_proper(phrase):
         return False
-    head = phrase.last.after
-    opens_clause = governor.before is None or governor.before.has("stop")
-    return opens_clause or (head is not None and head.has("skip") and not head.used)
+    return governor.before is None or governor.before.has("stop")
 
 
 def _has_open_choice(slots: Slots, index: NameIndex) -> bool:
@@ -96,11 +96,21 @@ def _is_proper(phrase: Phrase) -> bool:
     return any(t.text[0].isupper() and t.before and not t.before.has("stop") for t in phrase.tokens)
 
 
-def _is_name(phrase: Phrase, governor: Token | None, clause: list[Token], step: int) -> bool:
-    if _is_proper(phrase) or any(token.roles.keys() & {"concept"} for token in phrase.tokens):
-        return True
+def _is_noun(phrase: Phrase, governor: Token | None) -> bool:
+    """ "Easter", "the dryer's", "how many patients", "the maximum of the bakery"."""
     following = phrase.last.after
-    following = following.after if following and following.text in ("'s", "-") else following
+    is_owner = phrase.written.endswith("의") or (following is not None and following.text == "'s")
+    is_object = (
+        phrase.language == "en"
+        and governor is not None
+        and (governor.has("ask=howmany", "ask=howmuch") or governor.text.lower() == "of")
+    )
+    return is_owner or is_object or _is_proper(phrase) or any_has(phrase.tokens, "concept")
+
+
+def _qualifies(phrase: Phrase, governor: Token | None, clause: list[Token], step: int) -> bool:
+    following = phrase.last.after
+    following = following.after if following and following.text == "-" else following
     if following and following.has("cmp") and governor and governor.used:
         return False  # a verb: "flow hovered above 5"
     if following and (_is_named(following) or following.has(*_MEASURING, "span", "thing")):
@@ -109,8 +119,8 @@ def _is_name(phrase: Phrase, governor: Token | None, clause: list[Token], step: 
         return any(_is_named(token) for token in phrase.last.walk(1) if token in clause)
     if governor is None:
         return False
-    if governor.has(*_ASKING, "which", "cmp") or governor.text.lower() == "of":
-        return True  # "how many patients", "the maximum of the bakery"
+    if governor.has(*_ASKING, "which", "cmp"):
+        return True  # "the average offshore"
     if _is_named(governor):
         # A verb in "how high did pressure creep", but a part of the name in "mean speed uphill".
         earlier = (t for t in governor.walk(-1) if t in clause and t.has("yesno", *_MEASURING))
