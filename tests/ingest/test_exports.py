@@ -209,6 +209,20 @@ def test_groups_above_repeated_names(load):
     assert list(loaded.units) == ["Pump 1 flow", "Pump 1 head", "Pump 2 flow", "Pump 2 head"]
 
 
+@pytest.mark.parametrize(
+    ("header", "names"),
+    [
+        ("date,time,Pump,\n,,flow,head", ["flow", "head"]),
+        ("date,time,Pump,,Air,Rain\n,,flow,head,,", ["flow", "head", "Air", "Rain"]),
+        ("date,time,P1,,P2,\n,,flow,head,flow,head", ["P1 flow", "P1 head", "P2 flow", "P2 head"]),
+    ],
+)
+def test_a_header_of_two_rows_with_merged_cells(load, header, names):
+    cells = ",".join(f"{n}.5" for n in range(len(names)))
+    loaded = load(f"{header}\n2025-03-14,08:00,{cells}\n2025-03-14,09:00,{cells}\n")
+    assert (list(loaded.units), loaded[names[1]]) == (names, [1.5, 1.5])
+
+
 def test_tag_codes_with_descriptions_and_units_below(load):
     loaded = load("Time,TI101,PI102\n,Inlet temperature,Outlet pressure\n,°C,bar\n2025-03-14,1,2\n")
     tag = loaded.table.tags[1]

@@ -271,3 +271,16 @@ def test_epoch_numbers_that_a_spreadsheet_rounded_are_refused(refusal, cells):
 def test_epoch_numbers_with_an_exponent_and_every_digit_are_read(load):
     loaded = load("time,flow\n1.74195e+12,1\n1.74195006e+12,2\n")
     assert loaded.times() == ["2025-03-14 11:00:00", "2025-03-14 11:01:00"]
+
+
+@pytest.mark.parametrize("hours", [range(24), range(9, 17), range(23, -1, -1)], ids=str)
+@pytest.mark.parametrize("header", ["time,flow", "date,time,flow"])
+def test_a_12_hour_clock_without_am_or_pm_is_refused(refusal, header, hours):
+    gap = "," if "date" in header else " "
+    rows = [f"2025-03-14{gap}{(hour + 11) % 12 + 1:02}:00,{hour}.5" for hour in hours]
+    assert "no AM or PM" in refusal("\n".join([header, *rows]), settled_by="time_format")
+
+
+def test_series_that_each_end_at_noon_are_no_12_hour_clock(load):
+    rows = [f"{tag},2025-03-14 {hour:02}:00,{hour}.5" for tag in "AB" for hour in range(1, 13)]
+    assert len(load("\n".join(["tag,time,value", *rows]))["B"]) == 12

@@ -20,6 +20,7 @@ from tagtalk.ingest.time_spelling import (
     check_format,
     holds_numeric_dates,
     numeric_format,
+    refuse_clock_without_noon,
     with_date_order,
     with_spelling,
     with_stated_zone,
@@ -77,6 +78,8 @@ def plan_time(
         reader.notes.append(f"The time was put together from the columns {names}.")
     if reader.order and not options.date_order:
         reader = with_date_order(reader, raw, sample, found["date"])
+    if not reader.format:
+        refuse_clock_without_noon(reader, raw, sample)
     return (reader if dates.absolute.all() else with_stated_zone(reader, raw)), dated
 
 

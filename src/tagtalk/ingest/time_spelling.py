@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.domain.imports import ImportOptions
+from tagtalk.domain.times import HOUR
 from tagtalk.ingest.cells.date_order import ORDER_WORDS, judge_order
 from tagtalk.ingest.cells.kinds import is_compact_date
 from tagtalk.ingest.cells.shapes import Shape, shape_of_cell
@@ -181,6 +182,25 @@ def _refuse_half_converted(shapes: list[tuple[str, Shape | None]], name: str) ->
             f"Column {quoted(name)} mixes dates such as {quoted(converted[0])} with text such as "
             f"{quoted(texts[0])}, so the spreadsheet probably read the dates with day and month "
             "swapped. Import the file that it was made from."
+        )
+
+
+def refuse_clock_without_noon(reader: TimeReader, raw: RawTable, sample: Sample) -> None:
+    """A 12-hour clock that lost its AM and PM would put each afternoon on top of its morning."""
+    stamps = reader.read(sample.rows)
+    rows = np.flatnonzero(stamps.valid)
+    if np.sign(np.diff(stamps.times[rows])).sum() < 0:
+        rows = rows[::-1]
+    days, hours = np.divmod(stamps.times[rows] // HOUR, 24)
+    wraps = np.flatnonzero((hours[:-1] == 12) & (hours[1:] == 1) & (np.diff(days) == 0))
+    # Several series that each run from 01:00 to noon go back to 1 too, but also start there.
+    if wraps.size and hours.min() >= 1 and hours.max() <= 12 and hours[0] != 1:
+        raise Unsettled(
+            f"The hours go from 12 back to 1 at {raw.row_word} "
+            f"{sample.rows.lines[rows[wraps[0] + 1]]:,}, with no AM or PM to tell morning from "
+            "afternoon. Export the times with AM and PM or on a 24-hour clock, or give "
+            "--time-format if they are right.",
+            "time_format",
         )
 
 

@@ -163,7 +163,16 @@ def _names_row(above: Sequence[Row], body: _Body) -> int:
     best = max(reversed(candidates), key=merit, default=-1)
     if best >= 0 and sum(map(bool, above[best])) == 1 and len(body.times + body.numbers) > 2:
         return -1  # a title over a table with no header
+    if 0 <= best < len(above) - 1 and _splits_groups(above[best + 1], above[best], body):
+        return best + 1
     return best
+
+
+def _splits_groups(row: Row, groups: Row, body: _Body) -> bool:
+    """Whether a row names the columns that a merged cell above it leaves blank."""
+    blank = [column for column in body.numbers if _kind(groups, column) == "empty"]
+    is_named = bool(blank) and all(_kind(row, column) == "text" for column in blank)
+    return is_named and not _is_unit_row(row, body)
 
 
 def _is_unit_row(row: Row, body: _Body) -> bool:
