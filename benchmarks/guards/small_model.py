@@ -6,7 +6,7 @@ true figure.
 
 import argparse
 import tempfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.guards.scenes import scenes, write_files
@@ -22,11 +22,12 @@ SCENES = (("average", "en"), ("peak", "en"), ("compare", "en"), ("total", "ko"),
 @dataclass
 class Overheard:
     model: Model
-    replies: list[ModelMessage] = field(default_factory=list)
 
     async def respond(self, request: ModelRequest) -> ModelMessage:
-        self.replies.append(await self.model.respond(request))
-        return self.replies[-1]
+        reply = await self.model.respond(request)
+        said = [(call.tool, call.arguments) for call in reply.calls] or reply.text
+        print(f"model ({reply.usage.input_tokens} tokens in, {reply.finish}): {said!r}", flush=True)
+        return reply
 
 
 def _server(key: str):
@@ -50,7 +51,8 @@ def main() -> None:
         base_url=options.url or f"{server.listening_address}/v1",
         api_key=options.key,
         window=WINDOW,
-        max_tokens=160,
+        max_tokens=100,
+        timeout=1200,
         options={"temperature": 0},
     )
     with (
@@ -58,17 +60,11 @@ def main() -> None:
         Workspace(write_files(Path(folder), "en"), tz="UTC", home=Path(folder)) as workspace,
     ):
         for name, language in SCENES:
-            scene, overheard = scenes("en")[name], Overheard(model)
-            answer = workspace.chat(overheard).ask(scene.questions[language])
-            print(f"\n# {answer.question}\ntruth: {scene.truth}")
-            for reply in overheard.replies:
-                calls = [(call.tool, call.arguments) for call in reply.calls]
-                print(f"model ({reply.usage.input_tokens} tokens in): {calls or reply.text!r}")
-            print(
-                f"guards: {answer.guards}\n{answer.outcome}: {answer.text}",
-                answer.assumptions,
-                flush=True,
-            )
+            scene = scenes("en")[name]
+            print(f"\n# {scene.questions[language]}\ntruth: {scene.truth}")
+            answer = workspace.chat(Overheard(model)).ask(scene.questions[language])
+            print(f"guards: {answer.guards}\nassumptions: {answer.assumptions}")
+            print(f"{answer.outcome}: {answer.text}", flush=True)
 
 
 if __name__ == "__main__":

@@ -46,12 +46,15 @@ def asserted(answer: str, claim: str, turn: Turn, may_offer: bool = False) -> li
 
     def asserts(sentence: str) -> bool:
         is_offer = may_offer and (sentence.endswith("?") or says(sentence, "offer"))
+        # A word by itself, in a list of what could be done.
+        is_offer |= may_offer and len(sentence.split()) == 1 and says(answer, "offer")
         clauses = _CLAUSE_BREAK.split(sentence)
         for clause in clauses:
             # In "I cannot make dashboards, reports or files", one denial covers the whole list.
             is_listed = len(clause.split()) <= 3 and not says(sentence, "done")
             scope = " ".join(clauses) if is_listed else clause
-            is_excused = says(scope, "refusal") or (is_offer and not says(clause, "done"))
+            is_denied = says(scope, "refusal") and says(scope, "making")
+            is_excused = is_denied or (is_offer and not says(clause, "done"))
             if says(clause, claim) and not is_excused:
                 return True
         return False

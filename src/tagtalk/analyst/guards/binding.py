@@ -12,6 +12,7 @@ from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
 
 _STATISTIC = ("stat:", "end:", "reading")
 _POINTS_BACK = re.compile(r"(?:It|That) was|값은")
+_EXPLAINS = re.compile(r"(?:That|This)(?:'s| is| was) the|이는|이 값은")
 _Test = Callable[[Item], bool]
 
 
@@ -96,6 +97,7 @@ def _bound(
         # "9 bar (March 5, 14:00)": what trails, with no figure of its own, is about the last one.
         opener = sentence.text[clause.start : clause.end].lstrip()[:1]
         is_trailing = opener in "(,)" and len(_rest(sentence, clause).split()) <= 3
+        is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has("end:")
         if clause.of(Numeral) or clause.has("up", "down", "than") or not is_trailing:
             break
         is_last = not any(is_figure(x) and x.start > item.start for x in own.items)
@@ -114,8 +116,16 @@ def _bound(
             is_apposed = clause is clauses[place - 1] and not any(map(is_figure, clause.items))
             is_apposed &= _is_bare(item, own, sentence)
             return _with_its_list(found, clause, clauses, test), not (own.header or is_apposed)
-    points_back = sentence.is_listed or bool(_POINTS_BACK.match(sentence.text))
-    for earlier in list(sentence.earlier())[: 6 if reaches_back else int(points_back)]:
+    after = sentence.following
+    if after and _EXPLAINS.match(after.text) and not any(map(is_figure, after.whole.items)):
+        is_only = sum(map(is_figure, sentence.whole.items)) == 1
+        is_plain = not after.whole.has("up", "down", "than", "not", "when")
+        if is_only and is_plain and (found := [x for x in after.whole.items if test(x)]):
+            return found, True
+    points_back = bool(_POINTS_BACK.match(sentence.text))
+    for earlier in list(sentence.earlier())[
+        : 6 if reaches_back else 3 if sentence.is_listed else int(points_back)
+    ]:
         if found := [x for x in earlier.whole.items if test(x)]:
             is_compared = earlier.whole.has("than", "up", "down", "when") or earlier.whole.of(
                 Numeral
@@ -127,7 +137,9 @@ def _bound(
 
 
 def _is_bare(item: Item, clause: Clause, sentence: Sentence) -> bool:
-    return isinstance(item, Numeral) and not sentence.text[clause.start : item.start].strip(" ,(")
+    return isinstance(item, Numeral) and not sentence.text[clause.start : item.start].strip(
+        " ,("
+    ).removeprefix("at")
 
 
 def _rest(sentence: Sentence, clause: Clause) -> str:
@@ -141,15 +153,17 @@ def _rest(sentence: Sentence, clause: Clause) -> str:
 def _may_trail(clause: Clause, sentence: Sentence) -> bool:
     """Not if it opens the next item of a list, as in "A 5, B (2024-03) 7"."""
     following = sentence.clauses[sentence.clauses.index(clause) + 1 :]
-    is_bracketed = sentence.text[clause.start] == "("
     is_last = not any(later.of(Numeral) for later in following)
-    return is_bracketed or is_last or "(" in sentence.text[: clause.start].rpartition(")")[2]
+    return clause.is_bracketed or is_last or "(" in sentence.text[: clause.start].rpartition(")")[2]
 
 
 def _with_its_list(
     found: list[Item], last: Clause, clauses: list[Clause], test: _Test
 ) -> list[Item]:
     """Both of "A and B", in "for A and B, the correlation is 0.9"."""
+    if test is _is_date and (place := clauses.index(last)) and last.is_bracketed:
+        outer = clauses[place - 1]  # "in March (the 1st to the 31st)"
+        return found if outer.of(Numeral) else [*outer.of(Date), *found]
     for clause in reversed(clauses[: clauses.index(last)]) if test is not _is_date else ():
         if clause.of(Numeral) or last.of(Numeral) or clause.has("than"):
             break

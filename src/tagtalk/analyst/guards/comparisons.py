@@ -132,7 +132,7 @@ def _stated(side: list[Item], found: dict[Numeral, list[Figure]]) -> list[Figure
         if isinstance(item, Numeral) and "amount" not in item.marks:
             levels = [f for f in found.get(item, ()) if "change" not in f.kinds]
             levels = [f for f in levels if not (item.unit and f.kinds & {"count", "threshold"})]
-            if levels := [f for f in levels if f.fact.statistic != "length"]:
+            if levels := [f for f in levels if f.fact.statistic not in ("length", "groups")]:
                 return levels
     return []
 

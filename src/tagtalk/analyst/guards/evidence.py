@@ -163,6 +163,12 @@ class _Audit:
             return None if is_aside else "statistic"
         if figure.fact.statistic == "change" and part.has("up", "down") and not part.has("not"):
             return None if part.has("up" if figure.fact.value > 0 else "down") else "direction"
+        is_lasted = "lasted" in numeral.marks or part.has("lasting", "stat:sum", "end:")
+        is_an_interval = (
+            figure.fact.statistic == "length" and figure.finding.job.request.op == "runs"
+        )
+        if is_an_interval and is_lasted and not part.has("sampled"):
+            return "statistic"
         if "forecast" in figure.kinds and not self._speaks_of_forecasts:
             return "statistic, a forecast,"
         return "period or label" if self._is_adrift(figure, said, part) else None
@@ -241,7 +247,7 @@ class _Audit:
     def _dates(self, sentence: Sentence) -> Iterator[str]:
         quoted = [date.fields for date in dates_in(plain(self._asked.plan.slots.text)[0])]
         drawn = [f for f in self._figures if f.finding.result.charts]
-        is_of_a_chart = drawn and says(sentence.text, "chart") and says(sentence.text, "done")
+        is_of_a_chart = drawn and says(sentence.text, "chart") and not says(sentence.text, "offer")
         for date in sentence.whole.of(Date) if not sentence.is_question else ():
             if is_of_a_chart and not any(timing.fit(date, figure) for figure in drawn):
                 yield f"no chart is of {sentence.text[date.start : date.end]}."
@@ -262,13 +268,12 @@ class _Audit:
         """ "It peaked on March 5" and "line B was the lowest" are claims, though of no figure."""
         whole = sentence.whole
         is_claim = not (sentence.is_question or whole.has("not") or sentence.text.endswith(":"))
-        if (
-            not is_claim
-            or any(map(is_figure, whole.items))
-            or re.search(r"(?i)\b(can|could)\b|수 있", sentence.text)
-        ):
+        if not is_claim or says(sentence.text, "offer"):
             return
-        for word in (word for word in whole.of(Word) if word.role.startswith("end:")):
+        clauses = [whole]
+        if any(map(is_figure, whole.items)):  # those have been checked with their clauses' words
+            clauses = [c for c in sentence.clauses if c.of(Date) and not c.of(Numeral)]
+        for word in (w for clause in clauses for w in clause.of(Word) if w.role.startswith("end:")):
             said = about(word, sentence)
             is_placed = said.dates or any(kind.startswith("label") for kind in said.names)
             end = word.role.removeprefix("end:")

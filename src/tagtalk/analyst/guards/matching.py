@@ -43,6 +43,8 @@ def has_the_value(
 
 def _in_its_unit(numeral: Numeral, fact: Fact, is_count: bool) -> float | None:
     said, own = numeral.unit, fact.unit
+    if said is None and "share" in fact.statistic and numeral.step >= 1:
+        return None  # a bare 2 is not 1.9%
     if said is None or said == own or {said, own} == {"%", "%p"}:
         return fact.value
     if said in COUNTED:
@@ -90,7 +92,9 @@ def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
         if kind == "tag":
             is_right = bool(names & figure.tags)
         elif kind == "table":
-            is_right = not table or table.name in names
+            # A table's name may be an everyday word. It matters where tables share the tag.
+            is_shared = any(figure.tags & tables[name].tags_by_name.keys() for name in names)
+            is_right = not table or table.name in names or not is_shared
         elif kind == "quantity":
             is_right = "tag" in about.names or _may_measure(figure, names, asked)
         else:
@@ -123,6 +127,8 @@ def _has_the_statistic(
         return True
     if is_aside and (about.is_inherited or figure.fact.unit not in SECONDS_IN):
         return True
+    if set(about.words) == {"reading"} and kinds & {"mean", "median"}:
+        return figure.is_one_of_many or not _has_extremes(figure)  # "it ranged from 3 to 9"
     is_labelled = any(kind.startswith("label") for kind in about.names)
     if about.is_inherited:
         return any(
@@ -138,8 +144,8 @@ def _has_the_statistic(
         return False
     if ends and not others and _would_be_misread(figure, ends[-1][4:], is_dated or is_labelled):
         return False
-    if not ends and not others:  # "it ranged from 3 to 9" gives no average
-        return figure.is_one_of_many or not (kinds & {"mean", "median"} and _has_extremes(figure))
+    if not ends and not others:
+        return "count" not in kinds
     if others and not (ends and about.words[-1] in ends and ends[-1][4:] in kinds):
         is_nested = " of " in figure.fact.statistic or (len(others) > 1 and figure.is_cell)
         is_count = "count" in kinds and "stat:count" in others

@@ -9,6 +9,7 @@ from tagtalk.analyst.guards.figures import Figure
 from tagtalk.analyst.guards.matching import COUNTED, has_the_value
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral, numerals_in
 from tagtalk.analyst.guards.prose.sentences import Clause, plain
+from tagtalk.analyst.tool_text import MOST_ROWS
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.domain.result import Fact, Message
 from tagtalk.domain.times import SECOND
@@ -33,7 +34,9 @@ class Settings:
         self._counts |= {len(f.job.request.periods) for f in findings}
         self._counts.discard(0)
         lengths = {(t.last or 0) - (t.first or 0) + (t.step or 0) for t in tables}
-        lengths |= {f.fact.period.end - f.fact.period.start for f in figures if f.fact.period}
+        whole = [f.fact.period for f in figures if f.fact.rows and f.fact.time is None]
+        whole += [f.fact.period for f in figures if f.finding.job.request.op == "stat"]
+        lengths |= {period.end - period.start for period in whole if period}
         self._lengths = [Fact(length / SECOND, "length", "second") for length in lengths]
         self._steps = [Fact(t.step / SECOND, "length", "second") for t in tables if t.step]
 
@@ -45,6 +48,9 @@ class Settings:
         if (marks & {"over", "under"} or clause.has("limit")) and is_known:
             return True
         if "setting" in marks and (is_known or value in self._worded):
+            return True
+        is_a_place = "place" in marks or (clause.header and clause.header.has("rank"))
+        if is_a_place and value in range(1, MOST_ROWS + 1):
             return True
         if "denied" in marks or clause.has("not"):
             return value in self._quoted or (
@@ -64,9 +70,9 @@ class Settings:
         """Of the period or of the sampling interval, unless it is what something lasted."""
         if clause.has("sampled") and any(has_the_value(numeral, step) for step in self._steps):
             return True
-        if "lasted" in numeral.marks:
-            return False
         is_known = numeral.value in self._quoted or numeral.value in self._chosen
+        if clause.has("lasting") or (not is_known and "lasted" in numeral.marks):
+            return False
         return is_known or any(has_the_value(numeral, length) for length in self._lengths)
 
 

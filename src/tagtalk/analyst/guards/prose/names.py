@@ -9,7 +9,10 @@ from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token
 
-LONGEST_SENTENCE = 600  # characters that are read at once
+# The reader of questions may take one clause for a preamble to the next, so it gets one at a time.
+_PART = re.compile(
+    r"(?is).{1,600}?(?:[;:!?—]\s|,\s(?!\d)|\s(?=(?:but|so|because|then)\b)|$)|.{600}"
+)
 
 
 @dataclass(frozen=True)
@@ -23,8 +26,9 @@ class Name:
 
 def names_in(text: str, context: Context) -> list[Name]:
     found: list[Name] = []
-    for offset in range(0, len(text), LONGEST_SENTENCE):
-        slots = read(text[offset : offset + LONGEST_SENTENCE], context)
+    text = re.sub(r"'s\b", "  ", text)  # a possessive is no part of a name
+    for part in _PART.finditer(text):
+        offset, slots = part.start(), read(part[0], context)
         for token in slots.tokens:
             if not (meaning := _meaning(token, slots, context)):
                 continue
@@ -50,7 +54,10 @@ def _meaning(token: Token, slots: Slots, context: Context) -> tuple[str, frozens
     index, subject = context.index, slots.subject
     if token.has("literal") or (token.number is not None and not token.is_whole):
         return None
-    whole = [index.entities[place] for place in token.exact]
+    places = token.exact or (
+        () if token.has("glue", "mark") else index.whole.get(whole_key(token.text), ())
+    )
+    whole = [index.entities[place] for place in places]
     if token.tags:
         return "tag", frozenset(token.tags)
     if series := [e.name for e in whole if e.is_series and re.search(r"[\d_.]", e.name)]:

@@ -107,6 +107,8 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
         is_small_word = body.isascii() and body.isalpha() and value <= 10
         is_loose = is_small_word and not unit and (value == 1 or not _ENDS_A_PHRASE.match(after))
         is_pronoun = body in ("one", "한") and unit in ("items", "month", "day", "second")
+        is_pronoun |= body == "두" and unit in ("items", "month")
+        is_pronoun |= body == "two" and re.search(r"(?i)\bthe(?:se)? $", before) is not None
         if is_loose or is_pronoun or ("talk" in marks and not unit and value <= 10):
             continue  # "one of them", "two things stand out"
         value = -value if match["sign"] else value
@@ -146,7 +148,11 @@ def _unit_at(text: str, end: int, stated_units: frozenset[str]) -> tuple[str | N
     for name, words in patterns("units").items():
         found = words.match(rest)
         # Set apart from its number, a Korean syllable must be a word, and not the start of one.
-        is_word = start == end or not re.match("[가-힣]{2}", rest) or (found and found.end() > 1)
+        is_word = (
+            start == end
+            or not re.match("[가-힣](?![의은는이가을를에])[가-힣]", rest)
+            or (found and found.end() > 1)
+        )
         if found and is_word and rest[found.end() : found.end() + 1] != "/":
             return name, start + found.end()
     if (found := _UNIT.match(rest)) and found[0] not in _NOT_UNITS:

@@ -43,6 +43,7 @@ class Clause:
     start: int
     end: int
     items: list[Item] = field(default_factory=list)
+    is_bracketed: bool = False
     header: "Clause | None" = None  # of a table cell's column
 
     def of(self, kind: type[T]) -> list[T]:
@@ -59,6 +60,7 @@ class Sentence:
     whole: Clause
     clauses: list[Clause]
     previous: "Sentence | None" = None  # for an item of a list, the line that leads into the list
+    following: "Sentence | None" = None
     is_listed: bool = False
 
     @property
@@ -104,8 +106,9 @@ def plain(answer: str, start: int = 0, end: int | None = None) -> tuple[str, lis
 
 def sentences_of(answer: str, context: Context) -> list[Sentence]:
     found: list[Sentence] = []
-    leads: list[tuple[int, Sentence]] = []  # the lines that lead into lists, by their indent
+    leads: list[tuple[float, Sentence]] = []  # the lines that lead into lists, by their indent
     header: Sentence | None = None
+    has_figures = False
     for start, end, marker in spans_of_sentences(answer):
         sentence = _read(*plain(answer, start, end), context, is_row=marker == "|")
         sentence.is_listed = bool(marker.strip("#> "))
@@ -119,7 +122,14 @@ def sentences_of(answer: str, context: Context) -> list[Sentence]:
                 cell.header = title
         header = (header or sentence) if marker == "|" else None
         if sentence.places:
-            leads.append((indent if starts_line or not leads else leads[-1][0], sentence))
+            depth = indent if starts_line or not leads else leads[-1][0]
+            # "- Tag: flow" leads into the items after it, if no figure has come before it.
+            has_figures = sentence.is_listed and (has_figures or bool(sentence.whole.of(Numeral)))
+            if sentence.is_listed and not has_figures and re.search(r": \S", sentence.text):
+                depth -= 0.5
+            leads.append((depth, sentence))
+            if found:
+                found[-1].following = sentence
             found.append(sentence)
     return found
 
@@ -157,7 +167,7 @@ def _read(text: str, places: list[int], context: Context, is_row: bool) -> Sente
         take([Word(*found.span(), role) for found in words.finditer(rest)])
     items.sort(key=lambda item: item.start)
     clauses = [
-        Clause(start, end, [item for item in items if start <= item.start < end])
+        Clause(start, end, [x for x in items if start <= x.start < end], text[start:][:1] == "(")
         for start, end in zip([0, *edges], [*edges, len(text)], strict=True)
     ]
     return Sentence(text, places, Clause(0, len(text), items), clauses)
