@@ -64,7 +64,8 @@ def lined_up(
     import numpy as np
 
     length = common_length(job, every, period)
-    span = job.span(every[0], period)
+    # The table's span, so that a bucket is not cut short where only one of them starts or ends.
+    span = job.span(Series(every[0].table, None), period)
     found = [
         job.reader.aggregate(job.selection(series, period, span), ("mean",), (length,)).sort_by(
             "key0"

@@ -106,10 +106,15 @@ def scatter_of(job: Job, x: Series, y: Series, result: Result) -> Chart:
         Message("chart.title", subject=subject, scope=job.scope(x)),
         [Trace(subject, "points", xs, ys)],
         x_axis="number",
-        x_title=job.name(x),
-        y_title=job.name(y),
+        x_title=_with_unit(job, x),
+        y_title=_with_unit(job, y),
         markers=[Marker("y", at, Message("chart.limit", at=at)) for at in job.request.limit_lines],
     )
+
+
+def _with_unit(job: Job, series: Series) -> Value:
+    unit, name = job.unit(series), job.subject(series)
+    return Message("scope.series", tag=name, owner=unit) if unit else name
 
 
 def candles(job: Job, result: Result) -> list[Chart]:
