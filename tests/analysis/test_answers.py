@@ -1,0 +1,181 @@
+"""What answers say, warn of and set aside, on small tables made for each case."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tagtalk.analysis.operations import Malformed, carry_out
+from tagtalk.domain.request import Condition, LabelFilter, Length, Period
+from tagtalk.wording import Voice
+from tests.analysis.tables import plant_of, stored
+
+ABOVE_5 = Condition(op=">", value=5)
+
+
+def frame(step="h", start="2024-01-01", zone="UTC", **columns):
+    length = len(next(iter(columns.values())))
+    return pd.DataFrame(
+        {"time": pd.date_range(start, periods=length, freq=step, tz=zone), **columns}
+    )
+
+
+def moving(count):
+    return np.sin(np.arange(count)) + 2
+
+
+def say(plant, language="en", **request):
+    return Voice(language, plant.zone).answer(plant.ask(**request)).replace("**", "")
+
+
+def fleet(count, length=48):
+    return pd.concat(
+        [frame(x=moving(length) + n, site=f"s{n:02d}") for n in range(count)], ignore_index=True
+    )
+
+
+def test_a_plain_figure_is_one_short_sentence_with_its_unit_once():
+    plant = plant_of(frame(**{"flow (m³)": [1, 2]}), units={"flow (m³)": "m³"})
+    assert say(plant, stats=["sum"]) == "The total flow is 3 m³."
+    assert say(plant, stats=["p2p"]) == "The range (peak to peak) of flow is 1 m³."
+
+
+def test_days_that_pass_are_counted_as_days_and_a_missing_day_ends_a_row():
+    plant = plant_of(frame("D", x=[9, 9, np.nan, 9, 9, 9, 1]))
+    request = {"stats": ["max"], "by": ["day"], "having": ABOVE_5, "measures": ["longest"]}
+    assert "3 days, from 2024-01-04 to 2024-01-06" in say(plant, **request)
+    assert "전체 6일 중 5일" in say(plant, "ko", **request)
+
+
+def test_the_total_of_a_counter_is_its_increase():
+    text = say(plant_of(frame(x=1000 + 2 * np.arange(48))), stats=["sum"])
+    assert "Change (last − first): 94" in text and "only ever rise" in text
+    resets_daily = plant_of(frame(x=np.arange(48) % 24))
+    assert say(resets_daily, stats=["sum"]) == "The total x is 552."
+
+
+def test_a_limit_in_kwh_is_on_the_energy_of_a_power():
+    plant = plant_of(frame("15min", x=[4] * 96), units={"x": "kW"})
+    having = Condition(op=">", value=100, unit="kWh")
+    assert say(plant, stats=["sum"], by=["day"], having=having).startswith("0 of 1 day")
+
+
+def test_tables_are_pooled_by_day():
+    plant = plant_of(frame("D", x=[1, 5, 2]))
+    plant = replace(plant, tables=(plant.table, stored(frame("D", "2024-01-02", x=[1, 9]), "west")))
+    text = say(plant, tags=["x"], stats=["sum"], by=["day"], pooled=True, top=1)
+    assert text.startswith(
+        "2024-01-03 is the day with the highest total x (plant and west together): 11."
+    )
+
+
+def test_extremes_are_compared_and_a_ratio_is_given_except_of_temperatures():
+    rows, stats = frame(x=[2, 7]), ["max", "min", "p2p"]
+    assert "The maximum is 3.5 times the minimum." in say(plant_of(rows), stats=stats)
+    assert "times" not in say(plant_of(rows, units={"x": "°C"}), stats=stats)
+
+
+def test_events_are_ranked_by_their_peaks():
+    plant = plant_of(frame(x=[6, 6, 6, 0, 9, 0, 7, 7]))
+    result = plant.ask(op="runs", run="cond", conditions=[ABOVE_5], stats=["max"], top=2)
+    assert [fact.value for fact in result.facts if fact.statistic == "max"] == [9, 7]
+
+
+def test_a_label_values_share_is_of_all_the_samples():
+    plant = plant_of(frame(x=[1, 2, 3, 4], mode=list("aaab")))
+    text = say(plant, stats=["share"], labels=[LabelFilter(column="mode", values=["a", "b"])])
+    assert "- a: 75%\n- b: 25%" in text
+
+
+def test_a_condition_on_several_stations_at_once_is_asked_about():
+    plant = plant_of(frame(y=[1, 2]))
+    plant = replace(plant, tables=(plant.table, stored(fleet(2), "fleet")))
+    job = plant.job(tags=["y"], stats=["mean"], conditions=[Condition(tag="x", op=">", value=2)])
+    assert carry_out(job).outcome == "clarify"
+
+
+def test_the_hour_that_a_wall_clock_log_lacks_is_no_gap():
+    rows = frame("15min", "2023-10-28", "Europe/Berlin", x=moving(200))
+    rows = rows[~rows["time"].dt.tz_localize(None).duplicated()]
+    assert "Note" not in say(plant_of(rows, "Europe/Berlin"), stats=["sum"])
+    assert "4 samples of x" in say(plant_of(rows, "UTC"), stats=["sum"])
+
+
+def test_a_day_of_25_hours_lacks_no_daily_sample():
+    plant = plant_of(frame("D", "2023-10-20", "Europe/Berlin", x=moving(20)), "Europe/Berlin")
+    assert "no gaps" in say(plant, op="runs", run="gap", periods=[Period(end="2023-10-30")])
+
+
+def test_nights_and_weekends_that_are_never_logged_are_no_gaps():
+    rows = frame(x=moving(24 * 28))
+    rows = rows[rows["time"].dt.hour.between(8, 17) & (rows["time"].dt.day_of_week < 5)]
+    assert "Note" not in say(plant_of(rows), stats=["sum"])
+    assert "10 samples of x" in say(plant_of(rows[rows["time"].dt.day != 10]), stats=["sum"])
+
+
+def test_only_faults_within_the_days_asked_about_are_warned_of():
+    rows = frame(x=np.r_[moving(130), [7] * 20, moving(18)])  # frozen over the weekend
+    assert "frozen" in say(plant_of(rows), stats=["mean"])
+    assert "frozen" not in say(plant_of(rows), stats=["mean"], periods=[Period(weekdays=range(5))])
+
+
+def test_a_station_that_stops_early_is_pointed_out():
+    plant = plant_of(fleet(20).iloc[:-30])
+    assert "x (s19) the most" in say(plant, stats=["sum"])
+    assert "run to 2024-01-02 23:00: x (s19)." in say(plant, stats=["last"])
+
+
+def test_many_stations_are_drawn_as_a_band():
+    [chart] = plant_of(fleet(20)).ask(view="line").charts
+    band, mean = chart.traces
+    assert np.allclose([band.low, mean.y, band.y], [moving(48) + n for n in (0, 9.5, 19)])
+
+
+@pytest.mark.parametrize(
+    ("request_", "said"),
+    [
+        ({"stats": ["mean"], "lasting": Length(count=1, unit="hour")}, "the least duration"),
+        ({"stats": ["mean"], "top": 3}, "the ranking"),
+        ({"stats": ["mean"], "by": ["label"]}, "the grouping"),
+        ({"stats": ["mean"], "view": "spectrogram"}, "the kind of chart"),
+        ({"stats": ["median"], "pooled": True}, "the request to combine"),
+        ({"op": "corr", "by": ["weekday"]}, "the grouping"),
+        ({"op": "runs", "run": "gap", "conditions": [ABOVE_5]}, "the conditions"),
+        ({"op": "describe", "stats": ["mean"]}, "the statistic"),
+    ],
+)
+def test_what_is_not_used_is_said(request_, said):
+    plant = plant_of(frame(x=moving(9), y=moving(9) ** 2))
+    tags = ["x", "y"] if "pooled" in request_ else ["x"]
+    assert f"does not use {said}" in say(plant, tags=tags, **request_)
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        {"periods": [Period(start="2024-01-02", end="2024-01-01")]},
+        {"periods": [Period(end="9999-12-31")]},
+        {"periods": [Period(when=Condition(op="between", value=1))]},
+        {"every": Length(count=1.5, unit="month")},
+        {"by": ["day"], "having": Condition(tag="y", op=">", value=1)},
+    ],
+)
+def test_a_request_that_contradicts_itself_is_refused(request_):
+    with pytest.raises(Malformed):
+        plant_of(frame(x=[1, 2])).ask(stats=["mean"], **request_)
+
+
+@pytest.mark.parametrize(
+    "request_", [{"stats": ["last"]}, {"stats": ["mean"], "by": ["tag"], "top": 3}, {"top": 3}]
+)
+def test_thousands_of_tags_take_only_a_few_queries(request_):
+    plant = plant_of(frame(x=[1, 2]), long=True)
+    names = [f"t{n}" for n in range(2000)]
+    rows = pd.read_parquet(plant.table.files[0]).drop(columns="name")
+    rows = pd.DataFrame({"name": names}).merge(rows, how="cross")
+    rows.assign(value=np.arange(len(rows), dtype=float)).to_parquet(plant.table.files[0])
+    tags = tuple(replace(plant.table.tags[0], name=name) for name in names)
+    job = replace(plant, tables=(replace(plant.table, tags=tags),)).job(**request_)
+    assert len(Voice("en", plant.zone).answer(carry_out(job))) < 1500
+    assert len(job.reader.queries) < 15
