@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from tagtalk.analysis import pairing, phrases, special_charts
+from tagtalk.analysis.entries import MOST_LISTED
 from tagtalk.analysis.job import Job, Series
-from tagtalk.analysis.ranking import MOST_LISTED
 from tagtalk.domain.chart import Chart, Trace
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import CannotAnswer, Cell, DataTable, Duration, Fact, Message, Result

@@ -79,4 +79,5 @@ def _overlap(starts: Times, ends: Times, edges: Times) -> Times:
     lengths = ends - starts
     span = np.maximum(np.searchsorted(starts, edges, "right") - 1, 0)
     before = (np.cumsum(lengths) - lengths)[span] + np.clip(edges - starts[span], 0, lengths[span])
-    return np.diff(before).astype(np.int64)
+    between: Times = np.diff(before)
+    return between

@@ -35,7 +35,7 @@ def tell(job: Job, whole: list[Events], result: Result) -> None:
         return
     is_timed = bool(groups.time_keys(request))
     found = [part for one in whole for part in event_groups.spread(job, one)] if is_timed else whole
-    asked = [*event_words.extremes_asked(job, whole[0]), *request.measures]
+    asked: list[str] = [*event_words.extremes_asked(job, whole[0]), *request.measures]
     measure, *others = asked or [_USUAL_MEASURE[kind]]
     if measure in _TIMES and (request.having or request.across):
         result.warnings.append(unused.note("measures"))
