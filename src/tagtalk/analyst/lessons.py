@@ -48,11 +48,9 @@ def lesson_in(slots: Slots, glossary: Glossary, index: NameIndex) -> Lesson | No
     tokens, intent = slots.tokens, slots.intent
     if any_has(tokens, "forget"):
         return _forget(slots, glossary)
-    is_question = (
-        intent.asks - {"when"} or "view" in slots.options or slots.text.rstrip().endswith("?")
-    )
+    is_question = intent.asks - {"when"} or slots.text.rstrip().endswith("?")
     is_stated = any_has(tokens, "teach", "yesno", "defines")
-    computes = intent.op or intent.stats or intent.direction
+    computes = intent.op or intent.stats or intent.direction or "view" in slots.options
     if is_question or (computes and not is_stated) or (tokens and tokens[0].has("yesno", "which")):
         return None
     lesson = _shift(slots, glossary) or _limit(slots, glossary, index)

@@ -171,15 +171,17 @@ def read_equalities(tokens: list[Token]) -> list[Threshold]:
     is_asked = any_has(tokens, "restrict", "with", "ask", "exclude", "measure", "run")
     for figure in filter(None, map(_figure, tokens)):
         copula = figure.number.near(-1, "is", past=("not",))
+        copula = None if copula and copula.comes_last else copula
         if (after := figure.last.touches(1, "is")) and after.comes_last:
             copula = after
         is_excluded = figure.number.near(-1, "exclude") or figure.last.near(
             1, "exclude", past=("glue", "noun")
         )
         is_spelt_zero = figure.number.has("number=0")
-        if not figure.number.has("aside") and (
-            is_excluded or (is_asked and (copula or is_spelt_zero))
-        ):
+        is_of_sampling = figure.number.has("aside", "pronoun") or (
+            figure.unit == "Hz" and any_has(tokens, "run")
+        )
+        if not is_of_sampling and (is_excluded or (is_asked and (copula or is_spelt_zero))):
             found.append(_make("=", figure, copula))
     return found
 

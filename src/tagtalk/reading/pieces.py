@@ -145,7 +145,7 @@ class Pieces:
             if can_be_suffix and key in words.suffixes:
                 roles = self._as_suffix(place, words.suffixes[key], roles)
                 yield Piece(size, _SUFFIX + spacing, roles, is_suffix=True)
-            elif roles:
+            elif roles and not (spacing and self.is_inside_korean_word(place)):  # 초과한 시간
                 roles |= {"mark": key} if size == 1 and not key[0].isalnum() else {}
                 roles |= {"stop": ""} if key.endswith("?") else {}
                 number = float(roles["number"]) if "number" in roles else None

@@ -29,12 +29,10 @@ def read_states(
                 use(token)
                 found += _test(token, flag) if flag.name not in tested else []
     is_beside = any_has(tokens, "op", "view", "compare")  # "plot the flow with Running"
-    is_filter = len(names.series) > len(named) and any_has(
-        tokens, "restrict", *["with"] * (not is_beside)
-    )
-    for mention in (
-        named if is_filter or any_has(tokens, *_TIMING) else ()
-    ):  # "how long was Door_Open"
+    joining = ("restrict",) if is_beside else ("restrict", "with")
+    is_filter = len(names.series) > len(named) and any_has(tokens, *joining)
+    # A flag that is only named is taken to be set: "how long was Door_Open".
+    for mention in named if is_filter or found or any_has(tokens, *_TIMING) else ():
         name = mention.found[0].name
         is_first_of_two = mention.near(1, "compare") and not any_has(mention.tokens, "state")
         if is_first_of_two or name not in tested | {threshold.tag for threshold in found}:

@@ -53,7 +53,7 @@ def matters(token: Token, slots: Slots) -> bool:
             return False
     if token.has("exclude"):
         return True
-    if token.has("not", "none") and token.precedes("stop"):
+    if token.has("not", "none") and token.precedes("stop") and token.before is None:
         return False  # "No, November"
     if token.has(*_EXCUSES) or (token.has("edge") and not intent.stats):
         return False

@@ -11,10 +11,9 @@ def is_asked_about(draft: Draft) -> bool:
     if draft.cue("step"):
         return True
     if intent.column and not draft.tags:  # "how many stations", but not "rows per station"
+        is_at_an_end = draft.cue("first", "last", "edge") and not draft.asks("howmany")
         is_of_rows = draft.noun("sample") and draft.asks("howmany", "share")
-        return not (is_of_rows or draft.cue("first", "last", "edge")) and set(draft.stats) <= {
-            "count"
-        }
+        return not (is_of_rows or is_at_an_end) and set(draft.stats) <= {"count"}
     if draft.names_a_state and intent.asks:
         return False  # "how long was it idle"
     return _asks_for_names(draft) or _asks_for_extent(draft) or _asks_for_everything(draft)

@@ -2,6 +2,7 @@
 
 from tagtalk.analyst.composer.draft import LENGTHS, Draft, Unsure
 
+CYCLES = frozenset({"clockhour", "weekday", "monthofyear"})
 SEVERAL = 5
 ALL_OF_THEM = 1000
 _MORE_IS_BETTER = frozenset({"+additive", "+plural", "~efficiency", "~power", "~close"})
@@ -12,7 +13,7 @@ def group(draft: Draft, ranked: str | None) -> None:
     by = [name for name in (*draft.intent.groups, ranked) if name and name != "label"]
     if "hour" in by and ("weekday" in by or draft.view == "heatmap"):
         by[by.index("hour")] = "clockhour"
-    if ranked in ("clockhour", "weekday"):  # "the weekday with the highest daily mean"
+    if ranked in CYCLES:  # "the weekday with the highest daily mean"
         by = [name for name in by if name not in LENGTHS]
     finest = next((name for name in by if name in ("second", "minute")), None)
     every = draft.intent.every or ({"count": 1, "unit": finest} if finest else None)
@@ -56,10 +57,13 @@ def asks_for_an_owner(draft: Draft) -> bool:
     return draft.noun("owner") or (draft.asks("where") and is_summary)
 
 
-def rank(draft: Draft, direction: str | None) -> None:
+def rank(draft: Draft, direction: str | None, unsaid: int | None = None) -> None:
+    """`unsaid` is how many places to give if the question names no number."""
     if direction is None:
         return
-    unsaid = ALL_OF_THEM if draft.cue("rank") else SEVERAL if draft.cue("several") else 1
+    unsaid = (
+        ALL_OF_THEM if draft.cue("rank") else unsaid or (SEVERAL if draft.cue("several") else 1)
+    )
     for end in ("max", "min") if draft.cue("both_ends") else (judged(draft, direction),):
         draft.fields["top" if end == "max" else "bottom"] = draft.intent.places or unsaid
 

@@ -182,7 +182,7 @@ def _usual_statistics(draft: Draft, direction: str | None) -> list[str]:
 
 def _usual_for_groups(draft: Draft, direction: str | None) -> list[str]:
     by = draft.fields["by"]
-    is_typical = bool({"clockhour", "weekday"} & set(by))
+    is_typical = not grouping.CYCLES.isdisjoint(by)
     stat = "sum" if draft.is_additive and not is_typical else "mean"
     if by and draft.is_one_sample(by[0]):
         return [stat]
@@ -232,7 +232,7 @@ def _compare_within(draft: Draft) -> None:
 
 
 def _is_pooled(draft: Draft) -> bool:
-    if draft.view or draft.cue("compare"):
+    if draft.view or draft.cue("compare") or "tag" in draft.fields["by"]:
         return False
-    is_all_tables = draft.cue("all") and len(draft.tables) > 1 and not draft.is_grouped
+    is_all_tables = draft.cue("all") and len(draft.tables) > 1 and "label" not in draft.fields["by"]
     return is_all_tables or (draft.cue("pooled") and draft.rivals > 1)

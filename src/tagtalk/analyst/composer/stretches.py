@@ -3,6 +3,7 @@
 from tagtalk.analyst.composer import grouping
 from tagtalk.analyst.composer.draft import LENGTHS, MOST_TAGS_UNASKED, Draft, Unsure
 from tagtalk.domain.request import Condition
+from tagtalk.domain.times import nominal
 
 _SHORT = ("second", "minute", "hour")
 _ENDS = {"longest": "max", "shortest": "min"}
@@ -34,9 +35,11 @@ def is_about_the_test(draft: Draft) -> bool:
 
 def test(draft: Draft) -> None:
     intent = draft.intent
-    stats = [stat for stat in draft.stats if stat != "count"]
+    stats = [stat for stat in draft.stats if stat not in ("count", "first", "last")]
     unit = None if draft.cue("stated_in") else intent.counted
-    unit = unit or (None if intent.direction else intent.ranked)
+    # In "the station with the most days above 35", it is the stations that are ranked.
+    ranks_owners = bool(intent.column) or draft.noun("owner", "table") or draft.cue("in_a_row")
+    unit = unit or (intent.ranked if ranks_owners or not intent.direction else None)
     if stats == ["sum"] and unit in _SHORT and not draft.tags:
         stats = []  # "total hours above 50"
     wants_one = (
@@ -44,10 +47,17 @@ def test(draft: Draft) -> None:
         or draft.cue("first", "last")
         or (draft.cue("continuous") and not draft.cue("stays"))
     )
-    wants_one |= bool(set(stats) & {"first", "last"})
-    is_timed = unit or draft.asks("howlong", "howoften", "when") or draft.noun("event")
+    wants_one |= bool(set(draft.stats) & {"first", "last"})
+    # In a log of deliveries or faults, an event is a row.
+    is_a_log = not draft.conditions and not any(entity.tag.is_periodic for entity in draft.entities)
+    is_timed = (
+        unit or draft.asks("howlong", "howoften", "when") or (draft.noun("event") and not is_a_log)
+    )
     is_counted = draft.asks("howmany", "share") or draft.noun("sample")
-    if unit in LENGTHS and not wants_one and (stats or unit not in _SHORT):
+    # "The most days in a row" is about days, unless a day is just one sample.
+    is_in_a_row = bool(stats) or (draft.cue("in_a_row") and not draft.cue("stated_in"))
+    is_about_buckets = not wants_one or (is_in_a_row and not draft.is_one_sample(unit))
+    if unit in LENGTHS and is_about_buckets and (stats or unit not in _SHORT):
         _count_buckets(draft, str(unit), stats)
     elif is_counted and not (wants_one or is_timed or intent.lasting):
         _count_samples(draft)
@@ -81,10 +91,19 @@ def _count_buckets(draft: Draft, unit: str, stats: list[str]) -> None:
         stats = stats[:1] or [_tested_statistic(draft, unit, having)]
     else:
         stats, having = ["count"], Condition(op=">", value=0)
-    if draft.intent.direction:
+    intent = draft.intent
+    draft.fields |= {"stats": stats, "having": having, "percentiles": intent.percentiles}
+    draft.fields["measures"] = [end for end in ("first", "last") if draft.cue(end)]
+    if draft.cue("in_a_row"):
+        draft.fields |= {"by": [unit], "measures": ["longest"]}
+        return
+    grouping.group(draft, unit)
+    is_among_rivals = len(draft.fields["by"]) > 1 or draft.rivals > 1
+    if len(set(draft.fields["by"]) & set(LENGTHS)) > 1 or (
+        intent.direction and not is_among_rivals
+    ):
         raise Unsure
-    draft.fields |= {"stats": stats, "having": having, "by": [unit]}
-    draft.fields["percentiles"] = draft.intent.percentiles
+    grouping.rank(draft, intent.direction, unsaid=1)
 
 
 def _tested_statistic(draft: Draft, unit: str, having: Condition) -> str:
@@ -103,7 +122,8 @@ def runs(draft: Draft, kind: str) -> None:
         draft.need_tag(MOST_TAGS_UNASKED if kind == "flat" else 1)
     ranked = intent.ranked if intent.direction and not intent.measures else None
     grouping.group(draft, ranked)
-    if kind != "cond" and draft.cue("step"):
+    is_the_step = intent.every and any(nominal(intent.every) == e.tag.step for e in draft.entities)
+    if kind != "cond" and (draft.cue("step") or is_the_step):
         draft.fields["every"] = None  # "it is hourly data: how many samples are missing?"
     has_rivals = draft.is_grouped or draft.rivals > 1
     measures = _measures(draft, kind, has_rivals)
@@ -111,6 +131,8 @@ def runs(draft: Draft, kind: str) -> None:
         measures = [measure for measure in measures if measure in ("count", "duration", "samples")]
     draft.fields |= {"op": "runs", "run": kind, "measures": measures}
     draft.fields |= {"lasting": intent.lasting, "time_unit": intent.counted}
+    if kind == "cond" and not draft.asks("howlong"):
+        draft.fields["stats"] = [stat for stat in draft.stats if stat in ("min", "max")][:1]
     end = intent.direction or next((_ENDS[m] for m in intent.measures if m in _ENDS), None)
     if has_rivals and (intent.direction or draft.cue("choice") or draft.is_grouped):
         grouping.rank(draft, end)
