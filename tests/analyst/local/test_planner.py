@@ -95,6 +95,12 @@ def test_a_word_that_the_question_needs_is_not_dropped(chat, model, question):
         assert chat.ask(question).outcome == "clarify"
 
 
+def test_a_chart_does_not_answer_a_yes_or_no_question(chat, model):
+    model.odds = {"plot": 1.0}
+    assert chat.ask("zorble the pressure").artifacts
+    assert chat.ask("does the pressure zorble the flow").outcome == "clarify"
+
+
 def test_for_is_a_filter_where_the_data_has_something_to_choose(files, tmp_path, model):
     rows = [f"2024-03-01 0{n}:00,{room},{n}" for n in range(4) for room in ("Dairy", "Produce")]
     (tmp_path / "rooms.csv").write_text("\n".join(["time,room,Temperature", *rows]))

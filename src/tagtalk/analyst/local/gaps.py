@@ -51,5 +51,7 @@ def _gap(phrase: Phrase, is_whole: bool, rereader: Rereader) -> Gap | None:
         return Gap(phrase, "is", dict.fromkeys(meanings.HARMLESS, ""))
     if position != "filter" and not is_whole:
         synonyms = {word: said[phrase.language] for word, said in meanings.SYNONYMS.items()}
+        if rereader.slots.intent.asks or rereader.slots.intent.cues & {"yesno", "which"}:
+            del synonyms["plot"]  # a chart does not answer "does it ...?" or "when ...?"
         return Gap(phrase, "means", synonyms)
     return None

@@ -23,7 +23,7 @@ from tagtalk.embedded.engine import Engine, ModelFailed, Progress, shared_engine
 from tagtalk.reading.context import Context
 from tagtalk.reading.slots import Slots
 
-LEAST_CONFIDENCE = 0.7
+LEAST_CONFIDENCE = 0.6
 _MOST_MEANINGS = 2  # of a phrase, for each of which the question is read again
 
 
