@@ -179,3 +179,12 @@ def test_thousands_of_tags_take_only_a_few_queries(request_):
     job = replace(plant, tables=(replace(plant.table, tags=tags),)).job(**request_)
     assert len(Voice("en", plant.zone).answer(carry_out(job))) < 1500
     assert len(job.reader.queries) < 15
+
+
+@pytest.mark.parametrize("step", ["MS", "QS", "YS"])
+def test_series_that_follow_the_calendar_are_correlated_sample_by_sample(step):
+    a, b = moving(90), np.cos(np.arange(90) / 2) + moving(90)
+    both = pd.concat([frame(step, x=a, site="a"), frame(step, x=b, site="b")], ignore_index=True)
+    sites = LabelFilter(column="site", values=("a", "b"))
+    fact = plant_of(both).ask(op="corr", tags=["x"], labels=[sites]).facts[0]
+    assert (fact.rows, fact.value) == (90, pytest.approx(np.corrcoef(a, b)[0, 1]))

@@ -115,6 +115,12 @@ def test_a_total_does_not_hide_the_hour_column(load):
     assert "hour 24" in loaded.notes
 
 
+@pytest.mark.parametrize("name", ["집계시", "Settlement Hour"])
+def test_an_hour_column_with_a_longer_name(load, name):
+    rows = "".join(f"2025-03-14,{hour},{hour * 2.5}\n" for hour in range(24))
+    assert load(f"date,{name},load\n{rows}").times()[-1] == "2025-03-14 23:00:00"
+
+
 def test_hmi_log_with_milliseconds_in_a_column(load):
     loaded = load(
         ";Date,Time,Millitm,Tagname,Value,Status,Marker\n"

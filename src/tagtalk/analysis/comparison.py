@@ -8,7 +8,7 @@ from tagtalk.analysis.naming import Naming
 from tagtalk.domain import units
 from tagtalk.domain.result import Fact, Message, Value
 
-LEAST_RATIO = 2
+LEAST_RATIO = 1.5
 
 
 def of_entries(naming: Naming, first: Entry, second: Entry) -> list[Message]:

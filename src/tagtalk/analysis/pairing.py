@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 from tagtalk.analysis.groups import MOST_GROUPS, time_keys
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.query import Selection
-from tagtalk.domain.request import Length, Period
-from tagtalk.domain.times import DAY, HOUR, SECOND
+from tagtalk.domain.request import Length, Period, TimeUnit
+from tagtalk.domain.times import NOMINAL, SECOND
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+_CALENDAR_UNITS: tuple[TimeUnit, ...] = ("day", "week", "month", "quarter", "year")
 
 
 def candidates(job: Job) -> list[Series]:
@@ -50,10 +52,10 @@ def common_length(job: Job, every: list[Series], period: Period | None = None) -
     """The buckets in which every one of them has a sample: those of the slowest."""
     span = job.span(every[0], period)
     step = max(*(series.step or SECOND for series in every), (span.end - span.start) // MOST_GROUPS)
-    is_daily = abs(step - DAY) <= HOUR
-    fitting = (
-        Length(count=1, unit="day") if is_daily else Length(count=step / SECOND, unit="second")
-    )
+    # Days and months vary in length, so only the calendar keeps one sample in each bucket.
+    calendar = (u for u in _CALENDAR_UNITS if abs(step - NOMINAL[u]) <= NOMINAL[u] / 14)
+    unit = next(calendar, None)
+    fitting = Length(count=1, unit=unit) if unit else Length(count=step / SECOND, unit="second")
     return _asked_length(job) or fitting
 
 

@@ -163,7 +163,12 @@ def _holds_clocks(column: Evidence) -> bool:
 
 def _part(part: str, columns: list[Evidence], below: int | None = None) -> Evidence | None:
     for column in columns:
-        if key(column.name) in TIME_PARTS[part] and column.counts:
+        # A name such as 집계시 or "settlement hour" counts only if it does hold a day's hours.
+        is_every_hour = part == "hour" and len(column.counts) == 24
+        is_named = key(column.name) in TIME_PARTS[part] or (
+            is_every_hour and key(column.name).endswith(("시", "hour"))
+        )
+        if is_named and column.counts:
             if below is None:
                 return column
             if (column.is_whole or part == "second") and max(column.numbers, default=below) < below:
