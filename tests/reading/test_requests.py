@@ -125,6 +125,7 @@ def test_an_excursion(question, expected):
         "what was the flow when the temperature peaked?",
         "which operator had the highest flow?",
         "what share of the total energy was in MANUAL?",
+        "max flow per shift",
         "역세척 때 유량 평균",
         "is it higher than the other time?",
         "how often was it over the limit?",

@@ -69,6 +69,9 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
             intent.cues.add("choice")  # "which", and not just any "what"
         if chosen and chosen.has("thing") and not chosen.used:
             intent.nouns.add("owner")
+    for token in unused(tokens, "thing", "crew"):
+        if governor(token, token, "per", past=()):  # "per store", with no such label
+            intent.groups.append("label")
     for token in unused(tokens, "ask=howmany"):
         if token.near(1, "unit", "degrees", past=("compare",)):
             token.roles = {"ask": "howmuch"}  # "how many kWh"

@@ -132,7 +132,9 @@ def _narrowed(
     asides |= {f"~{hint}" for token in tokens for hint in (token.get("hint") or "").split(",")}
     earlier = filter(None, map(index.named, context.tags))
     earlier_keys = {key for entity in earlier for word in entity.words for key in word.keys}
-    is_state = any_has(mention.tokens, "state") or _has_state_word(mention)
+    is_state = any_has(tokens if mention.is_weak else mention.tokens, "state") or _has_state_word(
+        mention
+    )
     is_one, is_quantity = not _is_plural(mention), any_has(mention.tokens, "quantity")
 
     def words_among(entity: Entity, keys: set[str]) -> int:

@@ -205,7 +205,10 @@ def _open_one_end(stretch: Stretch) -> None:
 
 def _combined(stretches: list[Stretch], rules: list[Period], timeline: Timeline) -> list[Period]:
     found = []
-    dated: list[Stretch | None] = [*stretches] or [None]
+    # In the order of time, so that a change is told from the earlier to the later.
+    dated: list[Stretch | None] = [*sorted(stretches, key=lambda s: s.start or datetime.min)] or [
+        None
+    ]
     for stretch, rule in product(dated, rules or [Period()]):
         start, end = (stretch.start, stretch.end) if stretch else (None, None)
         day = _only_day([stretch] if stretch else [], timeline)

@@ -75,6 +75,8 @@ def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterato
             use(*(token, unit) * timeline.points_back)
         elif token.has("that"):
             ends = _pointed_at(token, unit, timeline)
+        elif token.has("this") and token.precedes("daypart"):  # "this morning"
+            ends, unit = timeline.whole(timeline.now, "day"), None
         elif unit and token.has("last", "first", "this"):
             ends = _at_an_edge(token, unit, tokens, timeline)
         elif (

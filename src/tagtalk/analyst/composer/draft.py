@@ -12,7 +12,7 @@ from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.names import MOST_CHOICES
 from tagtalk.reading.slots import Slots
 
-MOST_TAGS_UNASKED = 12
+MOST_TAGS_UNASKED = 30
 LENGTHS: dict[str | None, int] = dict(NOMINAL.items())
 _AMOUNTS = ("mass", "volume", "length", "won")  # these add up if the name says that they do
 

@@ -35,6 +35,10 @@ def _owner(draft: Draft, is_timed: bool) -> str | None:
         if "label" in intent.groups or not is_merely_said:  # as in "all stores together"
             draft.fields["by_label"] = intent.column
             return "label"
+    elif "label" in intent.groups and not draft.noun("tag"):
+        if not (draft.has_open_owners or has_tables):
+            raise Unsure  # "per shift", where the data has none
+        return "label"
     elif draft.noun("tag") and is_ranked and len(draft.entities) > 1:
         return "tag"
     elif (draft.noun("table") and has_tables) or (

@@ -166,7 +166,8 @@ def _usual_statistics(draft: Draft, direction: str | None) -> list[str]:
     lean = draft.intent.lean
     if lean and draft.cue("premise") and (draft.claims or not draft.is_additive):
         return [lean]
-    is_an_amount = draft.asks("howmuch") and draft.cue("additive")
+    is_a_rate = all(units.total_of(units.unit_named(units.unit_of(e.tag))) for e in draft.entities)
+    is_an_amount = draft.cue("additive") and (draft.asks("howmuch") or is_a_rate)
     if draft.is_additive and (draft.slots.periods or draft.asks("howmuch", "howmany")):
         return ["sum"]
     if draft.cue("show") and not draft.cue("premise"):

@@ -120,6 +120,8 @@ def runs(draft: Draft, kind: str) -> None:
     intent = draft.intent
     if kind == "flat" or (kind == "cond" and draft.conditions):
         draft.need_tag(MOST_TAGS_UNASKED if kind == "flat" else 1)
+    if kind == "flat" and not draft.tags and any(e.tag.is_state for e in draft.entities):
+        draft.tags = [e.tag.name for e in draft.entities if not e.tag.is_state]  # flags do stay put
     ranked = intent.ranked if intent.direction and not intent.measures else None
     grouping.group(draft, ranked)
     is_the_step = intent.every and any(nominal(intent.every) == e.tag.step for e in draft.entities)
