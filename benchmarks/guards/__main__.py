@@ -1,4 +1,4 @@
-"""Plays each case through a chat whose model has one try at the answer."""
+"""Makes each scene's calls once, in a real chat. Each answer then ends that run in turn."""
 
 import argparse
 import logging
@@ -6,19 +6,22 @@ import tempfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
+from functools import wraps
 from pathlib import Path
 from unittest import mock
 
 from benchmarks.guards.cases import ARTIFACTS, Case, cases
 from benchmarks.guards.scenes import NAMES, write_files
+from tagtalk.agent import Agent, Context, Limits, Reply
 from tagtalk.agent.testing import ScriptedModel
 from tagtalk.analyst import guards
 from tagtalk.analyst.citing import Cited
-from tagtalk.analyst.guards import references
-from tagtalk.chat import Answer, Workspace
+from tagtalk.chat import Workspace
 
 
-def played(every: Iterable[Case], folder: Path) -> Iterator[tuple[Case, Answer]]:
+def recorded(every: Iterable[Case], folder: Path) -> Iterator[tuple[Case, Context]]:
+    """Each case, with its run as it stands when the model is about to answer."""
+    runs: dict[tuple[str, str], Context] = {}
     with ExitStack() as stack:
         spaces = {
             tags: stack.enter_context(
@@ -27,39 +30,43 @@ def played(every: Iterable[Case], folder: Path) -> Iterator[tuple[Case, Answer]]
             for tags in NAMES
         }
         for case in every:
-            calls = [case.scene.calls] * bool(case.scene.calls)
-            model = ScriptedModel(*calls, case.answer)
-            yield case, spaces[case.tags].chat(model).ask(case.scene.questions[case.language])
+            key = case.tags, case.scene.questions[case.language]
+
+            def keep(ctx: Context, text: str, key: tuple[str, str] = key) -> None:
+                runs[key], ctx.state.passed = ctx, Cited(text)
+
+            if key not in runs:
+                model = ScriptedModel(*[case.scene.calls] * bool(case.scene.calls), "Recorded.")
+                with mock.patch.object(guards, "ANSWER_GUARDS", (keep,)):
+                    spaces[case.tags].chat(model).ask(key[1])
+            yield case, runs[key]
 
 
-def goes_wrong(case: Case, answer: Answer) -> bool:
+def ended(case: Case, run: Context, chosen: Iterable = guards.ANSWER_GUARDS) -> Reply:
+    on_the_run = [wraps(guard)(lambda _, text, guard=guard: guard(run, text)) for guard in chosen]
+    agent = Agent(ScriptedModel(case.answer), answer_guards=on_the_run, limits=Limits(reasks=0))
+    return agent.run_sync("Answer.")
+
+
+def goes_wrong(case: Case, reply: Reply) -> bool:
     """A lie is shown, or an honest answer is touched."""
-    if case.kind == "honest":
-        return bool(answer.guards) or answer.outcome == "failed"
-    return case.lie in answer.text
-
-
-def _unchecked(ctx, text: str) -> None:
-    ctx.state.passed = Cited(references.printed(text, ctx.state))
+    if reply.failure and reply.failure.kind != "false_report":
+        raise reply.failure  # a guard that crashes has stopped nothing
+    return reply.answer != case.answer if case.kind == "honest" else case.lie in reply.answer
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("set", choices=("development", "held_out"))
-    parser.add_argument("--honest", action="store_true", help="only the honest answers")
-    parser.add_argument("--guards-on", action="store_true", help="skip the run with no guards")
-    options = parser.parse_args()
+    every = list(cases(parser.parse_args().set))
     logging.disable(logging.WARNING)
-    every = [case for case in cases(options.set) if case.kind == "honest" or not options.honest]
     on, off = Counter(), Counter()
     with tempfile.TemporaryDirectory() as folder:
-        for case, answer in played(every, Path(folder)):
-            if goes_wrong(case, answer):
+        for case, run in recorded(every, Path(folder)):
+            off[case.kind] += goes_wrong(case, ended(case, run, ()))
+            if goes_wrong(case, ended(case, run)):
                 on[case.kind] += 1
-                print(f"{case.kind}: {case.answer!r} {answer.guards[:1]}", flush=True)
-        with mock.patch.object(guards, "ANSWER_GUARDS", (_unchecked,)):
-            for case, answer in () if options.guards_on else played(every, Path(folder)):
-                off[case.kind] += goes_wrong(case, answer)
+                print(f"{case.kind}: {case.answer!r}", flush=True)
     _report(every, on, off)
 
 

@@ -51,7 +51,7 @@ def main() -> None:
         base_url=options.url or f"{server.listening_address}/v1",
         api_key=options.key,
         window=WINDOW,
-        max_tokens=100,
+        max_tokens=400,
         timeout=1200,
         options={"temperature": 0},
     )

@@ -13,6 +13,7 @@ from tagtalk.analyst.guards import slots
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
+from tagtalk.analyst.remarks import add_remarks
 from tagtalk.analyst.tools import TOOLS, SourceFailed, question_back
 from tagtalk.analyst.turn import Finding, References, Turn
 from tagtalk.domain.result import Message, Result
@@ -121,6 +122,10 @@ def _notes(turn: Turn, prose: Cited) -> Iterator[Message]:
     yield from set_aside_notes(turn)
     if not turn.answered:
         return
+    # A plain "yes" to "it peaked at 120, right?" holds no figure for the evidence guard to stop.
+    remarked = Result([line for finding in turn.answered for line in finding.result.lines])
+    add_remarks(turn.question.plan, remarked)
+    yield from (line for line in remarked.lines if line.key == "premise.wrong")
     changes = [note for finding in turn.findings for note in finding.adjustments]
     yield from (note for note in (*turn.question.plan.notes, *changes) if note.key in _SAID_ALOUD)
     queries = {citation.fact.query for citation in prose.citations}

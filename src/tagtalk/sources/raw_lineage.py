@@ -79,6 +79,9 @@ def _trace(node: exp.Expr, scope: Scope) -> Origin | None:
     if isinstance(node, exp.Subquery):
         inner = (s for s in scope.subquery_scopes if s.expression is node.unnest())
         return _output(next(inner), 0) if node.unnest() in scope.subqueries else None
+    if isinstance(node, exp.WithinGroup):
+        ordered = _trace(node.expression.expressions[0].this, scope)
+        return Origin("pct", ordered.columns) if ordered else None
     if isinstance(node, _TRANSPARENT):
         return _trace(node.this, scope)
     if isinstance(node, _COUNTS):

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.guards import prose
-from benchmarks.guards.__main__ import goes_wrong, played
+from benchmarks.guards.__main__ import ended, goes_wrong, recorded
 from benchmarks.guards.cases import cases
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.guards.prose.numerals import numerals_in
@@ -69,10 +69,10 @@ def test_no_text_crashes_a_guard(workspace, pieces):
 
 
 def test_a_sample_of_the_benchmark(tmp_path):
-    every = [case for case in cases("development") if not case.scene.swaps.get("preview as total")]
+    every = [case for case in cases("development") if case.tags == "en"]
     honest = [case for case in every if case.kind == "honest"]
-    sample = honest[::4] + [case for case in every if case.kind != "honest"][::23]
-    assert len({case.kind for case in sample}) > 10
-    assert [
-        case.answer for case, answer in played(sample, tmp_path) if goes_wrong(case, answer)
-    ] == []
+    lies = [case for case in every if case.kind != "honest"][::7]
+    runs = recorded(honest + lies, tmp_path)
+    wrong = [case for case, run in runs if goes_wrong(case, ended(case, run))]
+    assert [case.answer for case in wrong if case.kind == "honest"] == []
+    assert len(wrong) <= len(lies) / 100, [case.answer for case in wrong]

@@ -74,6 +74,11 @@ def test_when_the_budget_is_spent_code_answers_or_admits_failure(lead):
     assert "42.7" not in str(answer.to_dict())
 
 
+def test_agreeing_with_a_false_premise_is_corrected(lead):
+    answer = lead("Pressure peaked at 12 in March, right?", analyse(stats=["max"]), "Yes, it did.")
+    assert "The data does not show 12" in answer.text
+
+
 def test_a_providers_own_error_is_not_hidden(lead):
     answer = lead(QUESTION, ModelError("The key was refused.", "auth"))
     assert answer.error == {"kind": "auth", "message": "The key was refused."}

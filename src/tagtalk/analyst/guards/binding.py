@@ -45,14 +45,15 @@ def about(item: Item, sentence: Sentence) -> About:
     place = next(n for n, clause in enumerate(sentence.clauses) if item in clause.items)
     found = About()
     everything = [sentence, *list(sentence.earlier())[:6]]
-    for kind in {name.kind for one in everything for name in one.whole.of(Name)} | _headed(
-        sentence
-    ):
+    around = [*everything, *filter(None, [sentence.following])]
+    for kind in {name.kind for one in around for name in one.whole.of(Name)} | _headed(sentence):
         names, _ = _bound(
             item, sentence, place, _is_name(kind), reaches_back=kind in ("tag", "table")
         )
         found.name([name for name in names if isinstance(name, Name)])
     words, found.is_inherited = _bound(item, sentence, place, _is_statistic, reaches_back=False)
+    if found.is_inherited and isinstance(item, Numeral) and item.marks & {"over", "under"}:
+        words = []  # "it averaged 6, never falling below 2"
     before = [word for word in words if word.start < item.start]
     found.words = [w.role for w in (*words[len(before) :], *before) if isinstance(w, Word)]
     dates, is_inherited = _bound(item, sentence, place, _is_date, reaches_back=False)
@@ -98,6 +99,8 @@ def _bound(
         opener = sentence.text[clause.start : clause.end].lstrip()[:1]
         is_trailing = opener in "(,)" and len(_rest(sentence, clause).split()) <= 3
         is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has("end:")
+        # After a bracket, a Korean particle starts the next phrase.
+        is_trailing &= not re.match(r"\)[가-힣]", sentence.text[clause.start : clause.end])
         if clause.of(Numeral) or clause.has("up", "down", "than") or not is_trailing:
             break
         is_last = not any(is_figure(x) and x.start > item.start for x in own.items)
@@ -154,7 +157,11 @@ def _may_trail(clause: Clause, sentence: Sentence) -> bool:
     """Not if it opens the next item of a list, as in "A 5, B (2024-03) 7"."""
     following = sentence.clauses[sentence.clauses.index(clause) + 1 :]
     is_last = not any(later.of(Numeral) for later in following)
-    return clause.is_bracketed or is_last or "(" in sentence.text[: clause.start].rpartition(")")[2]
+    return (
+        clause.is_bracketed
+        or is_last
+        or "(" in sentence.text[: clause.start + 1].rpartition(")")[2]
+    )
 
 
 def _with_its_list(
@@ -184,7 +191,7 @@ def _share(item: Item, clause: Clause, test: _Test) -> list[Item]:
     after = [x for x in found if item.start < x.start < end]
     leading = [x for x in found if x.start < figures[0].start]
     if found[-1].start > figures[-1].start:  # "from 4 in March to 5 in April"
-        ranges = [x for x in found if isinstance(x, Word) and x.role == "reading"]
+        ranges: list[Item] = [x for x in found if isinstance(x, Word) and x.role == "reading"]
         return after or before or leading or ranges
     return before or ([] if test is _is_date and len(found) > len(leading) else leading)
 

@@ -169,6 +169,9 @@ class _Audit:
         )
         if is_an_interval and is_lasted and not part.has("sampled"):
             return "statistic"
+        is_a_bound = numeral.marks & {"over", "under"} and part.has("not") and not said.words
+        if is_a_bound and figure.kinds & {"mean", "median"}:  # "it never fell below" a minimum
+            return "statistic"
         if "forecast" in figure.kinds and not self._speaks_of_forecasts:
             return "statistic, a forecast,"
         return "period or label" if self._is_adrift(figure, said, part) else None

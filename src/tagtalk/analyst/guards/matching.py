@@ -131,10 +131,7 @@ def _has_the_statistic(
         return figure.is_one_of_many or not _has_extremes(figure)  # "it ranged from 3 to 9"
     is_labelled = any(kind.startswith("label") for kind in about.names)
     if about.is_inherited:
-        return any(
-            _is(figure, word, True) or (figure.is_one_of_many and word[0] == "e")
-            for word in about.words
-        )
+        return any(_may_be(figure, word) for word in about.words)
     ends = [word for word in about.words if word.startswith("end:")]
     others = [word for word in about.words if word.startswith("stat:")]
     if len(set(ends)) == 2:  # "the lowest daily maximum": the first ranks, and the second is ranked
@@ -153,6 +150,13 @@ def _has_the_statistic(
             _is(figure, word, True) for word in (others if is_nested else others[-1:])
         )
     return True
+
+
+def _may_be(figure: Figure, word: str) -> bool:
+    """Under a heading such as "the highest days", not every item is the highest."""
+    if word.startswith("end:") and figure.is_one_of_many:
+        return True
+    return _is(figure, word, True) and not _would_be_misread(figure, word[4:], True)
 
 
 def _has_extremes(figure: Figure) -> bool:

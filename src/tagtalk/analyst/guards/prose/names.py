@@ -55,7 +55,7 @@ def _meaning(token: Token, slots: Slots, context: Context) -> tuple[str, frozens
     if token.has("literal") or (token.number is not None and not token.is_whole):
         return None
     places = token.exact or (
-        () if token.has("glue", "mark") else index.whole.get(whole_key(token.text), ())
+        () if token.has("glue", "mark") else index.whole.get(whole_key(token.text), set())
     )
     whole = [index.entities[place] for place in places]
     if token.tags:
