@@ -72,35 +72,33 @@ def _new_name(slots: Slots, is_known: Callable[[Token], bool]) -> str | None:
 
 
 def _shift(slots: Slots, glossary: Glossary) -> Lesson | None:
-    has_hours = any_has(slots.tokens, "at_hour", "part=hour", "clock") or any(
-        t.follows("number") for t in slots.tokens if t.has("meridiem")
-    )
-    if (
-        not has_hours
-        or len(slots.periods) != 1
-        or slots.subject.tags
-        or any_has(slots.tokens, "month", "part=day", "at_day")
-    ):
+    tokens = slots.tokens
+    has_hours = any_has(tokens, "at_hour", "part=hour", "clock", "meridiem=am", "meridiem=pm")
+    is_dated = any_has(tokens, "month", "part=day", "at_day")
+    if not has_hours or is_dated or len(slots.periods) != 1 or slots.subject.tags:
         return None
     period = slots.periods[0]
     start = period.clock_from or (period.start.time() if period.start else None)
     end = period.clock_to or (period.end.time() if period.end else None)
+    has_figures = any_has(tokens, "number", "at_hour", "clock")
+    if start is None or end is None or not has_figures or not (named := _shift_name(slots)):
+        return None
+    name, key = named
+    said = Message("taught.shift", name=name, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
+    return Lesson(replace(glossary, shifts=glossary.shifts | {key: (start, end)}), said)
+
+
+def _shift_name(slots: Slots) -> tuple[str, str] | None:
+    """What the user called it, and its key in the glossary."""
+
+    def gives_the_hours(token: Token) -> bool:
+        return token.has("defines") or (token.has(*_HOURS) and not token.has("daypart"))
+
     if word := next((token for token in slots.tokens if token.has("shift")), None):
-        name, key = word.text, word.roles["shift"]
-    elif any_has(slots.tokens, "teach", "yesno", "defines") and (
-        own := _new_name(
-            slots, lambda t: (t.has(*_HOURS) and not t.has("daypart")) or t.has("defines")
-        )
-    ):
-        name, key = own, OWN_WORDS + own
-    else:
-        return None
-    if start is None or end is None:
-        return None
-    taught = replace(glossary, shifts=glossary.shifts | {key: (start, end)})
-    return Lesson(
-        taught, Message("taught.shift", name=name, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
-    )
+        return word.text, word.roles["shift"]
+    name = _new_name(slots, gives_the_hours)
+    is_stated = any_has(slots.tokens, "teach", "yesno", "defines")
+    return (name, OWN_WORDS + name) if name and is_stated else None
 
 
 def _limit(slots: Slots, glossary: Glossary, index: NameIndex) -> Lesson | None:

@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 
+from pydantic import ValidationError
+
 from tagtalk.analyst import follow_up, replies
 from tagtalk.analyst.changes import asks_to_change_data
 from tagtalk.analyst.composer import Unsure, compose
@@ -59,40 +61,26 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
         if not _says_anything(slots):
             return _abstaining(slots, context)
         slots = follow_up.amended(earlier, slots)
-    if (
-        "other" in slots.intent.cues
-        and slots.intent.op != "corr"
-        and not (slots.subject.tags and slots.intent.says_what)
-    ):
+    is_whole = slots.intent.op == "corr" or (slots.subject.tags and slots.intent.says_what)
+    if "other" in slots.intent.cues and not is_whole:
         return _abstaining(slots, context)  # "the other one"
     try:
         draft = compose(slots, context.index, context.glossary)
+        request = draft.request()
+    except ValidationError:  # a figure that no request can hold, such as a negative speed
+        return _abstaining(slots, context)
     except Unsure as unsure:
         return _asking(slots, unsure.doubt) if unsure.doubt else _abstaining(slots, context)
-    return Plan(slots, draft.request(), notes=[*slots.notes, *draft.notes], claims=draft.claims)
+    return Plan(slots, request, notes=[*slots.notes, *draft.notes], claims=draft.claims)
 
 
 def _says_anything(slots: Slots) -> bool:
     intent, subject = slots.intent, slots.subject
     named = subject.tags or subject.tables or subject.labels or subject.excluded or intent.column
-    shaped = (
-        intent.groups
-        or intent.every
-        or intent.asks
-        or intent.places
-        or intent.counted
-        or intent.lasting
-        or intent.ranked
-    )
-    return bool(
-        named
-        or shaped
-        or intent.says_what
-        or slots.periods
-        or slots.conditions
-        or slots.options
-        or slots.numbers
-    )
+    split = intent.groups or intent.every or intent.ranked or intent.places
+    asked = intent.says_what or intent.asks or intent.counted or intent.lasting
+    given = slots.periods or slots.conditions or slots.options or slots.numbers
+    return bool(named or split or asked or given)
 
 
 def _asking(slots: Slots, doubt: Doubt) -> Plan:
