@@ -188,3 +188,17 @@ def test_series_that_follow_the_calendar_are_correlated_sample_by_sample(step):
     sites = LabelFilter(column="site", values=("a", "b"))
     fact = plant_of(both).ask(op="corr", tags=["x"], labels=[sites]).facts[0]
     assert (fact.rows, fact.value) == (90, pytest.approx(np.corrcoef(a, b)[0, 1]))
+
+
+def test_empty_cells_are_told_from_missing_rows():
+    values = moving(48)
+    values[[5, 20]] = np.nan
+    plant = plant_of(frame(x=values, y=moving(48)).drop(index=[30, 31, 32]))
+    answer = say(plant, op="runs", run="gap", tags=["x"])
+    assert "5 missing samples" in answer
+    assert "Empty cells: 2." in answer
+
+
+def test_where_one_series_of_several_has_a_gap_its_dates_are_given():
+    answer = say(plant_of(fleet(3).drop(index=[58, 59])), op="runs", run="gap", tags=["x"])
+    assert "2024-01-01 09:00 and 2024-01-01 12:00" in answer

@@ -87,8 +87,12 @@ def test_a_time_that_comes_round_again(said, rule):
     assert period.model_dump(exclude_defaults=True) == rule
 
 
-def test_hours_within_a_month_are_every_nights():
-    (period,) = Talk().request("3월 중 밤 10시부터 새벽 5시 사이 전류 평균").periods
+@pytest.mark.parametrize(
+    "question",
+    ["3월 중 밤 10시부터 새벽 5시 사이 전류 평균", "mean Current 10pm to 5am, March 2024"],
+)
+def test_hours_within_a_month_are_every_nights(question):
+    (period,) = Talk().request(question).periods
     assert (ends(period), period.clock_from, period.clock_to) == (
         ("2024-03-01", "2024-04-01"),
         time(22),

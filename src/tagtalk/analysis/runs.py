@@ -43,6 +43,12 @@ def run(job: Job) -> Result:
         _tell(job, found[0], result)
     else:
         runs_compared.tell(job, found, result)
+        affected = [one for one in found if len(one)]
+        if len(affected) == 1 and not (keys or set(request.measures) & set(PICKS)):
+            longest = int(ordered(job, affected[0], "longest")[0])
+            result.lines.append(Message("runs.longest", text=event(job, affected[0], longest)))
+    if request.run == "gap" and len(found) == 1:
+        result.lines += _empty_cells(job, found[0])
     if len(sought) <= MOST_LISTED:
         lacking = [job.no_data(*pair) for pair, one in sought.items() if one is None]
         result.warnings += [reason.result.lines[0] for reason in lacking[:2]]
@@ -90,6 +96,19 @@ def _tell(job: Job, one: Events, result: Result) -> None:
         result.lines.append(Message("runs.average", duration=mean))
     result.focus = calendar.day_of(int(one.found.start[shown[0]]), job.zone)
     result.tables.append(event_words.table(job, [one]))
+
+
+def _empty_cells(job: Job, one: Events) -> list[Message]:
+    """A sample is missing because its cell is empty, or because there is no row at all."""
+    series = one.series
+    if series.table.is_long or series.tag is None or series.tag.count == series.table.rows:
+        return []
+    rows = replace(series, tag=None)
+    selection = job.selection(rows, one.period)
+    counts = [job.aggregate(replace(selection, tags=tags), ()) for tags in ((), (series.tag,))]
+    every, filled = (sum(row["count"] for row in found) for found in counts)
+    empty = fact(job, one, "empty cells", every - filled)
+    return [Message("runs.gap.empty", count=empty)] * (0 < every - filled != one.totals.samples)
 
 
 def _summary(job: Job, one: Events) -> Message:

@@ -13,7 +13,14 @@ def asks_to_change_data(slots: Slots, can_amend: bool) -> bool:
     intent = slots.intent
     names_data = any_has(slots.tokens, "data", "noun=sample", "noun=table")
     is_amendment = can_amend and not (names_data or slots.subject.tags)
-    has_object = names_data or slots.subject.tags or slots.conditions or slots.numbers or intent.run
+    has_object = (
+        names_data
+        or slots.subject.tags
+        or slots.subject.labels
+        or slots.conditions
+        or slots.numbers
+        or intent.run
+    )
     is_question = intent.stats or intent.asks - {"when"} or intent.direction or intent.op
     for verb in (token for token in slots.tokens if token.has("write") and not token.tags):
         if verb.has("write=sure") and (_is_command(verb) or not intent.says_what):

@@ -149,6 +149,9 @@ def _periods(earlier: list[Period], new: list[Period], is_added: bool) -> list[P
 def _intent(earlier: Intent, new: Intent) -> Intent:
     was_about_events = bool(earlier.run) or "only_tested" in earlier.cues
     asks_anew = new.ranked or new.counted or new.asks - _ONLY_POINTS
+    was_extreme = earlier.direction or {"min", "max"} & set(earlier.stats)
+    if was_extreme and (new.ranked or "when" in new.asks) and not (new.stats or new.direction):
+        return replace(earlier, asks=earlier.asks | {"when"})  # "what day was that?"
     if (
         new.op
         or new.run

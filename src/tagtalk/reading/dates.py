@@ -95,8 +95,10 @@ def find_points(tokens: list[Token], now: datetime, years: range) -> list[Point]
     parts += _other_ends(parts)
     parts += _lone_days(tokens)
     points: list[Point] = []
-    for part in sorted(parts, key=lambda part: part.first.start):
-        if points and _joins(point := points[-1], part):
+    parts.sort(key=lambda part: part.first.start)
+    for part, after in zip(parts, [*parts[1:], None], strict=False):
+        following = after.names & {"day"} if after and not part.has_clock else set()
+        if points and _joins(point := points[-1], part, following):
             use(*between(point.last, part.first))
             point.fields |= part.fields
             point.last, point.either = part.last, part.either or point.either
@@ -106,7 +108,9 @@ def find_points(tokens: list[Token], now: datetime, years: range) -> list[Point]
     return points
 
 
-def _joins(point: Point, part: Point) -> bool:
+def _joins(point: Point, part: Point, following: set[str]) -> bool:
+    """`following` are the fields of the part after this one."""
+
     def taken(one: Point) -> set[str]:
         return one.names | ({"month"} if one.names & {"quarter", "half"} else set())
 
@@ -118,7 +122,8 @@ def _joins(point: Point, part: Point) -> bool:
         )
 
     # The hour of "3월 중 밤 10시" is that of every day, not of a date.
-    is_daily = part.has_clock and point.has_date and "day" not in point.names
+    whole = point.names | part.names | following
+    is_daily = "hour" in whole and bool(whole - set(CLOCK)) and "day" not in whole
     return all(map(links, between(point.last, part.first))) and not (
         taken(point) & taken(part) or is_daily
     )

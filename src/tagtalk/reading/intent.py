@@ -18,7 +18,7 @@ _CUES = (
     "compare", "trend", "pooled", "show", "rank", "follow", "pronoun", "other", "premise", "add",
     "superlative", "most", "additive", "data", "edge", "all", "continuous", "step", "which",
     "restrict", "top", "limit", "fused", "per", "with", "in_all", "never", "stays", "against",
-    "reached", "in_a_row",
+    "reached", "in_a_row", "pace",
 )  # fmt: skip
 # When a question has words for several operations, the first of these is meant.
 _OPERATIONS = (

@@ -10,7 +10,7 @@ from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.names import MOST_CHOICES, Names
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import Token, unused, use
+from tagtalk.reading.tokens import Token, any_has, unused, use
 from tagtalk.reading.vocabulary import is_cjk
 
 _VALUES_COMPARED = 200
@@ -96,7 +96,8 @@ class _Accounts:
 
     def _is_idle_number(self, token: Token) -> bool:
         """ "Which one", "all 3 pumps", or a figure in an aside: "it should log at 1 Hz"."""
-        counts = token.precedes("thing", "counter", "noun", "plural") and not token.precedes("unit")
+        counts = token.precedes("thing", "counter", "noun", "plural", "quantity")
+        counts &= not token.precedes("unit")
         is_few = token.is_whole and (
             not token.text.isdecimal() or token.follows("all", "pronoun", "the")
         )
@@ -110,10 +111,8 @@ class _Accounts:
         owner = token.neighbour(-1, past=("mark=(",)) if token.follows("mark=(") else None
         if (bracket and bracket.after and bracket.after.tags) or (owner and owner.tags):
             return True
-        for mention in self.names.series:  # "appliance energy", of a tag that names no quantity
-            is_bare = not any(word.is_quantity for entity in mention.found for word in entity.words)
-            if mention.tokens[-1] is token.before and is_bare and token.has("quantity"):
-                return True
+        if token.has("quantity") and self._says_what_they_measure(token):
+            return True
         if not all(table.has_unnamed_tag for table in self.homes):
             return False
         is_filter = token.follows("in", "restrict") or token.touches(1, "stat", "span")
@@ -121,6 +120,19 @@ class _Accounts:
             is_described = any(word.is_quantity for e in self.index.series for word in e.words)
             return token.has("additive") and not is_described
         return (token.comes_last and not token.precedes("restrict")) or not is_filter
+
+    def _says_what_they_measure(self, token: Token) -> bool:
+        """ "Appliance energy" and "the price of Brent", where the tags' names do not say."""
+        named = [entity for mention in self.names.series for entity in mention.found]
+        if not named:
+            return self.slots.intent.op == "describe" and token.follows("pronoun", "the")
+        is_bare = not any(word.is_quantity for entity in named for word in entity.words)
+        is_rival = any(
+            token.near(step, "and", "compare", "with", "cmp", "post") for step in (1, -1)
+        )
+        is_tested = any_has(token.walk(-1), "while", "with") and bool(self.slots.conditions)
+        needs_second = self.slots.intent.op == "corr" and len(named) < 2
+        return is_bare and not (is_rival or is_tested or needs_second)
 
     def _unknown_code(self) -> Doubt | None:
         """Letters and digits together, as in TT-4012, are a name even if nothing has it."""

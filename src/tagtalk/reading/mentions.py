@@ -9,7 +9,7 @@ from tagtalk.reading.tokens import Token, any_has
 _NAMING_ROLES = frozenset(
     {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
      "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name",
-     "request", "counted_thing", "unwanted"}
+     "request", "counted_thing", "unwanted", "duration"}
 )  # fmt: skip
 _GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")

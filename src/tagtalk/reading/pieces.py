@@ -82,7 +82,8 @@ class Pieces:
                 exact = named.exact if named else frozenset()
                 yield Piece(self._ends[end] - place, _NAME + _TIE, roles, number, exact=exact)
         yield from by_size.values()
-        yield from self._conjugated(place)
+        is_a_test = any("post" in piece.roles for piece in by_size.values())
+        yield from (p for p in self._conjugated(place) if not (is_a_test and p.is_suffix))
         if atom.text.isalnum():
             yield Piece(1, UNKNOWN)
         elif 1 not in by_size:
@@ -95,6 +96,9 @@ class Pieces:
             same = found.setdefault(piece.size, piece)
             same.roles, same.exact = piece.roles | same.roles, same.exact | piece.exact
             same.cost, same.key = min(same.cost, piece.cost), same.key or piece.key
+        tests = [size for size, p in found.items() if "post" in p.roles and p.cost <= _WORD]
+        if tests and not self.is_inside_korean_word(place):  # 이하였던 is never 이 and 하였던
+            return {size: piece for size, piece in found.items() if size >= min(tests)}
         counting = [size for size, piece in found.items() if piece.roles.keys() & {"part", "span"}]
         atom = self.atoms[place]
         if counting and atom.is_attached and is_cjk(atom.text) and self.follows_digits(place):

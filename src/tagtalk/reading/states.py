@@ -25,7 +25,9 @@ def read_states(
         is_state = token.has("state") or any(key.startswith("=") for key in token.keys)
         if is_state and (token.tags or not token.used):
             flag = _flag_of(token, [mention.found[0] for mention in named], found, names, index)
-            if flag:
+            if not flag and token.has("silent"):  # with no flag, "offline" is a gap
+                token.roles = {"run": "gap"}
+            elif flag:
                 use(token)
                 found += _test(token, flag) if flag.name not in tested else []
     is_beside = any_has(tokens, "op", "view", "compare")  # "plot the flow with Running"

@@ -24,6 +24,7 @@ _NOT_OF_ITS_OWN = frozenset(
         "counter_name",
         "counted_thing",
         "unwanted",
+        "duration",
         "plural",
         "inflected",
         "mended",

@@ -68,12 +68,15 @@ class Vocabulary:
         return [
             word.removesuffix(ending) + hidden
             for ending, hidden in self.inflections
-            if word.endswith(ending) and len(word) - len(ending) >= 3
+            if word.endswith(ending)
+            and len(word) - len(ending) >= 3
         ]
 
     def roles(self, word: str) -> Roles:
         forms = (self.words.get(form) for form in (word, *self.uninflected(word)))
-        return next(filter(None, forms), {})
+        roles = next(filter(None, forms), {})
+        is_only_alike = word not in self.words and not word.endswith("s")  # mining, min
+        return {} if is_only_alike and roles.keys() & {"span", "month", "weekday"} else roles
 
 
 @cache

@@ -1,6 +1,7 @@
 """What a request is split by, and which end of the result is wanted."""
 
 from tagtalk.analyst.composer.draft import LENGTHS, Draft, Unsure
+from tagtalk.domain import units
 
 CYCLES = frozenset({"clockhour", "weekday", "monthofyear"})
 SEVERAL = 5
@@ -74,6 +75,11 @@ def rank(draft: Draft, direction: str | None, unsaid: int | None = None) -> None
 
 def judged(draft: Draft, direction: str) -> str:
     """The worst day for output is the lowest, and the worst for turbidity the highest."""
+    unit_names = (units.unit_named(units.unit_of(entity.tag)) for entity in draft.entities)
+    is_time = any(unit and unit.dimension == "time" for unit in unit_names)
+    is_time |= any("+duration" in word.keys for e in draft.entities for word in e.words)
+    if draft.cue("pace") and is_time:  # and the slowest cycle has the highest time
+        return "min" if direction == "max" else "max"
     if not draft.cue("best", "worst"):
         return direction
     keys = {key for entity in draft.entities for word in entity.words for key in word.keys}

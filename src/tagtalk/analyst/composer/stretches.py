@@ -123,6 +123,7 @@ def runs(draft: Draft, kind: str) -> None:
     if kind == "flat" and not draft.tags and any(e.tag.is_state for e in draft.entities):
         draft.tags = [e.tag.name for e in draft.entities if not e.tag.is_state]  # flags do stay put
     ranked = intent.ranked if intent.direction and not intent.measures else None
+    ranked = None if draft.is_one_sample(ranked) else ranked  # "the most days with no value"
     grouping.group(draft, ranked)
     is_the_step = intent.every and any(nominal(intent.every) == e.tag.step for e in draft.entities)
     if kind != "cond" and (draft.cue("step") or is_the_step):
