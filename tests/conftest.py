@@ -6,10 +6,14 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from tagtalk.embedded import models
+
 settings.register_profile("tagtalk", derandomize=True, deadline=None, database=None)
 settings.load_profile("tagtalk")
 
 SAMPLE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
+# Looked up now, because each test gets an empty cache.
+TINY_MODEL = models.path_of("smollm2-135m")
 
 
 @pytest.fixture(autouse=True)
@@ -38,3 +42,9 @@ def sample_data(unavailable):
     if not SAMPLE_DATA.is_dir():
         unavailable("the public sample data is not beside this checkout")
     return SAMPLE_DATA
+
+
+@pytest.fixture(scope="session")
+def tiny_model(unavailable):
+    """The weights of a real language model that is too small to judge anything."""
+    return TINY_MODEL or unavailable("smollm2-135m has not been fetched")

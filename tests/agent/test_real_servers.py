@@ -23,7 +23,6 @@ from tagtalk.agent import (
     providers,
     tool,
 )
-from tagtalk.embedded import models
 
 WINDOW = 1024
 MODELFILE = '''
@@ -42,16 +41,11 @@ The tool returned: {{ else }}{{ .Role }}
 
 
 @pytest.fixture(scope="module")
-def weights(unavailable):
-    return models.path_of("smollm2-135m") or unavailable("smollm2-135m has not been fetched")
-
-
-@pytest.fixture(scope="module")
-def llama_cpp(weights):
+def llama_cpp(tiny_model):
     import xllamacpp
 
     settings = xllamacpp.CommonParams()
-    settings.model.path = str(weights)
+    settings.model.path = str(tiny_model)
     settings.n_ctx, settings.n_parallel, settings.verbosity = WINDOW, 1, 0
     settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = 1
     settings.api_keys = ["right-key"]
@@ -61,7 +55,7 @@ def llama_cpp(weights):
 
 
 @pytest.fixture(scope="module")
-def ollama(weights, unavailable, tmp_path_factory):
+def ollama(tiny_model, unavailable, tmp_path_factory):
     program = os.environ.get("TAGTALK_TEST_OLLAMA") or shutil.which("ollama")
     if not program:
         unavailable("ollama is not installed; see .ci/install/ollama.sh")
@@ -69,7 +63,7 @@ def ollama(weights, unavailable, tmp_path_factory):
     with socket.create_server(("127.0.0.1", 0)) as probe:
         url = f"http://127.0.0.1:{probe.getsockname()[1]}"
     env = {"HOME": str(folder), "OLLAMA_HOST": url, "OLLAMA_NO_CLOUD": "1", "PATH": os.defpath}
-    (folder / "Modelfile").write_text(f"FROM {weights}{MODELFILE}")
+    (folder / "Modelfile").write_text(f"FROM {tiny_model}{MODELFILE}")
     with subprocess.Popen([program, "serve"], env=env, stderr=subprocess.DEVNULL) as server:
         try:
             while server.poll() is None and not answers(url):

@@ -11,17 +11,12 @@ from tagtalk.embedded import engine, models
 UNREAD = "how high did the level zorble"
 
 
-@pytest.fixture(scope="module")
-def tiny(unavailable):
-    return models.path_of("smollm2-135m") or unavailable("smollm2-135m has not been fetched")
-
-
 @pytest.fixture
-def fetches_tiny(tiny, monkeypatch):
+def fetches_tiny(tiny_model, monkeypatch):
     def fetch(name, progress):
         progress("download", 1, 2)
         models.target_of(name).parent.mkdir(parents=True)
-        models.target_of(name).symlink_to(tiny)
+        models.target_of(name).symlink_to(tiny_model)
 
     monkeypatch.setattr(models, "fetch", fetch)
     monkeypatch.setattr(prompt, "PREFIX", prompt.PREFIX[-400:])  # quicker to read

@@ -12,23 +12,17 @@ import httpx2
 import pytest
 
 from tagtalk.domain.errors import Stopped
-from tagtalk.embedded import models
 from tagtalk.embedded.engine import Engine, ModelFailed, shared_engine
 
 PREFIX = "Capitals.\nItaly: Rome\nSpain: Madrid\n"
 GRAMMAR = 'root ::= " Paris" | " Tokyo"'
 
 
-@pytest.fixture(scope="module")
-def weights(unavailable):
-    return models.path_of("smollm2-135m") or unavailable("smollm2-135m has not been fetched")
-
-
 @pytest.fixture
-def engine(weights, tmp_path, monkeypatch):
+def engine(tiny_model, tmp_path, monkeypatch):
     monkeypatch.setenv("TAGTALK_CACHE", str(tmp_path))
     monkeypatch.setenv("OMP_THREAD_LIMIT", "1")  # tests run side by side
-    with closing(Engine(weights, PREFIX)) as engine:
+    with closing(Engine(tiny_model, PREFIX)) as engine:
         yield engine
 
 

@@ -42,7 +42,7 @@ def test_a_follow_up_works_after_connecting_again(site):
         ask(socket, "average Pressure on 2024-03-01")
     with site.chat(conversation) as socket:
         assert hear(socket)["conversation"] == conversation
-        assert "<strong>23</strong>" in ask(socket, "and the maximum?")[-1]["html"]
+        assert ">23</span></strong>" in ask(socket, "and the maximum?")[-1]["html"]
 
 
 def test_two_sockets_never_share_a_conversation(site):
