@@ -39,6 +39,7 @@ def limit(op, value, tag="Current", **more):
         ("when the pump is off", limit("=", 0, "Running")),
         ("while not running", limit("=", 0, "Running")),
         ("가동 중일 때만", limit("=", 1, "Running")),
+        ("counting only when Running is on", limit("=", 1, "Running")),
     ],
 )
 def test_a_condition(said, condition):
@@ -54,6 +55,23 @@ def test_a_condition(said, condition):
         ("which modes are there?", {"op": "describe", "by_label": "Mode"}),
         ("p95 and median of Current", {"stats": ["pct", "median"], "percentiles": [95]}),
         ("when was Current highest?", {"stats": ["max"]}),
+        ("what was the Current when the data ended?", {"stats": ["last"]}),
+        ("flow when the log began", {"stats": ["first"]}),
+        ("when did the Current data end?", {"op": "describe"}),
+        (
+            "MANUAL Current 총 몇 장",
+            {"stats": ["sum"], "labels": [{"column": "Mode", "values": ["MANUAL"]}]},
+        ),
+        (
+            "total minutes with Running = 0",
+            {
+                "op": "runs",
+                "run": "cond",
+                "conditions": [limit("=", 0, "Running")],
+                "time_unit": "minute",
+            },
+        ),
+        ("Current 센서 값 멈춰있던 적 있어?", {"op": "runs", "run": "flat", "measures": ["count"]}),
         ("daily max Current", {"stats": ["max"], "by": ["day"]}),
         (
             "15 minute average Current",
@@ -235,6 +253,11 @@ def test_a_conversation_comes_to_the_same_as_one_question(turns, whole):
 
 def test_what_was_taught_can_be_forgotten():
     assert Talk().plan("call Current the zing", "forget zing", "max zing").request is None
+
+
+def test_an_appointment_names_no_tag_and_no_period():
+    plain = Talk().fields("max Current in March")
+    assert Talk().fields("Energy audit tomorrow and they want the max Current in March") == plain
 
 
 WORDS = sorted(

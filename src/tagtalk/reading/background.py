@@ -56,13 +56,17 @@ def _set_aside(told: list[Token], lent: set[Token]) -> None:
 def _quieten_purposes(tokens: list[Token]) -> None:
     """ "For the tariff review" says why, whatever words it has before "review"."""
     for token in (token for token in tokens if token.has("purpose") and not token.is_name):
-        words = []
+        # "Customer audit tomorrow" is an appointment: it names neither a tag nor a period.
+        due = token.touches(1, "rel=day:1")
+        words = [due] if due else []
         for word in token.walk(-1):
-            if word.is_name or word.has("glue", "stop", "with", "number", *TIME):
+            if (word.exact if due else word.is_name) or word.has(
+                "glue", "stop", "with", "number", *TIME
+            ):
                 break
             words.append(word)
         is_phrase = token.comes_last or (words[-1] if words else token).follows("glue", "with")
-        if is_phrase and not any_has(words, "stat", "view", "ask"):
+        if (is_phrase or due) and not any_has(words, "stat", "view", "ask"):
             silence(*words)
 
 

@@ -77,6 +77,7 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
             token.roles = {"ask": "howmuch"}  # "how many kWh"
     if any((following := word.neighbour(1)) and following.tags for word in unused(tokens, "while")):
         intent.cues.add("while")
+    _read_at_an_end(tokens, intent)
     if any_unused(tokens, "same"):
         intent.cues.add("follow")
     if any(token.has("yesno") and (not token.before or token.follows("stop")) for token in tokens):
@@ -103,6 +104,15 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
     intent.op = next((op for op in _OPERATIONS if any_unused(tokens, f"op={op}")), None)
     for token in unused(tokens):
         _read_word(token, intent)
+
+
+def _read_at_an_end(tokens: list[Token], intent: Intent) -> None:
+    """ "The speed when the log ended" is the last value, and does not ask for a time."""
+    for when in unused(tokens, "while"):
+        edge = when.near(1, "edge=first", "edge=last", past=("glue", "data"))
+        if edge and edge.follows("data") and any(token.tags for token in when.walk(-1)):
+            intent.cues.add(edge.roles["edge"])
+            silence(when)
 
 
 def _read_as_about_values(tokens: list[Token]) -> None:

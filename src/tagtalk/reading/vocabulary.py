@@ -68,8 +68,7 @@ class Vocabulary:
         return [
             word.removesuffix(ending) + hidden
             for ending, hidden in self.inflections
-            if word.endswith(ending)
-            and len(word) - len(ending) >= 3
+            if word.endswith(ending) and len(word) - len(ending) >= 3
         ]
 
     def roles(self, word: str) -> Roles:

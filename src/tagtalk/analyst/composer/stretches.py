@@ -21,8 +21,8 @@ def is_about_the_test(draft: Draft) -> bool:
     if draft.asks("howlong", "howoften") or intent.counted or intent.measures or intent.lasting:
         return True
     if draft.asks("howmany"):  # but "how many visitors while it rained" is a total
-        is_total = draft.tags and draft.is_additive and not draft.own
-        return draft.noun("event", "sample") or not is_total
+        is_of_a_tag = draft.tags and not draft.own
+        return draft.noun("event", "sample") or not is_of_a_tag
     is_of_the_subject = bool(draft.own) or not draft.tags
     if intent.ranked and not intent.direction:  # "which days had a mean above 5"
         return is_of_the_subject
@@ -41,7 +41,7 @@ def test(draft: Draft) -> None:
     ranks_owners = bool(intent.column) or draft.noun("owner", "table") or draft.cue("in_a_row")
     unit = unit or (intent.ranked if ranks_owners or not intent.direction else None)
     if stats == ["sum"] and unit in _SHORT and not draft.tags:
-        stats = []  # "total hours above 50"
+        stats = draft.stats = []  # "total hours above 50"
     wants_one = (
         bool(intent.measures)
         or draft.cue("first", "last")
