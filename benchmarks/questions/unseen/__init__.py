@@ -1,4 +1,4 @@
-"""The half that is only for scoring. Do not read it while improving Tagtalk."""
+"""The half that was kept for scoring. It has been read: a new score needs new questions."""
 
 from benchmarks.questions.sheet import Question
 from benchmarks.questions.unseen import brewery, chargers, common, fab, moulding, wind
