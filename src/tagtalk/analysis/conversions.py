@@ -1,8 +1,7 @@
 """Conversions between the units that are asked for and those that are stored."""
 
-from tagtalk.analysis.lookup import MOST_CHOICES
 from tagtalk.domain import units
-from tagtalk.domain.result import CannotAnswer, Message
+from tagtalk.domain.result import MOST_CHOICES, CannotAnswer, Message
 
 Conversion = tuple[float, float]  # a scale and an offset
 _NONE = 1.0, 0.0

@@ -4,9 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Message
-
-MOST_CHOICES = 8
+from tagtalk.domain.result import MOST_CHOICES, CannotAnswer, Message
 
 
 def nearest(name: str, known: Iterable[str]) -> list[str]:

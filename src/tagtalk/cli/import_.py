@@ -46,7 +46,7 @@ def _check_names(files: list[Path], options: "ImportOptions") -> None:
 
 
 def _summary(report: "ImportReport") -> str:
-    from tagtalk.cli.terminal import counted
+    from tagtalk.ingest.problems import counted
 
     span = f", from {report.first} to {report.last}" if report.first else ""
     return (

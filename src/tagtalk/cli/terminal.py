@@ -32,10 +32,6 @@ def complain(error: Exception) -> None:
     aside.print(Text.assemble(("Error: ", "bold red"), printable(str(error))), soft_wrap=True)
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def show_notes(report: "ImportReport") -> None:
     for note in report.notes:
         say(aside, f"{report.table}: {note}", "yellow")

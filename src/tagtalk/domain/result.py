@@ -9,6 +9,7 @@ from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.times import Span
 
 MOST_ROWS = 1000  # of a table in an answer
+MOST_CHOICES = 8  # in a question back
 Outcome = Literal["answered", "clarify", "no_data", "declined", "failed"]
 
 

@@ -3,12 +3,12 @@
 import re
 
 from tagtalk.domain.catalog import Label
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.reading import strays
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import NameIndex
-from tagtalk.reading.names import MOST_CHOICES, Names
+from tagtalk.reading.names import Names
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token, any_has, unused, use
 from tagtalk.reading.vocabulary import is_cjk

@@ -4,13 +4,12 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from tagtalk.domain.catalog import Table
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.mentions import Mention, find_mentions
 from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.tokens import Token, any_has, between, governor, use
 
-MOST_CHOICES = 8
 # Unless it is said, "the flow" is not its setpoint, nor "the wind" its direction.
 SECONDARY = {"~setpoint", "~direction", "~reactive", "~theory"}
 _SEVERAL_AT_ONCE = ("op=describe", "op=anomaly", "op=dashboard", "op=report", "op=quality")

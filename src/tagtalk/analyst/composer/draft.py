@@ -5,11 +5,10 @@ from typing import Any
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.request import Condition, LabelFilter, Request
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.domain.times import DAY, HOUR, NOMINAL
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.name_index import Entity, NameIndex
-from tagtalk.reading.names import MOST_CHOICES
 from tagtalk.reading.slots import Slots
 
 MOST_TAGS_UNASKED = 30

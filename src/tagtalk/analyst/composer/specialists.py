@@ -2,7 +2,7 @@
 
 from tagtalk.analyst.composer.draft import MOST_TAGS_UNASKED, Draft
 from tagtalk.domain import units
-from tagtalk.reading.names import MOST_CHOICES
+from tagtalk.domain.result import MOST_CHOICES
 
 OPERATIONS = ("anomaly", "forecast", "spectrum", "envelope", "vibration")
 _BUCKETS = ("hour", "day", "week", "month")
