@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from tagtalk import agent
-from tagtalk.agent import Agent, Limits, Model, ModelMessage, Reply, Run
+from tagtalk.agent import Agent, Limits, Model, ModelMessage, Reply, Run, UserMessage
 from tagtalk.analysis import phrases, raw_sql
 from tagtalk.analyst import citing, guards
 from tagtalk.analyst.citing import Cited
@@ -14,12 +14,14 @@ from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
 from tagtalk.analyst.remarks import add_remarks
-from tagtalk.analyst.tools import TOOLS, SourceFailed, question_back
+from tagtalk.analyst.toolbox import for_a_provider
+from tagtalk.analyst.tools import SourceFailed, question_back
 from tagtalk.analyst.turn import Finding, References, Turn
 from tagtalk.domain.result import Message, Result
 
 LIMITS = Limits(steps=12, calls=24, reasks=2, seconds=1200)
 FINDINGS_REMEMBERED = 12
+QUESTIONS_REMEMBERED = 12
 MOST_WARNINGS = 4
 _MODELS_OWN_FAULTS = ("false_report", "invalid_output", "limit", "business", "internal")
 _SAID_ALOUD = ("fixed.slid", "assume.slid_back", "assume.latest_date")
@@ -28,29 +30,45 @@ _SAID_ALOUD = ("fixed.slid", "assume.slid_back", "assume.latest_date")
 @dataclass
 class Provider:
     model: Model
-    _history: list[agent.Message] = field(default_factory=list)
+    history: list[agent.Message] = field(default_factory=list)
+    references: References = field(default_factory=References)
     _findings: list[Finding] = field(default_factory=list)
-    _references: References = field(default_factory=References)
 
     def start(self, question: str, turn: Turn) -> Run:
-        turn.earlier, turn.references = list(self._findings), self._references
+        turn.earlier, turn.references = list(self._findings), self.references
         leader = Agent(
             self.model,
-            tools=TOOLS,
+            tools=for_a_provider(turn.desk),
             instructions=INSTRUCTIONS,
             call_guards=guards.CALL_GUARDS,
             answer_guards=guards.ANSWER_GUARDS,
             limits=LIMITS,
         )
-        return leader.stream(prompt_for(question, turn), state=turn, history=self._history)
+        return leader.stream(prompt_for(question, turn), state=turn, history=self.history)
 
     def remember(self, turn: Turn, run: Reply) -> None:
         """If code wrote the answer, the model learns what the user was told."""
-        self._history = run.history
+        self.history = _latest(run.history)
         self._findings = [*self._findings, *turn.findings][-FINDINGS_REMEMBERED:]
         if run.failure and turn.findings:
             told = "\n\n".join(f.voice.answer(f.result) for f in turn.findings)
-            self._history[-1] = ModelMessage(told, shown=True)
+            self.history[-1] = ModelMessage(told, shown=True)
+
+    def overhear(self, question: str, turn: Turn, reply: Result | None) -> None:
+        """A turn that code took alone, such as a confirmation."""
+        results = [finding.result for finding in turn.findings] or [reply or Result()]
+        if told := "\n\n".join(map(turn.voice.answer, results)):
+            self.history += [UserMessage(question), ModelMessage(told, shown=True)]
+        self._findings = [*self._findings, *turn.findings][-FINDINGS_REMEMBERED:]
+
+
+def _latest(history: list[agent.Message]) -> list[agent.Message]:
+    starts = [
+        place
+        for place, message in enumerate(history)
+        if isinstance(message, UserMessage) and not message.feedback
+    ]
+    return history[starts[-QUESTIONS_REMEMBERED:][0] :] if starts else history
 
 
 def is_the_models_fault(run: Reply) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
 
+from tagtalk.agent import Call
 from tagtalk.analyst import follow_up, replies
 from tagtalk.analyst.changes import asks_to_change_data
 from tagtalk.analyst.composer import Unsure, compose
@@ -19,7 +20,7 @@ from tagtalk.reading.slots import Slots
 
 @dataclass
 class Plan:
-    """Either a request to carry out, or something to say straight away."""
+    """A request to carry out, an errand's call, or something to say straight away."""
 
     slots: Slots
     request: Request | None = None
@@ -29,6 +30,8 @@ class Plan:
     doubt: Doubt | None = None  # what the reply asks about
     glossary: Glossary | None = None  # after what the user has just taught
     is_abstention: bool = False  # the words were not understood, so a model may try
+    call: Call | None = None
+    is_settled: bool = False  # no model has a say in it, as when the user confirms
 
 
 def plan(question: str, context: Context, earlier: Slots | None, pending: Plan | None) -> Plan:

@@ -1,19 +1,20 @@
-"""The analyst's tools. They only read, and all but the last resort take intent rather than code."""
+"""The tools of analysis, which take intent and only read, and what every tool shares."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import Field
 
 from tagtalk.agent import Context, Failure, Output, Rejected, Reply, tool
-from tagtalk.analysis import lookup, operations, raw_sql
+from tagtalk.analysis import lookup, operations
 from tagtalk.analyst import fixers
 from tagtalk.analyst.tool_text import for_a_model
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.domain.errors import SourceError, Stopped, TagtalkError
-from tagtalk.domain.raw_sql import SqlRefused, SqlWrites, sql_columns
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Message, Result
+from tagtalk.domain.result import CannotAnswer, Result
 from tagtalk.reading.name_index import whole_key
 from tagtalk.wording import Voice
 
@@ -78,56 +79,37 @@ def find_tags(ctx: Context[Turn], words: Annotated[str, Field(max_length=200)]) 
     return _carry_out(turn, Request(op="describe", tags=tuple(dict.fromkeys(names))))
 
 
-@tool(timeout=LONGEST_ANALYSIS_SECONDS)
-def sql(ctx: Context[Turn], query: str) -> Output:
-    """The last resort, for what analyse cannot do: one read-only DuckDB SELECT.
-
-    A table has `time` (on the user's clock), its labels, and a column per tag; a long table has
-    `tag` and `value` instead. Put names in double quotes.
-    """
-    from tagtalk.sources import raw_duckdb
-
-    turn = ctx.state
+@contextmanager
+def reading_data() -> Iterator[None]:
+    """Sorts what goes wrong inside a tool into the loop's kinds of failure."""
     try:
-        rows = raw_duckdb.run(query, turn.catalog, turn.zone, ctx.cancelled)
-    except SqlWrites:
-        declined = Result([Message("sql.writes")], outcome="declined")
-        raise NeedsTheUser(declined, turn.voice) from None
-    except SqlRefused as error:
-        declined = Result([Message("sql.refused", reason=str(error))], outcome="declined")
-        raise NeedsTheUser(declined, turn.voice, _columns_hint(turn, query)) from None
-    except SourceError as error:
-        raise SourceFailed(str(error)) from error
-    job, result = turn.job(raw_sql.request_like(rows)), raw_sql.result_of(rows, turn.zone)
-    return _recorded(turn, Finding(job, result, [query], turn.voice, rows))
-
-
-def _columns_hint(turn: Turn, query: str) -> str:
-    named = [table for table in turn.catalog.tables if table.name.lower() in query.lower()]
-    return " ".join(f"{t.name} starts with {list(sql_columns(t))[:12]}." for t in named[:2])
-
-
-def _carry_out(turn: Turn, request: Request) -> Output:
-    job, earlier_queries = turn.job(request), len(turn.reader.queries)
-    try:
-        result = operations.carry_out(job)
+        yield
     except Stopped:
         raise
     except SourceError as error:
         raise SourceFailed(str(error)) from error
-    except TagtalkError as error:
+    except (operations.Malformed, TagtalkError) as error:
         raise Rejected(str(error)) from error
+
+
+def _carry_out(turn: Turn, request: Request) -> Output:
+    job, earlier_queries = turn.job(request), len(turn.reader.queries)
+    with reading_data():
+        result = operations.carry_out(job)
     queries = turn.reader.queries[earlier_queries:]
-    return _recorded(turn, Finding(job, result, queries, Voice(turn.language, job.zone)))
+    return recorded(turn, Finding(job, result, queries, Voice(turn.language, job.zone)))
 
 
-def _recorded(turn: Turn, finding: Finding) -> Output:
+def recorded(turn: Turn, finding: Finding) -> Output:
     finding = replace(finding, adjustments=tuple(turn.adjustments))
     turn.findings.append(finding)
+    turn.memory.subject = finding.errand or None
+    if finding.is_analysis and finding in turn.answered and finding.job.request.op != "describe":
+        turn.memory.request = finding.job.request
     return Output(for_a_model(finding, turn.references), finding)
 
 
-def _brief(schema: Any) -> Any:
+def brief(schema: Any) -> Any:
     """A schema without its nulls and defaults, which cost a third of the tokens and say nothing."""
     if not isinstance(schema, dict):
         return schema
@@ -137,12 +119,11 @@ def _brief(schema: Any) -> Any:
     if "prefixItems" in schema:  # which some providers refuse
         schema = schema | {"items": schema["prefixItems"][0]}
     unsaid = ("default", "additionalProperties", "exclusiveMinimum", "prefixItems")
-    return {key: _brief(value) for key, value in schema.items() if key not in unsaid}
+    return {key: brief(value) for key, value in schema.items() if key not in unsaid}
 
 
-analyse.spec = replace(analyse.spec, parameters=_brief(analyse.spec.parameters))
-TOOLS = (analyse, find_tags, sql)
-for _tool in TOOLS:
+analyse.spec = replace(analyse.spec, parameters=brief(analyse.spec.parameters))
+for _tool in (analyse, find_tags):
     _tool.fixer(fixers.argument_names)
 for _fixer in (fixers.tag_names, fixers.time_range, fixers.chart_asked_for):
     analyse.fixer(_fixer)

@@ -26,7 +26,7 @@ class Step:
 
 @dataclass(frozen=True, repr=False)
 class Answer:
-    """docs/python.md describes each field. `to_dict` has all of them but `figures`."""
+    """docs/python.md describes each field. `to_dict` has all but `figures` and `requests`."""
 
     question: str
     text: str
@@ -48,11 +48,17 @@ class Answer:
     reason: str | None = None
     error: Json | None = None
     figures: dict[str, Json] = field(default_factory=dict)  # Plotly's JSON for each chart
+    requests: dict[str, Json] = field(default_factory=dict)  # what would draw each chart again
+    passages: list[Json] = field(default_factory=list)
+    run: str = ""  # names this answer in the logs
+    usage: Json = field(default_factory=dict)
+    seconds: float = 0.0
 
     def to_dict(self) -> Json:
         """The same object that `tagtalk ask --json` prints."""
         left_out = {
             "figures",
+            "requests",
             *(name for name in ("reason", "error") if getattr(self, name) is None),
         }
         return {"version": 1} | deepcopy({k: v for k, v in vars(self).items() if k not in left_out})

@@ -1,54 +1,47 @@
-"""Charts as files that open with no server."""
+"""What an answer comes with: a figure for each chart, and the files that were made."""
 
-import re
 import secrets
-from pathlib import Path
+from dataclasses import dataclass, field
 
 from tagtalk.analyst.turn import Finding
 from tagtalk.chat.answer import Json
-from tagtalk.domain.errors import UsageError
+from tagtalk.domain.artifact import Artifact
+from tagtalk.domain.chart import Chart
 from tagtalk.domain.forecast import ForecastChart
 from tagtalk.render import charts
+from tagtalk.store.artifacts import Artifacts
 
 
-class Artifacts:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+@dataclass
+class Attachments:
+    artifacts: list[Json] = field(default_factory=list)
+    figures: dict[str, Json] = field(default_factory=dict)
+    requests: dict[str, Json] = field(default_factory=dict)
 
-    def path(self, name: str) -> Path | None:
-        path = self._folder / f"{name}.html"
-        return path if re.fullmatch("[0-9a-f]{16}", name) and path.is_file() else None
 
-    def make(self, findings: list[Finding]) -> tuple[list[Json], dict[str, Json]]:
-        """The artifacts, and every chart's figure. A chart that only illustrates gets no file."""
-        made, figures = [], {}
-        for finding in findings:
-            request, voice = finding.job.request, finding.voice
-            is_illustration = not request.view and request.op in ("stat", "runs", "corr")
-            for chart in finding.result.charts:
-                name = secrets.token_hex(8)
-                figures[name] = charts.figure(chart, voice)
-                if is_illustration:
-                    continue
-                if isinstance(chart, ForecastChart):
-                    from tagtalk.render import forecast
+def attachments_of(findings: list[Finding], files: Artifacts) -> Attachments:
+    """A chart that only illustrates an answer gets no file."""
+    attached = Attachments()
+    for finding in findings:
+        request, made = finding.job.request, list(finding.artifacts)
+        is_illustration = not request.view and request.op in ("stat", "runs", "corr")
+        for chart in finding.result.charts:
+            name, figure = secrets.token_hex(8), charts.figure(chart, finding.voice)
+            if not (is_illustration or finding.errand):
+                made.append(_saved(chart, figure, finding, files))
+                name = made[-1].id
+            attached.figures[name] = figure
+            if finding.is_analysis:
+                attached.requests[name] = request.model_dump(mode="json", exclude_defaults=True)
+        attached.artifacts += [vars(one) | {"path": str(one.path)} for one in made]
+    return attached
 
-                    page = forecast.page(chart, voice)
-                else:
-                    page = charts.page(figures[name], voice.plain(chart.title), voice.language)
-                made.append({"id": name, "kind": chart.kind, "path": str(self._write(name, page))})
-        return made, figures
 
-    def _write(self, name: str, page: str) -> Path:
-        path = self._folder / f"{name}.html"
-        draft = path.with_suffix(".part")
-        try:
-            self._folder.mkdir(parents=True, exist_ok=True)
-            draft.write_text(page, "utf-8")
-            return draft.replace(path)
-        except OSError as error:
-            draft.unlink(missing_ok=True)
-            raise UsageError(
-                f"The chart could not be saved in {self._folder} ({error.strerror}). "
-                "Free some space, or set TAGTALK_HOME to another folder."
-            ) from error
+def _saved(chart: Chart, figure: Json, finding: Finding, files: Artifacts) -> Artifact:
+    voice = finding.voice
+    title = voice.plain(chart.title)
+    if isinstance(chart, ForecastChart):
+        from tagtalk.render import forecast
+
+        return files.save(chart.kind, title, forecast.page(chart, voice))
+    return files.save(chart.kind, title, charts.page(figure, title, voice.language))

@@ -1,6 +1,9 @@
 """One conversation."""
 
 import asyncio
+import logging
+import secrets
+import time
 from collections.abc import AsyncGenerator, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
@@ -11,7 +14,10 @@ from typing import TYPE_CHECKING, Any, Literal, Self
 from tagtalk import agent
 from tagtalk.analysis import phrases
 from tagtalk.analyst.analyst import Analyst, Conclusion, Consulting
-from tagtalk.analyst.tools import TOOLS, analyse
+from tagtalk.analyst.desk import Desk
+from tagtalk.analyst.snapshot import Snapshot
+from tagtalk.analyst.toolbox import READING_TOOLS
+from tagtalk.analyst.tools import analyse
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
@@ -24,6 +30,7 @@ if TYPE_CHECKING:
     from tagtalk.chat.workspace import Workspace
 
 MOST_QUESTION_CHARACTERS = 2000
+_log = logging.getLogger(__name__)
 
 
 class Chat:
@@ -35,13 +42,24 @@ class Chat:
         model: str | agent.Model | None,
         illustrate: bool = False,
         on_close: Callable[[], None] = lambda: None,
+        desk: Desk | None = None,
+        snapshot: str | None = None,
     ) -> None:
         self._workspace, self._illustrate, self._on_close = workspace, illustrate, on_close
+        self._desk = desk = desk or workspace.desk()
+        saved = Snapshot.model_validate_json(snapshot) if snapshot else Snapshot()
+        if not snapshot:
+            saved.language = desk.store.setting("language", desk.owner) or saved.language
         if model is None or isinstance(model, str):
-            self._spec = model or workspace.store.setting("model")
-            self._analyst = Analyst(*models.planners_for(self._spec))
+            self._spec = model or desk.store.setting("model", desk.owner) or None
+            self._analyst = Analyst(*models.planners_for(self._spec, desk), saved)
         else:
-            self._spec, self._analyst = getattr(model, "name", "custom"), Analyst(model)
+            self._spec = getattr(model, "name", "custom")
+            self._analyst = Analyst(model, saved=saved)
+
+    def snapshot(self) -> str:
+        """JSON from which `Workspace.chat` goes on where this chat stands, with any model."""
+        return self._analyst.snapshot().model_dump_json(exclude_defaults=True)
 
     @property
     def model(self) -> str:
@@ -62,13 +80,13 @@ class Chat:
                 return thread.submit(asyncio.run, last()).result()
         return asyncio.run(last())
 
-    async def stream(self, question: str) -> AsyncGenerator[Step | Answer]:
+    async def stream(self, question: str, run: str = "") -> AsyncGenerator[Step | Answer]:
         """Each step as it starts and ends, then the answer. Cancelling stops the query too."""
-        question = _checked(question)
+        question, run, started = _checked(question), run or secrets.token_hex(8), time.monotonic()
         workspace = self._workspace
         index, glossary = await asyncio.to_thread(workspace.names)
-        turn, now = self._turn(), datetime.now(workspace.zone)
-        steps = []
+        turn = await asyncio.to_thread(self._turn)
+        now, steps = datetime.now(turn.zone), []
         async with aclosing(self._analyst.answer(question, turn, index, glossary, now)) as events:
             async for event in events:
                 match event:
@@ -76,6 +94,8 @@ class Chat:
                         yield _step(call, turn, "running")
                     case agent.CallFinished(finished):
                         steps.append(_finished(finished, turn))
+                        facts = {"tool": steps[-1].tool, "status": steps[-1].status}
+                        _log.info("step", extra={"run": run, **facts})
                         yield steps[-1]
                     case Consulting(is_done):
                         title = turn.voice.plain(Message("local.step"))
@@ -83,14 +103,16 @@ class Chat:
                     case Conclusion():
                         conclusion = event
         if conclusion.glossary:
-            workspace.store.save_glossary(conclusion.glossary)
-        yield await asyncio.to_thread(
-            present, question, turn, conclusion, steps, workspace.artifacts
-        )
+            await asyncio.to_thread(workspace.store.save_glossary, conclusion.glossary)
+        answer = await asyncio.to_thread(present, question, turn, conclusion, steps)
+        answer = replace(answer, run=run, seconds=round(time.monotonic() - started, 3))
+        told = ("run", "outcome", "planner", "model_calls", "guards", "seconds")
+        _log.info("answer", extra={name: getattr(answer, name) for name in told})
+        yield answer
 
     def tools(self) -> tuple[agent.Tool, ...]:
-        """The analyst's tools, none of which changes anything."""
-        return TOOLS
+        """The analyst's tools that change nothing."""
+        return READING_TOOLS
 
     async def call_tool(self, name: str, arguments: Mapping[str, Any]) -> Answer:
         """Run one tool behind the wall, for a model that is not ours."""
@@ -100,9 +122,7 @@ class Chat:
         finally:
             turn.reader.interrupt()
         steps = [_finished(step, turn) for step in conclusion.run.record.steps]
-        return await asyncio.to_thread(
-            present, name, turn, conclusion, steps, self._workspace.artifacts
-        )
+        return await asyncio.to_thread(present, name, turn, conclusion, steps)
 
     def close(self) -> None:
         self._on_close()
@@ -114,9 +134,15 @@ class Chat:
         self.close()
 
     def _turn(self) -> Turn:
-        source, zone = self._workspace.source, self._workspace.zone
+        desk, analyst = self._desk, self._analyst
         return Turn(
-            source.catalog(), source.reader(), zone, self._analyst.language, self._illustrate
+            desk.source.catalog(),
+            desk.source.reader(),
+            self._workspace.zone_of(desk.owner),
+            analyst.language,
+            desk,
+            analyst.memory,
+            self._illustrate,
         )
 
 

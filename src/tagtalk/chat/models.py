@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Literal
 
 from tagtalk import agent
+from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.local import LocalPlanner
 from tagtalk.domain.errors import UsageError
 from tagtalk.embedded import models
@@ -60,7 +61,9 @@ def automatic_spec() -> str:
     return "local" if models.path_of(DEFAULT_LOCAL_MODEL) else "none"
 
 
-def planners_for(spec: str | None) -> tuple[agent.Model | None, LocalPlanner | None]:
+def planners_for(
+    spec: str | None, desk: Desk | None = None
+) -> tuple[agent.Model | None, LocalPlanner | None]:
     """The provider's model or the local planner that a spec names. Nothing is loaded yet."""
     if spec is None:  # its file may arrive in the middle of the chat
         return None, _default_planner()

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import asdict
 
 from tagtalk.analysis import phrases
 from tagtalk.analysis.job import Series
@@ -13,19 +14,17 @@ from tagtalk.analyst.provider import is_the_models_fault
 from tagtalk.analyst.starters import suggestions
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat.answer import Answer, Json, Step
-from tagtalk.chat.artifacts import Artifacts
+from tagtalk.chat.artifacts import attachments_of
 from tagtalk.domain.result import Cell, DataTable, Duration, Fact, Message, Moment, Result, Value
 from tagtalk.domain.times import Span, to_datetime
 from tagtalk.wording import Voice
 from tagtalk.wording.voice import templates
 
 
-def present(
-    question: str, turn: Turn, conclusion: Conclusion, steps: list[Step], artifacts: Artifacts
-) -> Answer:
+def present(question: str, turn: Turn, conclusion: Conclusion, steps: list[Step]) -> Answer:
     findings, voice = turn.findings, turn.voice
     said, result, error = _ending(turn, conclusion)
-    made, figures = artifacts.make(findings)
+    attached, usage = attachments_of(findings, turn.desk.artifacts), conclusion.run.usage
     facts = {fact: finding.voice for finding in findings for fact in finding.result.facts}
     facts |= {one.fact: voice for one in said.citations if one.fact not in facts}
     name = turn.references.name
@@ -44,21 +43,24 @@ def present(
         mode_of(turn.asked.plan.slots) if turn.asked else "basic",
         conclusion.planner,
         conclusion.model_calls,
-        understood=[entry for one in findings[-1:] if not one.sql for entry in _understood(one)],
+        understood=[e for one in findings[-1:] if one.is_analysis for e in _understood(one)],
         facts=[_fact(name(fact), fact, its_voice) for fact, its_voice in facts.items()],
         citations=[{"fact": name(c.fact), "start": c.start, "end": c.end} for c in said.citations],
         assumptions=list(dict.fromkeys(notes)),
         tables=[
             _table(table, finding.voice) for finding in findings for table in finding.result.tables
         ],
-        artifacts=made,
+        artifacts=attached.artifacts,
         steps=[step.to_dict() for step in steps],
         guards=[fired.guard for fired in conclusion.run.record.guards],
         suggestions=_suggestions(turn) if result.outcome == "answered" else [],
         choices=result.choices,
         reason=voice.plain(result.lines[0]) if result.outcome == "declined" else None,
         error=error,
-        figures=figures,
+        figures=attached.figures,
+        requests=attached.requests,
+        passages=[asdict(passage) for finding in findings for passage in finding.passages],
+        usage={"input_tokens": usage.input_tokens, "output_tokens": usage.output_tokens},
     )
 
 
@@ -84,7 +86,7 @@ def _suggestions(turn: Turn) -> list[str]:
     return [
         turn.voice.plain(question)
         for last in turn.answered[-1:]
-        if not last.sql
+        if last.is_analysis
         for question in suggestions(last.job.request, last.result, turn.catalog)
     ]
 

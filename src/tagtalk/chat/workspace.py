@@ -14,8 +14,8 @@ import platformdirs
 
 from tagtalk import ingest
 from tagtalk.agent import Model
+from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.starters import starters
-from tagtalk.chat.artifacts import Artifacts
 from tagtalk.chat.conversation import Chat
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.errors import UsageError
@@ -49,7 +49,8 @@ class Workspace:
         self.zone = zone_named(tz) if tz else _system_zone()
         self.home = home or _home()
         self.store = Store(self.home / "tagtalk.sqlite")
-        self.artifacts = Artifacts(self.home / "artifacts")
+        self.is_served = False  # the server sets it
+        self._is_zone_given = bool(tz)
         self.saves_imports = not data
         self.import_reports: list[ImportReport] = []
         self._scratch = tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
@@ -107,12 +108,28 @@ class Workspace:
         chosen = catalog.tables_by_name.get(table or "", richest)
         return list(map(Voice(language, self.zone).plain, starters(catalog, chosen, self.zone)))
 
-    def artifact(self, name: str) -> Path | None:
-        return self.artifacts.path(name)
+    def zone_of(self, owner: str) -> ZoneInfo:
+        """A user's own choice, unless --tz has made it for the one user that there is."""
+        chosen = None if self._is_zone_given and not owner else self.store.setting("zone", owner)
+        return zone_named(chosen) if chosen else self.zone
 
-    def chat(self, model: str | Model | None = None, illustrate: bool = False) -> Chat:
+    def desk(self, owner: str = "", is_admin: bool | None = None) -> Desk:
+        is_admin = not owner if is_admin is None else is_admin
+        return Desk(
+            self.home, self.store, self.source, owner, is_admin, self.is_served, self.saves_imports
+        )
+
+    def chat(
+        self,
+        model: str | Model | None = None,
+        illustrate: bool = False,
+        *,
+        owner: str = "",
+        is_admin: bool | None = None,
+        snapshot: str | None = None,
+    ) -> Chat:
         """With `illustrate`, answers come with a chart in `figures` even if none was asked for."""
-        return Chat(self, model, illustrate)
+        return Chat(self, model, illustrate, desk=self.desk(owner, is_admin), snapshot=snapshot)
 
     def close(self) -> None:
         self.source.close()

@@ -10,12 +10,18 @@ import typer
 from tagtalk.cli import flags
 from tagtalk.cli.ask import ask
 from tagtalk.cli.chat import chat
+from tagtalk.cli.doctor import doctor
 from tagtalk.cli.evaluate import evaluate
 from tagtalk.cli.import_ import import_files
+from tagtalk.cli.machbase import machbase
+from tagtalk.cli.manuals import manuals
 from tagtalk.cli.mcp import mcp
 from tagtalk.cli.model import model
 from tagtalk.cli.serve import serve
+from tagtalk.cli.sources import sources
 from tagtalk.cli.tables import tables
+from tagtalk.cli.templates import templates
+from tagtalk.cli.user import user
 from tagtalk.domain.errors import TagtalkError, UnreadableFile, UsageError
 
 _HELP = ["--help", "-h"]
@@ -32,7 +38,13 @@ app.command("import")(import_files)
 app.command()(tables)
 app.command()(mcp)
 app.command("eval")(evaluate)
+app.command()(doctor)
+app.add_typer(sources, name="sources")
+app.add_typer(manuals, name="manuals")
+app.add_typer(templates, name="templates")
 app.add_typer(model, name="model")
+app.add_typer(user, name="user")
+app.add_typer(machbase, name="machbase")
 
 
 def _show_version(wanted: bool) -> None:

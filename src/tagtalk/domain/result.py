@@ -45,6 +45,39 @@ class Fact:
     query: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Link:
+    """An address that code has made: a path on this server, or a URL."""
+
+    text: "Value"
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Code:
+    """A script, shown whole as a block. Give it a line of its own: Message("block", text=...)."""
+
+    text: str
+    language: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Quotation:
+    """A document's own Markdown, set apart as a block. It too takes a line of its own."""
+
+    markdown: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A part of a manual that an answer rests on."""
+
+    document: str
+    section: str
+    text: str
+    url: str
+
+
 @dataclass(frozen=True, init=False)
 class Message:
     """A sentence or phrase in no language yet. `wording` has a template for each key."""
@@ -59,7 +92,7 @@ class Message:
 
 # A string is always the user's own text, such as a tag name, and is escaped wherever it is shown.
 Cell: TypeAlias = str | int | float | Moment | Duration | Message | None
-Value: TypeAlias = "Cell | Fact | Span | Sequence[Value]"
+Value: TypeAlias = "Cell | Fact | Span | Link | Code | Quotation | Sequence[Value]"
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,8 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
+from functools import cache
+from importlib.resources import files
 from pathlib import Path
 
 from pydantic import TypeAdapter
@@ -10,8 +12,21 @@ from pydantic import TypeAdapter
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
 
-# The file's format version is the number of these that have been applied. Only ever append.
-MIGRATIONS = ("CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL) STRICT",)
+
+@cache
+def migrations() -> tuple[str, ...]:
+    """The file's format version is the number of these that it has had. Only ever append."""
+    scripts = (files("tagtalk.store") / "migrations").iterdir()
+    return tuple(one.read_text("utf-8") for one in sorted(scripts, key=lambda one: one.name))
+
+
+def _statements(script: str) -> Iterator[str]:
+    # executescript would end the transaction that makes a migration all or nothing.
+    statement = ""
+    for line in script.splitlines(keepends=True):
+        if sqlite3.complete_statement(statement := statement + line):
+            yield statement
+            statement = ""
 
 
 class Store:
@@ -20,16 +35,19 @@ class Store:
     def __init__(self, path: Path) -> None:
         self._path = path
 
-    def setting(self, name: str) -> str | None:
+    def setting(self, name: str, owner: str = "") -> str | None:
         if not self._path.exists():
             return None
-        with self._connection() as database:
-            row = database.execute("SELECT value FROM settings WHERE name = ?", (name,)).fetchone()
+        with self.connection() as database:
+            query = "SELECT value FROM settings WHERE owner = ? AND name = ?"
+            row = database.execute(query, (owner, name)).fetchone()
         return row[0] if row else None
 
-    def save_setting(self, name: str, value: str) -> None:
-        with self._connection() as database:
-            database.execute("INSERT OR REPLACE INTO settings VALUES (?, ?)", (name, value))
+    def save_setting(self, name: str, value: str, owner: str = "") -> None:
+        with self.connection() as database:
+            database.execute(
+                "INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", (owner, name, value)
+            )
 
     def glossary(self) -> Glossary:
         saved = self.setting("glossary")
@@ -39,7 +57,7 @@ class Store:
         self.save_setting("glossary", TypeAdapter(Glossary).dump_json(glossary).decode())
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
+    def connection(self) -> Iterator[sqlite3.Connection]:
         try:
             with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as database:
                 self._migrate(database)
@@ -54,14 +72,15 @@ class Store:
         def version() -> int:
             return int(database.execute("PRAGMA user_version").fetchone()[0])
 
-        if version() > len(MIGRATIONS):
+        if version() > len(migrations()):
             raise UsageError(
                 f"{self._path} was written by a newer Tagtalk, and is left untouched. "
                 "Upgrade Tagtalk, or set TAGTALK_HOME to another folder."
             )
-        if version() < len(MIGRATIONS):
+        if version() < len(migrations()):
             database.execute("BEGIN IMMEDIATE")
-            for migration in MIGRATIONS[version() :]:  # read again, now that no other process can
-                database.execute(migration)
-            database.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+            for script in migrations()[version() :]:  # read again, now that no other process can
+                for statement in _statements(script):
+                    database.execute(statement)
+            database.execute(f"PRAGMA user_version = {len(migrations())}")
             database.execute("COMMIT")

@@ -11,9 +11,20 @@ from fastapi.staticfiles import StaticFiles
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace, plotly_js
 from tagtalk.domain.errors import TagtalkError
-from tagtalk.web import conversation, local_model, tables, uploads
+from tagtalk.web import (
+    conversation,
+    dashboards,
+    local_model,
+    manuals,
+    reports,
+    schedules,
+    settings,
+    tables,
+    uploads,
+)
 from tagtalk.web.failures import as_bad_request
 from tagtalk.web.guard import OwnPageOnly
+from tagtalk.web.users import CurrentUser
 
 API = "/api/v1"
 _STATIC = Path(__file__).parent / "static"
@@ -25,6 +36,7 @@ _ARTIFACT_POLICY = (
 
 
 def create_app(workspace: Workspace, model: str | None, upload_folder: Path) -> FastAPI:
+    workspace.is_served = True
     # Windows' registry may call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
     # FastAPI's own documentation pages load their scripts from the network.
@@ -36,6 +48,8 @@ def create_app(workspace: Workspace, model: str | None, upload_folder: Path) -> 
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder), prefix=API)
+    for feature in (dashboards, manuals, reports, schedules, settings):
+        app.include_router(feature.router(workspace))
 
     @app.get("/health")
     async def health() -> dict[str, bool]:
@@ -52,8 +66,8 @@ def create_app(workspace: Workspace, model: str | None, upload_folder: Path) -> 
         }
 
     @app.get(f"{API}/artifacts/{{artifact}}")
-    def open_artifact(artifact: str) -> FileResponse:
-        path = workspace.artifact(artifact)
+    def open_artifact(artifact: str, user: CurrentUser) -> FileResponse:
+        path = workspace.desk(user.name).artifacts.path(artifact)
         if path is None:
             raise HTTPException(404, "That chart is no longer here. Ask for it again.")
         return FileResponse(path, headers={"Content-Security-Policy": _ARTIFACT_POLICY})

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from urllib.parse import quote
 
 # Only what Markdown would act on, so that names such as temp_max or Flow [m3/h] stay searchable.
 _ACTIVE = re.compile(
@@ -22,6 +23,26 @@ _BOLD = re.compile(r"\\.|\*\*((?:\\.|[^\\*])+)\*\*(?=(\w?))")
 
 def escaped(text: str) -> str:
     return _NUMBERED.sub(r"\1\\\2", _ACTIVE.sub(r"\\\g<0>", text))
+
+
+def link(text: str, url: str) -> str:
+    """`text` is Markdown already."""
+    label = re.sub(r"\\.|[\[\]]", lambda found: found[0].rjust(2, "\\"), text)
+    return f"[{label}]({quote(url, safe='/:#?&=%@+,;~')})"
+
+
+def code_block(text: str, language: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}{language}\n{_lines(text)}\n{fence}"
+
+
+def quotation(text: str) -> str:
+    return "> " + _lines(text).replace("\n", "\n> ")
+
+
+def _lines(text: str) -> str:
+    """Any kind of line break becomes the plain one, so that none can end a block unseen."""
+    return "\n".join(text.strip("\n").splitlines())
 
 
 def with_bold_closed(text: str) -> str:

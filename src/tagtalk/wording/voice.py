@@ -8,7 +8,17 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from tagtalk.domain.result import Duration, Fact, Message, Moment, Result, Value
+from tagtalk.domain.result import (
+    Code,
+    Duration,
+    Fact,
+    Link,
+    Message,
+    Moment,
+    Quotation,
+    Result,
+    Value,
+)
 from tagtalk.domain.times import NOMINAL, SECOND, Span
 from tagtalk.wording import figures, korean, markdown
 
@@ -60,7 +70,8 @@ class Voice:
         return self._say(value, _Manner(is_markdown=False))
 
     def markdown(self, value: Value) -> str:
-        return markdown.with_bold_closed(self._say(value, _Manner(is_markdown=True)))
+        said = self._say(value, _Manner(is_markdown=True))
+        return said if said.startswith(("```", "> ")) else markdown.with_bold_closed(said)
 
     def answer(self, result: Result) -> str:
         """The result's lines as Markdown paragraphs and lists, then its warnings."""
@@ -89,6 +100,13 @@ class Voice:
                 return self.plain(Message(f"length.{unit}", count=length / NOMINAL[unit]))
             case Message():
                 return self._phrase(value, manner)
+            case Link(text, url):
+                said = self._say(text, manner)
+                return markdown.link(said, url) if manner.is_markdown else said
+            case Code(text, language):
+                return markdown.code_block(text, language) if manner.is_markdown else text
+            case Quotation(text):
+                return markdown.quotation(text) if manner.is_markdown else text
         return self._list(value, manner)
 
     def _list(self, items: Sequence[Value], manner: "_Manner") -> str:

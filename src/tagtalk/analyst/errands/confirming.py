@@ -1,0 +1,53 @@
+"""Actions that need the user's yes. Code words the question, and only the next message answers."""
+
+from dataclasses import replace
+
+from pydantic import JsonValue
+
+from tagtalk.agent import Call, Output, Tool
+from tagtalk.analyst.desk import Proposal
+from tagtalk.analyst.errands.errand import Asking, done
+from tagtalk.analyst.rules import Plan
+from tagtalk.analyst.turn import Turn
+from tagtalk.domain.result import Message, Result
+from tagtalk.reading.name_index import whole_key
+
+_YES = (
+    "yes y yeah yep sure ok okay confirm confirmed correct goahead doit proceed 1 "
+    "예 네 넵 응 어 그래 좋아 좋아요 좋습니다 확인 진행 진행해 맞아 맞아요 맞습니다 "
+    "그렇게 ㅇㅇ ㅇㅋ"
+)
+_NO = (
+    "no n nope cancel stop dont nevermind notnow 2 "
+    "아니 아니요 아니오 아뇨 아냐 취소 취소해 하지마 됐어 됐어요 안해 ㄴㄴ"
+)
+_POLITE = "please thanks thankyou it that 해 줘 줘요 주세요 요 부탁해 부탁합니다"
+
+
+def propose(
+    turn: Turn, errand: str, question: Result, tool: Tool, arguments: dict[str, JsonValue]
+) -> Output:
+    """Ends the turn with `question`. A yes then runs `tool`, one of the errand's private tools."""
+    turn.memory.proposal = Proposal(tool=tool.name, arguments=arguments)
+    choices = [turn.voice.plain(Message(f"confirm.{word}")) for word in ("yes", "no")]
+    asked = done(turn, errand, replace(question, outcome="clarify", choices=choices))
+    return replace(asked, text=turn.voice.answer(question), final=True)
+
+
+def plan(asking: Asking, proposal: Proposal) -> Plan | None:
+    """Anything but a plain yes or no is a new question, and the proposal lapses."""
+    slots = replace(asking.usual.slots, language=asking.context.language)
+    if _says_only(asking.question, _NO):
+        return Plan(slots, reply=Result([Message("confirm.dropped")]), is_settled=True)
+    if _says_only(asking.question, _YES):
+        return Plan(slots, call=Call(proposal.tool, dict(proposal.arguments)), is_settled=True)
+    return None
+
+
+def _says_only(text: str, words: str) -> bool:
+    rest, wanted = whole_key(text), set(map(whole_key, words.split()))
+    known = sorted(wanted | set(map(whole_key, _POLITE.split())), key=len, reverse=True)
+    is_said = False
+    while word := next((word for word in known if word and rest.startswith(word)), None):
+        rest, is_said = rest[len(word) :], is_said or word in wanted
+    return is_said and not rest and "?" not in text

@@ -1,0 +1,3 @@
+from tagtalk.analyst.errands.errand import Errand
+
+ERRAND = Errand(plan=lambda asking: None)
