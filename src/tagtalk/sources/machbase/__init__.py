@@ -1,0 +1,1 @@
+"""Machbase Neo, over its HTTP API."""
