@@ -1,8 +1,11 @@
-// The server's HTTP routes. Every failure becomes an Error whose message can be shown.
+// The server's HTTP routes. Every failure becomes an Error whose message can be shown, with
+// the HTTP `status` if there was one.
 
+import { element } from "./dom.js";
 import { words } from "./language.js";
 
 export const API = "/api/v1";
+const SAVING_MS = 60_000;
 
 export async function request(method, path, options) {
   const response = await send(method, path, options);
@@ -31,6 +34,7 @@ export function uploadFile(file, onProgress, signal) {
     transfer.responseType = "json";
     transfer.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
     transfer.onloadend = () => {
+      if (transfer.status === 401) goToLogin();
       if (transfer.status === 201) resolve(transfer.response.id);
       else reject(new Error(transfer.response?.detail ?? words("upload.failed")));
     };
@@ -39,15 +43,35 @@ export function uploadFile(file, onProgress, signal) {
   });
 }
 
+/** Saves what a route gives under the name that it gives. Unlike a link, it can show a refusal. */
+export async function download(path, query) {
+  const response = await send("GET", path, { query });
+  const disposition = response.headers.get("Content-Disposition") ?? "";
+  const encoded = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
+  const name = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="([^"]+)"/)?.[1];
+  const href = URL.createObjectURL(await response.blob().catch(unreachable));
+  element("a", { href, download: name ?? "" }).click();
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+}
+
+/** `body` is sent as JSON, unless it is a file. */
 async function send(method, path, { query = {}, body, signal } = {}) {
+  const json = body && !(body instanceof Blob);
   const response = await fetch(`${API}${path}?${new URLSearchParams(query)}`, {
     method,
     signal,
-    ...(body && { body: JSON.stringify(body), headers: { "Content-Type": "application/json" } }),
+    body: json ? JSON.stringify(body) : body,
+    headers: json ? { "Content-Type": "application/json" } : {},
   }).catch(unreachable);
   if (response.ok) return response;
+  if (response.status === 401) goToLogin();
   const refusal = await response.json().catch(() => null);
-  throw new Error(refusal?.detail ?? words("error.server"));
+  throw Object.assign(new Error(refusal?.detail ?? words("error.server")), { status: response.status });
+}
+
+export function goToLogin() {
+  if (location.pathname === "/login") return;
+  location.assign(`/login?${new URLSearchParams({ next: location.pathname + location.search })}`);
 }
 
 function unreachable() {

@@ -2,6 +2,7 @@
 
 import { element, fill, problem } from "./dom.js";
 import { say } from "./language.js";
+import { onTheme } from "./theme.js";
 
 let loading;
 
@@ -14,19 +15,20 @@ export function chartView(figure, link) {
   return element("figure", { class: "chart", "aria-label": title }, plot, caption);
 }
 
-export function recolourCharts() {
+onTheme(() => {
   for (const plot of document.querySelectorAll(".js-plotly-plot")) {
     const { color, backgroundColor } = getComputedStyle(plot);
     Plotly.relayout(plot, { "font.color": color, paper_bgcolor: backgroundColor });
   }
-}
+});
 
 /** Plotly listens to the window for each chart, which would keep a removed chart in memory. */
 export function releaseCharts() {
   for (const plot of document.querySelectorAll(".js-plotly-plot")) Plotly.purge(plot);
 }
 
-async function draw(plot, figure) {
+/** Draws in the page's colours: give `plot` a background. It follows the theme from then on. */
+export async function draw(plot, figure) {
   await (loading ??= loadPlotly());
   if (!plot.isConnected) return;
   const { color, backgroundColor } = getComputedStyle(plot);

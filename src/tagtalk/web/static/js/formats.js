@@ -1,7 +1,7 @@
 // Small ways of showing data that several parts of the page share.
 
 import { element } from "./dom.js";
-import { words } from "./language.js";
+import { language, words } from "./language.js";
 
 const FLAG = /--(table|tz|sheet|date-order|time-format|header-row|encoding|separator|decimal|replace)\b/g;
 
@@ -22,4 +22,17 @@ export function withLabels(message) {
     const option = flag === "tz" ? "zone" : flag.replace("-", "_");
     return `“${words(`option.${option}`)}”`;
   });
+}
+
+/** An ISO time as "2024-03-09 14:00", on the clock that it was written for, not the browser's. */
+export const wallClock = (time) => time.slice(0, "2024-03-09T14:00".length).replace("T", " ");
+
+const UNIT_SECONDS = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 3600, minute: 60 };
+
+/** An ISO time as "3 hours ago" or "in 2 days". */
+export function fromNow(time) {
+  const seconds = (new Date(time) - Date.now()) / 1000;
+  const format = new Intl.RelativeTimeFormat(language, { numeric: "auto" });
+  const [unit, length] = Object.entries(UNIT_SECONDS).find(([, length]) => Math.abs(seconds) >= length) ?? [];
+  return unit ? format.format(Math.trunc(seconds / length), unit) : format.format(0, "second");
 }

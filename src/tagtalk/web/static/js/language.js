@@ -1,6 +1,6 @@
 // The page's own words. An element remembers which words it shows, so the language can change live.
 
-import { byId, element } from "./dom.js";
+import { element } from "./dom.js";
 import en from "./words/en.js";
 import ko from "./words/ko.js";
 
@@ -9,6 +9,11 @@ const ATTRIBUTES = { label: "aria-label", title: "title", placeholder: "placehol
 
 const wanted = [localStorage.getItem("language"), ...navigator.languages.map((tag) => tag.slice(0, 2))];
 export let language = wanted.find((code) => code in WORDS) ?? "en";
+
+/** Adds a page's own words: `{ en: { key: "text" }, ko: { key: "text" } }`. */
+export function addWords(more) {
+  for (const [code, entries] of Object.entries(more)) WORDS[code] = { ...WORDS[code], ...entries };
+}
 
 /** An entry may be `[one, many]`, chosen by `values.count`. */
 export function words(key, values = {}) {
@@ -23,16 +28,30 @@ export function say(key, values = {}) {
 }
 
 /** Attributes that name an element for a screen reader, and follow the language. */
-export const labelled = (key) => ({ "data-label": key, "aria-label": words(key) });
+export function labelled(key, values = {}) {
+  return { "data-label": key, "data-values": JSON.stringify(values), "aria-label": words(key, values) };
+}
 
-export function startLanguage(onChange) {
-  byId("language").addEventListener("click", () => {
-    language = otherLanguage();
-    localStorage.setItem("language", language);
-    translatePage();
-    onChange();
-  });
+/** The same, with a tooltip. */
+export const titled = (key, values) => ({ ...labelled(key, values), "data-title": key, title: words(key, values) });
+
+/** For what `say` cannot keep up to date, such as a text that the server wrote. */
+export const onLanguage = (listener) => document.addEventListener("tagtalk:language", () => listener(language));
+
+/** The button names the language that it leads to, in that language. */
+export function languageButton() {
+  const button = element("button", { id: "language", class: "quiet" });
+  const name = () => Object.assign(button, { lang: otherLanguage(), textContent: WORDS[otherLanguage()].language });
+  button.addEventListener("click", () => setLanguage(otherLanguage()));
+  onLanguage(name);
+  return name();
+}
+
+export function setLanguage(code) {
+  language = code;
+  localStorage.setItem("language", code);
   translatePage();
+  document.dispatchEvent(new Event("tagtalk:language"));
 }
 
 function otherLanguage() {
@@ -40,16 +59,13 @@ function otherLanguage() {
   return codes[(codes.indexOf(language) + 1) % codes.length];
 }
 
-function translatePage() {
+export function translatePage() {
   document.documentElement.lang = language;
-  byId("language").lang = otherLanguage();
-  byId("language").textContent = WORDS[otherLanguage()].language;
-  for (const node of document.querySelectorAll("[data-text]")) {
-    node.textContent = words(node.dataset.text, JSON.parse(node.dataset.values ?? "{}"));
-  }
+  const wordsOf = (node, source) => words(node.dataset[source], JSON.parse(node.dataset.values ?? "{}"));
+  for (const node of document.querySelectorAll("[data-text]")) node.textContent = wordsOf(node, "text");
   for (const [source, attribute] of Object.entries(ATTRIBUTES)) {
     for (const node of document.querySelectorAll(`[data-${source}]`)) {
-      node.setAttribute(attribute, words(node.dataset[source]));
+      node.setAttribute(attribute, wordsOf(node, source));
     }
   }
 }

@@ -2,18 +2,18 @@
 
 import { questionButtons } from "./answer.js";
 import { request } from "./api.js";
-import { recolourCharts } from "./chart.js";
 import { Chat } from "./chat.js";
 import { announce, byId, element, fill, icon, notice, problem } from "./dom.js";
 import { closeDrawer, startDrawer } from "./drawer.js";
 import { acceptFiles } from "./dropping.js";
 import { dayRange, withLabels } from "./formats.js";
 import { importFiles } from "./importer.js";
-import { language, say, startLanguage } from "./language.js";
+import { language, onLanguage, say } from "./language.js";
 import { showLocalModel } from "./local-model.js";
+import { startPage } from "./shell.js";
 import { Sidebar } from "./sidebar.js";
-import { startTheme } from "./theme.js";
 
+startPage();
 const chat = new Chat({ onConnected: () => Promise.all([showWorkspace(), showLocalModel(), sidebar.refresh()]) });
 const sidebar = new Sidebar({
   onPick(name) {
@@ -28,8 +28,7 @@ const sidebar = new Sidebar({
   onError: (error) => chat.show(problem(error.message)),
 });
 
-startLanguage(showStarters);
-startTheme(recolourCharts);
+onLanguage(showStarters);
 startDrawer();
 acceptFiles((files) => {
   closeDrawer();
