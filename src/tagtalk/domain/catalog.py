@@ -92,6 +92,7 @@ class Catalog:
     """Every table that one chat can see."""
 
     tables: tuple[Table, ...]
+    absent: tuple[str, ...] = ()  # connections that did not answer: their tables are old or missing
 
     @cached_property
     def tables_by_name(self) -> dict[str, Table]:

@@ -19,3 +19,11 @@ class SourceError(TagtalkError):
 
 class Stopped(TagtalkError):
     """The user stopped the work."""
+
+
+class ConnectionLost(SourceError):
+    """The database cannot be reached just now. This may pass, so it is worth trying again."""
+
+
+class LoginRefused(SourceError):
+    """The user name, password or token is wrong. Trying again would only lock the account."""

@@ -1,5 +1,6 @@
 """The few things that a source is asked for. Anything else is worked out from these."""
 
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
@@ -7,6 +8,8 @@ from zoneinfo import ZoneInfo
 
 from tagtalk.domain.calendar import Cycle
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
+from tagtalk.domain.layout import Layout
+from tagtalk.domain.raw_sql import SqlRows
 from tagtalk.domain.request import Comparator, LabelFilter, Length, Period
 from tagtalk.domain.times import Span
 
@@ -106,3 +109,20 @@ class Source(Protocol):
     def reader(self) -> Reader: ...
 
     def close(self) -> None: ...
+
+
+class Database(Source, Protocol):
+    """A source on a server. Making one does not connect, and all its methods are thread-safe.
+
+    `catalog` gives `DatabaseTable`s as they are now. It is called before each question, so it has
+    to be cheap after the first time.
+    """
+
+    def version(self) -> str:
+        """Logs in, and gives the product and its version."""
+
+    def layouts(self) -> list[Layout]:
+        """Each table that the last `catalog` looked at, also those that it had to leave out."""
+
+    def run_sql(self, sql: str, catalog: Catalog, zone: ZoneInfo, stop: threading.Event) -> SqlRows:
+        """One SELECT in this database's dialect, over `catalog`, which has only its own tables."""
