@@ -21,30 +21,32 @@ class Clock:
     epoch: str  # SQL for a row's time in nanoseconds
     span: Span
     zone: ZoneInfo
+    divided_by: str = "//"  # the database's operator for dividing whole numbers
 
     def cycle(self, cycle: calendar.Cycle) -> str:
         if cycle == "clockhour":
-            return f"{self._wall} % {DAY} // {HOUR}"
+            return f"{self._wall} % {DAY} {self.divided_by} {HOUR}"
         if cycle == "weekday":
-            return f"{self._wall} % {WEEK} // {DAY}"
+            return f"{self._wall} % {WEEK} {self.divided_by} {DAY}"
         starts = calendar.edges(self.span, "month", self.zone)
         months = [calendar.place_in(cycle, start, self.zone) for start in starts]
-        return self._steps(starts[1:], months)
+        return self.steps(starts[1:], months)
 
     def bucket(self, length: Length) -> tuple[str, Callable[[int], int] | None]:
         """SQL for the bucket, and how to turn it into the bucket's start if it is not that."""
         buckets = calendar.Buckets(length, self.span, self.zone)
         if buckets.months:
             starts = buckets.edges()[:-1]
-            return self._steps(starts[1:], starts), None
+            return self.steps(starts[1:], starts), None
         # SQL rounds a negative quotient up, and a clock may go back to before the origin.
         spare = DAY // buckets.width + 1
         wall = self._wall_since(buckets.origin - spare * buckets.width)
         if not buckets.is_elapsed:
-            return f"{wall} // {buckets.width}", lambda index: buckets.start_at(index - spare)
+            index = f"{wall} {self.divided_by} {buckets.width}"
+            return index, lambda found: buckets.start_at(found - spare)
         start = f"{self.epoch} - {wall} % {buckets.width}"
         if buckets.breaks:
-            latest_break = self._steps(buckets.breaks, [self.span.start - DAY, *buckets.breaks])
+            latest_break = self.steps(buckets.breaks, [self.span.start - DAY, *buckets.breaks])
             start = f"greatest({start}, {latest_break})"
         return start, None
 
@@ -75,13 +77,13 @@ class Clock:
     def _wall_since(self, origin: int) -> str:
         parts = list(calendar.offsets(self.span, self.zone))
         changes = [part.start for part, _ in parts[1:]]
-        return f"({self.epoch} + {self._steps(changes, [offset - origin for _, offset in parts])})"
+        return f"({self.epoch} + {self.steps(changes, [offset - origin for _, offset in parts])})"
 
-    def _steps(self, edges: Sequence[int], values: Sequence[int]) -> str:
+    def steps(self, edges: Sequence[int], values: Sequence[int]) -> str:
         """values[i] between edges[i - 1] and edges[i], found by bisection."""
         if not edges:
             return f"{values[0]}::BIGINT" if values[0] >= 0 else f"({values[0]})::BIGINT"
         middle = len(edges) // 2
-        before = self._steps(edges[:middle], values[: middle + 1])
-        after = self._steps(edges[middle + 1 :], values[middle + 1 :])
+        before = self.steps(edges[:middle], values[: middle + 1])
+        after = self.steps(edges[middle + 1 :], values[middle + 1 :])
         return f"CASE WHEN {self.epoch} < {edges[middle]} THEN {before} ELSE {after} END"
