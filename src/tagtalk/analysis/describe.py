@@ -9,7 +9,7 @@ from tagtalk.analysis.job import Job, Series
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Label, Table, Tag
 from tagtalk.domain.request import Period
-from tagtalk.domain.result import MOST_ROWS, Cell, DataTable, Duration, Message, Result, Value
+from tagtalk.domain.result import Cell, DataTable, Duration, Message, Result, Value
 
 NAME_CHARACTERS = 800  # of names in the text; the table has the rest
 
@@ -35,9 +35,9 @@ def run(job: Job) -> Result:
             result.lines += _table(job, table, budget)
         if len(job.tags) > MOST_LISTED // 2:
             result.lines.append(Message("more", count=len(job.tags) - MOST_LISTED // 2))
-    rows = [_row(job, table, tag) for table, tag in chosen[:MOST_ROWS]]
+    rows = [_row(job, table, tag) for table, tag in chosen[: job.most_rows]]
     columns = ["table", "tag", "unit", "samples", "from", "to", "step", "min", "max"]
-    result.tables.append(DataTable("tags", columns, rows, truncated=len(chosen) > MOST_ROWS))
+    result.tables.append(DataTable("tags", columns, rows, truncated=len(chosen) > job.most_rows))
     return result
 
 
@@ -123,8 +123,10 @@ def _label(job: Job, table: Table, label: Label, budget: int, result: Result) ->
             names=_names([row["key0"] for row in rows], budget),
         )
     )
-    listed = [[row["key0"], row["count"]] for row in rows[:MOST_ROWS]]
-    result.tables.append(DataTable("labels", [label.name, "rows"], listed, len(rows) > MOST_ROWS))
+    listed = [[row["key0"], row["count"]] for row in rows[: job.most_rows]]
+    result.tables.append(
+        DataTable("labels", [label.name, "rows"], listed, len(rows) > job.most_rows)
+    )
 
 
 def _row(job: Job, table: Table, tag: Tag) -> list[Cell]:

@@ -10,7 +10,7 @@ from tagtalk.analysis.events import Events
 from tagtalk.analysis.job import Job, Series
 from tagtalk.analysis.stretches import Times
 from tagtalk.domain.request import Period, TimeUnit
-from tagtalk.domain.result import MOST_ROWS, Cell, DataTable, Duration, Fact, Message, Value
+from tagtalk.domain.result import Cell, DataTable, Duration, Fact, Message, Value
 from tagtalk.domain.times import DAY, HOUR, MINUTE, NOMINAL, Span, nominal
 
 Extreme = Literal["min", "max"]
@@ -138,7 +138,7 @@ def table(job: Job, found: list[Events]) -> DataTable:
     rows: list[list[Cell]] = []
     for one in found:
         name, said = Message("verbatim", text=job.name(one.series)), lengths(job, one)
-        for i in range(min(len(one), MOST_ROWS - len(rows))):
+        for i in range(min(len(one), job.most_rows - len(rows))):
             ends = (job.moment(at, one.series) for at in (int(one.found.start[i]), _end(one, i)))
             reached = extreme(job, one, i)
             samples = int(one.found.samples[i])

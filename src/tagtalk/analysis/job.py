@@ -12,7 +12,7 @@ from tagtalk.domain import units
 from tagtalk.domain.catalog import Catalog, Label, Table, Tag
 from tagtalk.domain.query import Filter, Key, Reader, Selection, Test
 from tagtalk.domain.request import Condition, LabelFilter, Period, Request
-from tagtalk.domain.result import CannotAnswer, Fact, Message, Moment, Value
+from tagtalk.domain.result import MOST_ROWS, CannotAnswer, Fact, Message, Moment, Value
 from tagtalk.domain.times import HOUR, MINUTE, Span, to_datetime, to_instant, zone_named
 
 if TYPE_CHECKING:
@@ -73,18 +73,20 @@ class Job:
         reader: Reader,
         zone: ZoneInfo,
         illustrate: bool = False,
+        most_rows: int = MOST_ROWS,
     ) -> None:
         self.request = request
         self.catalog = catalog
         self.reader = reader
         self.zone = zone_named(request.zone) if request.zone else zone
         self.illustrate = illustrate
+        self.most_rows = most_rows  # of a table; an export takes more than an answer
         self.periods = request.periods or (ALL_TIME,)
         self.period = self.periods[0]
 
     def amended(self, **changes: Any) -> "Job":
         request = self.request.model_copy(update=changes)
-        return Job(request, self.catalog, self.reader, self.zone, self.illustrate)
+        return Job(request, self.catalog, self.reader, self.zone, self.illustrate, self.most_rows)
 
     # What the request names
 

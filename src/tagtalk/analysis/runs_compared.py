@@ -19,7 +19,7 @@ from tagtalk.analysis.events import Events
 from tagtalk.analysis.job import Job
 from tagtalk.analysis.naming import Naming
 from tagtalk.domain.request import TimeUnit
-from tagtalk.domain.result import MOST_ROWS, DataTable, Fact, Message, Result, Value
+from tagtalk.domain.result import DataTable, Fact, Message, Result, Value
 
 MOST_SAID = 8
 _USUAL_MEASURE = {"cond": "duration", "gap": "samples", "flat": "longest", "dup": "count"}
@@ -72,10 +72,10 @@ def tell(job: Job, whole: list[Events], result: Result) -> None:
         total = _measured(job, whole[0], measure, sum(value for _, value in amounts), unit)
         result.lines.append(Message("runs.total", value=replace(total, tag=None, labels=())))
     if measure not in _TIMES:
-        rows = [[*naming.cells(entry), entry.value] for entry in told[:MOST_ROWS]]
+        rows = [[*naming.cells(entry), entry.value] for entry in told[: job.most_rows]]
         heading = entries[0].fact().unit or ("events" if measure == "count" else measure)
         result.tables.append(
-            DataTable("runs", [*naming.headers(), heading], rows, len(told) > MOST_ROWS)
+            DataTable("runs", [*naming.headers(), heading], rows, len(told) > job.most_rows)
         )
         if request.view or job.illustrate:
             result.charts += group_charts.draw(plain, entries, figure, result)

@@ -23,7 +23,7 @@ from tagtalk.analysis.figure_words import said
 from tagtalk.analysis.figures import COUNTS, Figures, compute, statistics_of
 from tagtalk.analysis.job import Job
 from tagtalk.analysis.naming import Naming
-from tagtalk.domain.result import MOST_ROWS, DataTable, Message, Result, Value
+from tagtalk.domain.result import DataTable, Message, Result, Value
 
 
 def run(job: Job) -> Result:
@@ -174,9 +174,9 @@ def _tell_several(
     if passing.compares_series(job, entries):
         tallies = ranking.tell_tallies(job, entries, figure, result)
         naming = Naming(job, tallies)
-        rows = [[*naming.cells(tally), tally.value] for tally in tallies[:MOST_ROWS]]
+        rows = [[*naming.cells(tally), tally.value] for tally in tallies[: job.most_rows]]
         result.tables.append(
-            DataTable("stat", [*naming.headers(), "count"], rows, len(tallies) > MOST_ROWS)
+            DataTable("stat", [*naming.headers(), "count"], rows, len(tallies) > job.most_rows)
         )
         return tallies
     told = ranking.tell(job, entries, figure, result, _most(statistics))
@@ -208,10 +208,10 @@ def _compare(job: Job, found: list[Figures], statistics: Sequence[str], result: 
 def _table(job: Job, found: list[Figures], told: list[Entry], statistics: list[str]) -> DataTable:
     naming = Naming(job, found)
     by_key = {(f.series, f.period, f.slots): f for f in found}
-    shown = [by_key[entry.series, entry.period, entry.slots] for entry in told[:MOST_ROWS]]
+    shown = [by_key[entry.series, entry.period, entry.slots] for entry in told[: job.most_rows]]
     rows = [[*naming.cells(f), *(f.value(s) for s in statistics), f.count] for f in shown]
     columns = [*naming.headers(), *statistics, "samples"]
-    return DataTable("stat", columns, rows, truncated=len(told) > MOST_ROWS)
+    return DataTable("stat", columns, rows, truncated=len(told) > job.most_rows)
 
 
 def _draw(

@@ -21,9 +21,10 @@ class Attachments:
 
 def attachments_of(findings: list[Finding], files: Artifacts) -> Attachments:
     """A chart that only illustrates an answer gets no file."""
-    attached = Attachments()
+    attached, tables = Attachments(), 0
     for finding in findings:
         request, made = finding.job.request, list(finding.artifacts)
+        asked = request.model_dump(mode="json", exclude_defaults=True)
         is_illustration = not request.view and request.op in ("stat", "runs", "corr")
         for chart in finding.result.charts:
             name, figure = secrets.token_hex(8), charts.figure(chart, finding.voice)
@@ -32,7 +33,11 @@ def attachments_of(findings: list[Finding], files: Artifacts) -> Attachments:
                 name = made[-1].id
             attached.figures[name] = figure
             if finding.is_analysis:
-                attached.requests[name] = request.model_dump(mode="json", exclude_defaults=True)
+                attached.requests[name] = asked
+        for table in finding.result.tables:
+            if table.truncated and finding.is_analysis:  # so that an export can get the rest
+                attached.requests[f"table{tables}"] = asked
+            tables += 1
         attached.artifacts += [vars(one) | {"path": str(one.path)} for one in made]
     return attached
 

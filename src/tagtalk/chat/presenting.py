@@ -1,6 +1,5 @@
 """Turns a finished turn into the answer that the user gets."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import asdict
 
@@ -15,10 +14,10 @@ from tagtalk.analyst.starters import suggestions
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat.answer import Answer, Json, Step
 from tagtalk.chat.artifacts import attachments_of
-from tagtalk.domain.result import Cell, DataTable, Duration, Fact, Message, Moment, Result, Value
-from tagtalk.domain.times import Span, to_datetime
+from tagtalk.chat.tabulating import iso_time, raw_cell, table_json
+from tagtalk.domain.result import Fact, Message, Result, Value
+from tagtalk.domain.times import Span
 from tagtalk.wording import Voice
-from tagtalk.wording.voice import templates
 
 
 def present(question: str, turn: Turn, conclusion: Conclusion, steps: list[Step]) -> Answer:
@@ -48,7 +47,9 @@ def present(question: str, turn: Turn, conclusion: Conclusion, steps: list[Step]
         citations=[{"fact": name(c.fact), "start": c.start, "end": c.end} for c in said.citations],
         assumptions=list(dict.fromkeys(notes)),
         tables=[
-            _table(table, finding.voice) for finding in findings for table in finding.result.tables
+            table_json(table, finding.voice)
+            for finding in findings
+            for table in finding.result.tables
         ],
         artifacts=attached.artifacts,
         steps=[step.to_dict() for step in steps],
@@ -110,62 +111,26 @@ def _understood(finding: Finding) -> Iterator[Json]:
             yield {"kind": kind, "name": voice.plain(Message(f"understood.{kind}")), "value": text}
 
 
-def _time(instant: int | None, voice: Voice) -> str | None:
-    return None if instant is None else to_datetime(instant, voice.zone).isoformat()
-
-
 def _period(span: Span | None, voice: Voice) -> Json | None:
     # Rounded up to what ISO times hold here, so that the end still lies past the last sample.
     return (
-        {"start": _time(span.start, voice), "end": _time(span.end + 999, voice)} if span else None
+        {"start": iso_time(span.start, voice), "end": iso_time(span.end + 999, voice)}
+        if span
+        else None
     )
 
 
 def _fact(name: str, fact: Fact, voice: Voice) -> Json:
     return {
         "id": name,
-        "value": _raw(fact.value, voice),
+        "value": raw_cell(fact.value, voice),
         "unit": fact.unit,
         "statistic": fact.statistic,
         "tag": fact.tag,
         "table": fact.table,
         "labels": list(fact.labels),
         "period": _period(fact.period, voice),
-        "time": _time(fact.time, voice),
+        "time": iso_time(fact.time, voice),
         "rows": fact.rows,
         "query": fact.query,
-    }
-
-
-def _raw(cell: Cell, voice: Voice) -> str | float | None:
-    match cell:
-        case Moment(instant):
-            return _time(instant, voice)
-        case Duration(length):
-            return length / 1e9
-        case Message():
-            return voice.plain(cell)
-        case float():
-            return float(cell) if math.isfinite(cell) else None
-    return cell
-
-
-def _header(column: str, voice: Voice) -> str:
-    for key in (f"column.{column}", f"statistic.{column}", f"group.{column}.other"):
-        if key in templates("en") and column != "pct":
-            word = voice.plain(Message(key.removesuffix(".other"), count=2))
-            return word[:1].upper() + word[1:]
-    return column
-
-
-def _table(table: DataTable, voice: Voice) -> Json:
-    return {
-        "kind": table.kind,
-        "columns": list(table.columns),
-        "rows": [[_raw(cell, voice) for cell in row] for row in table.rows],
-        "truncated": table.truncated,
-        "headers": [
-            column if table.kind == "sql" else _header(column, voice) for column in table.columns
-        ],
-        "display": [[voice.plain(cell) for cell in row] for row in table.rows],
     }
