@@ -3,15 +3,19 @@ import socket
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import httpx2
 import pytest
+from fastapi import FastAPI
 from websockets.sync.client import connect
 
 from tagtalk.chat import Workspace
-from tagtalk.web.server import listen, server_for, url_of
+from tagtalk.chat.access import Access
+from tagtalk.web.server import Serving, listen, server_for, url_of
 from tests.browser import browser, page  # noqa: F401
+
+PASSWORD = "four plain words here"
 
 
 @dataclass
@@ -21,6 +25,9 @@ class Site:
     url: str
     http: httpx2.Client
     stop: Callable[[], None]
+    workspace: Workspace
+    app: FastAPI
+    closing: ExitStack
 
     @property
     def port(self):
@@ -28,7 +35,34 @@ class Site:
 
     def chat(self, conversation="", **options):
         address = f"ws://127.0.0.1:{self.port}/api/v1/chat?conversation={conversation}"
+        login = {k: v for k, v in self.http.headers.items() if k in ("authorization", "cookie")}
+        options.setdefault("additional_headers", login)
         return connect(address, proxy=None, max_size=None, **options)
+
+    @property
+    def access(self):
+        return Access(self.workspace)
+
+    def with_headers(self, **headers):
+        http = httpx2.Client(base_url=self.url, headers=headers, trust_env=False, verify=False)
+        http.timeout = 60
+        return replace(self, http=self.closing.enter_context(http))
+
+    def user(self, name, is_admin=False):
+        """The site as this user's API token sees it. The first user is an administrator."""
+        if name not in [user.name for user in self.access.accounts.users()]:
+            self.access.accounts.add(name, PASSWORD, is_admin)
+        _, secret = self.access.credentials.add_token(name, "test")
+        return self.with_headers(authorization=f"Bearer {secret}")
+
+    def in_person(self, name, password=PASSWORD):
+        """The site as this user's browser sees it after a login."""
+        login = self.with_headers().http.post(
+            "/api/v1/session", json={"name": name, "password": password}
+        )
+        return self.with_headers(
+            cookie=login.raise_for_status().headers["set-cookie"].split(";")[0]
+        )
 
     def upload(self, name, content):
         """The path of the new upload."""
@@ -59,15 +93,15 @@ def _running(server, listener):
 def serve():
     with ExitStack() as all_sites:
 
-        def start(*data, model="none", port=0):
+        def start(*data, model="none", port=0, **serving):
             stack = all_sites.enter_context(ExitStack())
             listener = stack.enter_context(listen("127.0.0.1", port))
             url = url_of(listener)
             workspace = stack.enter_context(Workspace(data, tz="UTC"))
-            server = stack.enter_context(server_for(workspace, model))
+            server = stack.enter_context(server_for(workspace, model, Serving(**serving)))
             stack.enter_context(_running(server, listener))
             http = stack.enter_context(httpx2.Client(base_url=url, trust_env=False, timeout=60))
-            return Site(url, http, stack.close)
+            return Site(url, http, stack.close, workspace, server.config.app, stack)
 
         yield start
 

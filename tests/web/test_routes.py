@@ -1,11 +1,12 @@
+import re
 import threading
 
 import pytest
-from websockets.exceptions import InvalidStatus
 
 from tagtalk.chat import Workspace
 from tagtalk.domain.errors import Stopped, UsageError
 from tagtalk.web import tables, uploads
+from tagtalk.web.limits import Limits
 from tagtalk.web.server import listen
 
 TANK = "time,Level\n2024-03-01 00:00,1.5\n2024-03-01 01:00,2.5\n"
@@ -13,35 +14,6 @@ TANK = "time,Level\n2024-03-01 00:00,1.5\n2024-03-01 01:00,2.5\n"
 
 def test_health(site):
     assert site.http.get("/health").json() == {"ok": True}
-
-
-def test_the_page_may_run_only_its_own_scripts(site):
-    policy = site.http.get("/").headers["Content-Security-Policy"]
-    assert "default-src 'none'; script-src 'self';" in policy
-
-
-def test_only_the_own_page_is_served(site):
-    for headers, status in [
-        ({"Host": f"localhost:{site.port}", "Origin": f"http://localhost:{site.port}"}, 200),
-        ({"Host": "[::1]:9000"}, 200),  # through a tunnel
-        ({"Host": f"example.com:{site.port}"}, 403),
-        ({"Host": "localhost.example.com"}, 403),
-        ({"Host": "["}, 403),
-        ({"Origin": "http://example.com"}, 403),
-        ({"Origin": f"http://127.0.0.1:{site.port + 1}"}, 403),
-        ({"Origin": "null"}, 403),
-    ]:
-        assert site.http.get("/api/v1/tables", headers=headers).status_code == status, headers
-
-
-def test_a_foreign_page_gets_no_socket(site):
-    with pytest.raises(InvalidStatus, match="403"), site.chat(origin="http://example.com"):
-        pass
-
-
-def test_an_address_that_others_could_reach_is_refused():
-    with pytest.raises(UsageError, match="no login"):
-        listen("0.0.0.0", 0)
 
 
 def test_a_busy_port_names_the_remedy(site):
@@ -116,19 +88,16 @@ def test_a_wrong_option_is_named(site):
     assert response.json()["detail"].startswith("decimal:")
 
 
-def test_the_upload_limit_holds_with_or_without_a_stated_length(site, monkeypatch):
-    monkeypatch.setattr(uploads, "MOST_UPLOAD_BYTES", 10)
-    for content in (TANK, iter([TANK.encode()])):
+def test_the_upload_limit_holds_with_or_without_a_stated_length(serve):
+    site, large = serve(limits=Limits(upload_megabytes=2)), TANK.encode() * 50_000
+    site.upload("tank.csv", large[:2_000_000])
+    for content in (large, iter([large])):
         response = site.http.post("/api/v1/uploads?name=tank.csv", content=content)
         assert response.status_code == 413
-        assert "tagtalk import" in response.json()["detail"]
+        assert re.search("2 MB.*tagtalk import", response.json()["detail"])
 
 
 def test_forgotten_uploads_make_room(site):
     first, *later = [site.upload("a.csv", TANK) for _ in range(uploads.MOST_WAITING_UPLOADS + 1)]
     assert site.http.post(f"{first}/preview", json={}).status_code == 404
     assert site.http.post(f"{later[0]}/preview", json={}).status_code == 200
-
-
-def test_an_unknown_artifact_is_not_found(site):
-    assert site.http.get("/api/v1/artifacts/nothing").status_code == 404

@@ -1,6 +1,7 @@
 """Something that was made for the user to keep."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Literal
 
@@ -14,3 +15,13 @@ class Artifact:
     title: str
     path: Path  # an HTML file that opens with no server
     url: str  # where the server shows it: that file, or a dashboard's live page
+
+
+@dataclass(frozen=True)
+class ListedArtifact:
+    id: str
+    kind: ArtifactKind
+    title: str
+    owner: str
+    shared: bool  # with every user of the server
+    made: datetime

@@ -1,5 +1,5 @@
-"""What Tagtalk keeps for a user, in one SQLite file."""
+"""What Tagtalk keeps for its users, in one SQLite file."""
 
-from tagtalk.store.database import Store
+from tagtalk.store.database import EVERYONE, Store
 
-__all__ = ["Store"]
+__all__ = ["EVERYONE", "Store"]

@@ -1,8 +1,10 @@
 """The SQLite file, and its numbered migrations."""
 
+import os
 import sqlite3
+import threading
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
@@ -11,6 +13,9 @@ from pydantic import TypeAdapter
 
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
+
+EVERYONE = "*"  # the owner of what belongs to the whole server. No user can have this name
+_creating = threading.Lock()
 
 
 @cache
@@ -33,10 +38,11 @@ class Store:
     """Each use opens its own connection, so threads and processes can share the file."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
+        self._is_checked = False
 
     def setting(self, name: str, owner: str = "") -> str | None:
-        if not self._path.exists():
+        if not self.path.exists():
             return None
         with self.connection() as database:
             query = "SELECT value FROM settings WHERE owner = ? AND name = ?"
@@ -50,37 +56,86 @@ class Store:
             )
 
     def glossary(self) -> Glossary:
-        saved = self.setting("glossary")
+        saved = self.setting("glossary", EVERYONE)
         return TypeAdapter(Glossary).validate_json(saved) if saved else Glossary()
 
     def save_glossary(self, glossary: Glossary) -> None:
-        self.save_setting("glossary", TypeAdapter(Glossary).dump_json(glossary).decode())
+        self.save_setting("glossary", TypeAdapter(Glossary).dump_json(glossary).decode(), EVERYONE)
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:
+        """Each statement is on the disk when it returns.
+
+        The journal is SQLite's default and not WAL, which cannot even be read on a full disk.
+        """
         try:
-            with closing(sqlite3.connect(self._path, timeout=30, isolation_level=None)) as database:
+            self._check_file()
+            with closing(sqlite3.connect(self.path, timeout=30, isolation_level=None)) as database:
                 self._migrate(database)
+                database.execute("PRAGMA foreign_keys = ON")
+                database.execute("PRAGMA secure_delete = ON")
                 yield database
         except sqlite3.Error as error:
-            raise UsageError(
-                f"Tagtalk's settings in {self._path} cannot be used ({error}). Check the disk and "
-                "the file's permissions, or set TAGTALK_HOME to another folder."
-            ) from error
+            raise self._unusable(error) from error
 
-    def _migrate(self, database: sqlite3.Connection) -> None:
-        def version() -> int:
-            return int(database.execute("PRAGMA user_version").fetchone()[0])
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """All or nothing. Other writers wait for it, so keep it short."""
+        with self.connection() as database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database
+            database.execute("COMMIT")  # or else closing rolls it back
 
-        if version() > len(migrations()):
+    def _check_file(self) -> None:
+        """Make the file private, unless it is a newer Tagtalk's."""
+        if self._is_checked and self.path.exists():
+            return
+        # Closing a file drops this process's locks on it, so no thread may have it open yet.
+        with _creating:
+            try:
+                os.close(os.open(self.path, os.O_CREAT | os.O_EXCL, 0o600))
+            except FileExistsError:
+                self._check_version_without_writing()
+                with suppress(OSError):  # it may be another user's, or on a disk with no modes
+                    if self.path.stat().st_mode & 0o077:
+                        self.path.chmod(0o600)
+            except OSError as error:
+                raise self._unusable(error) from error
+        self._is_checked = True
+
+    def _check_version_without_writing(self) -> None:
+        """An ordinary connection would first fold a journal that it found into the file."""
+        address = f"{self.path.absolute().as_uri()}?immutable=1"
+        # With no locks, another process's write may be seen half done. `_migrate` looks again.
+        with suppress(sqlite3.Error), closing(sqlite3.connect(address, uri=True)) as database:
+            self._version(database)
+
+    def _version(self, database: sqlite3.Connection) -> int:
+        version = int(database.execute("PRAGMA user_version").fetchone()[0])
+        if version > len(migrations()):
             raise UsageError(
-                f"{self._path} was written by a newer Tagtalk, and is left untouched. "
+                f"{self.path} was written by a newer Tagtalk, and is left untouched. "
                 "Upgrade Tagtalk, or set TAGTALK_HOME to another folder."
             )
-        if version() < len(migrations()):
+        return version
+
+    def _migrate(self, database: sqlite3.Connection) -> None:
+        if self._version(database) < len(migrations()):
             database.execute("BEGIN IMMEDIATE")
-            for script in migrations()[version() :]:  # read again, now that no other process can
+            # Read again, now that no other process can change it.
+            for script in migrations()[self._version(database) :]:
                 for statement in _statements(script):
                     database.execute(statement)
             database.execute(f"PRAGMA user_version = {len(migrations())}")
             database.execute("COMMIT")
+
+    def _unusable(self, error: sqlite3.Error | OSError) -> UsageError:
+        if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
+            return UsageError(
+                f"The disk that holds {self.path} is full, so this was not saved. What was saved "
+                "before is safe. Free some space and try again."
+            )
+        return UsageError(
+            f"Tagtalk's store, {self.path}, cannot be used ({getattr(error, 'strerror', error)}). "
+            "Check the disk and the file's permissions, or set TAGTALK_HOME to another folder."
+        )

@@ -3,15 +3,24 @@
 import mimetypes
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any, NoReturn
 
-from fastapi import FastAPI, HTTPException
+from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import BaseModel
+from starlette.exceptions import HTTPException as AnyHTTPException
+from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace, plotly_js
+from tagtalk.chat.access import Access
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.web import (
+    account,
+    artifacts,
     conversation,
     dashboards,
     local_model,
@@ -22,61 +31,113 @@ from tagtalk.web import (
     tables,
     uploads,
 )
-from tagtalk.web.failures import as_bad_request
-from tagtalk.web.guard import OwnPageOnly
-from tagtalk.web.users import CurrentUser
+from tagtalk.web.failures import Refusal, as_refusal
+from tagtalk.web.guard import Guard
+from tagtalk.web.limits import MOST_BODY_BYTES, Limiter, Limits
+from tagtalk.web.reach import Reach
+from tagtalk.web.users import CurrentUser, User
 
 API = "/api/v1"
 _STATIC = Path(__file__).parent / "static"
-# An artifact runs its own inline scripts, so it is shut off from the page and from the network.
-_ARTIFACT_POLICY = (
-    "sandbox allow-scripts allow-downloads; default-src 'none'; script-src 'unsafe-inline'; "
-    "style-src 'unsafe-inline'; img-src data: blob:; frame-ancestors 'none'"
-)
 
 
-def create_app(workspace: Workspace, model: str | None, upload_folder: Path) -> FastAPI:
+class Description(BaseModel):
+    version: str
+    user: User
+    zone: str
+    saves_imports: bool
+    most_upload_bytes: int
+    most_question_characters: int
+    limits: Limits
+
+
+class _App(FastAPI):
+    def __init__(self, access: Access, reach: Reach, limits: Limits) -> None:
+        super().__init__(
+            title="Tagtalk",
+            summary="Ask time-series data questions in English or Korean.",
+            version=version("tagtalk"),
+            openapi_url=f"{API}/openapi.json",
+            docs_url=None,  # these two pages load their scripts from the network
+            redoc_url=None,
+            max_body_size=MOST_BODY_BYTES,
+            dependencies=[Depends(_refuse_a_large_body)],
+            responses={"default": {"model": Refusal, "description": "A refusal"}},
+        )
+        self._access, self._reach = access, reach
+        self.state.limiter = Limiter(limits)
+        for kind in (TagtalkError, RequestValidationError, AnyHTTPException):
+            self.add_exception_handler(kind, as_refusal)
+        self.add_exception_handler(Exception, _leave_to_the_guard)
+
+    def build_middleware_stack(self) -> ASGIApp:
+        # Around FastAPI's own layers, which `add_middleware` would leave outside.
+        return Guard(
+            super().build_middleware_stack(), self._access, self._reach, self.state.limiter
+        )
+
+    def openapi(self) -> dict[str, Any]:
+        schema = super().openapi()
+        schema["components"]["securitySchemes"] = {"token": {"type": "http", "scheme": "bearer"}}
+        return schema | {"security": [{"token": []}]}
+
+
+def create_app(
+    workspace: Workspace, model: str | None, upload_folder: Path, reach: Reach, limits: Limits
+) -> FastAPI:
     workspace.is_served = True
     # Windows' registry may call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
-    # FastAPI's own documentation pages load their scripts from the network.
-    app = FastAPI(openapi_url=None)
-    app.add_middleware(OwnPageOnly)
-    app.add_exception_handler(TagtalkError, as_bad_request)
-    app.add_exception_handler(RequestValidationError, as_bad_request)
+    access = Access(workspace)
+    app = _App(access, reach, limits)
+    app.include_router(_own_routes(workspace, limits))
+    app.include_router(account.router(access))
     app.include_router(conversation.router(workspace, model), prefix=API)
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
-    app.include_router(uploads.router(workspace, upload_folder), prefix=API)
-    for feature in (dashboards, manuals, reports, schedules, settings):
+    app.include_router(uploads.router(workspace, upload_folder, limits), prefix=API)
+    for feature in (artifacts, dashboards, manuals, reports, schedules, settings):
         app.include_router(feature.router(workspace))
-
-    @app.get("/health")
-    async def health() -> dict[str, bool]:
-        return {"ok": True}
-
-    @app.get(f"{API}/workspace")
-    def describe() -> dict[str, str | bool | int]:
-        return {
-            "version": version("tagtalk"),
-            "zone": workspace.zone.key,
-            "saves_imports": workspace.saves_imports,
-            "most_upload_bytes": uploads.MOST_UPLOAD_BYTES,
-            "most_question_characters": MOST_QUESTION_CHARACTERS,
-        }
-
-    @app.get(f"{API}/artifacts/{{artifact}}")
-    def open_artifact(artifact: str, user: CurrentUser) -> FileResponse:
-        path = workspace.desk(user.name).artifacts.path(artifact)
-        if path is None:
-            raise HTTPException(404, "That chart is no longer here. Ask for it again.")
-        return FileResponse(path, headers={"Content-Security-Policy": _ARTIFACT_POLICY})
-
-    @app.get("/")
-    def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html")
-
     # Mounted, not routed, because StaticFiles tells a browser when its copy is still good.
     app.mount("/static/plotly", StaticFiles(directory=plotly_js().parent))
     app.mount("/static", StaticFiles(directory=_STATIC))
     return app
+
+
+def _own_routes(workspace: Workspace, limits: Limits) -> APIRouter:
+    routes, release = APIRouter(tags=["server"]), version("tagtalk")
+
+    @routes.get("/health", openapi_extra={"security": []})
+    async def health() -> dict[str, bool]:
+        """Answers {"ok": true}, with no login."""
+        return {"ok": True}
+
+    @routes.get(f"{API}/workspace")
+    def describe(user: CurrentUser) -> Description:
+        """The server, its limits, and who is asking."""
+        return Description(
+            version=release,
+            user=user,
+            zone=workspace.zone_of(user.name).key,
+            saves_imports=workspace.saves_imports,
+            most_upload_bytes=limits.upload_bytes,
+            most_question_characters=MOST_QUESTION_CHARACTERS,
+            limits=limits,
+        )
+
+    @routes.get("/", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    return routes
+
+
+async def _leave_to_the_guard(request: Request, error: Exception) -> NoReturn:
+    raise error
+
+
+async def _refuse_a_large_body(connection: HTTPConnection) -> None:
+    """A route that reads no body would else do its work first, and be refused afterwards."""
+    most = connection.scope.get(MAX_BODY_SIZE_SCOPE_KEY)
+    if most and int(connection.headers.get("content-length", 0)) > most:
+        raise HTTPException(413)

@@ -1,24 +1,92 @@
-"""What the page is told when something goes wrong."""
+"""What a client is told when something goes wrong. Every refusal has one shape."""
 
+import errno
 import logging
+import sqlite3
+from collections.abc import Mapping
 
 from fastapi import Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from pydantic import BaseModel, Field
+from starlette.exceptions import HTTPException
 
 from tagtalk.domain.errors import TagtalkError
+from tagtalk.web.limits import Busy
 
 _log = logging.getLogger(__name__)
+_MOST_FAULTS_NAMED = 5
+_CODES = {
+    400: "bad_request",
+    401: "unauthorized",
+    403: "forbidden",
+    404: "not_found",
+    405: "method_not_allowed",
+    409: "conflict",
+    413: "too_large",
+    429: "too_many",
+    500: "internal",
+    503: "unavailable",
+    507: "disk_full",
+}
+
+
+class Refusal(BaseModel):
+    detail: str = Field(description="The cause and the remedy, to show to the user.")
+    code: str = Field(
+        description="The kind of refusal, for a program: " + ", ".join(_CODES.values())
+    )
+
+
+def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) -> JSONResponse:
+    code = _CODES.get(status) or _CODES[status // 100 * 100]
+    shown = detail.encode(errors="replace").decode()  # it may quote half of a surrogate pair
+    return JSONResponse(Refusal(detail=shown, code=code).model_dump(), status, headers)
 
 
 def explain(error: Exception) -> str:
     if isinstance(error, TagtalkError):
         return str(error)
     if isinstance(error, RequestValidationError):
-        return " ".join(f"{found['loc'][-1]}: {found['msg']}." for found in error.errors())
+        return " ".join(map(_fault, error.errors()[:_MOST_FAULTS_NAMED]))
     _log.error("Unexpected error", exc_info=error)
-    return "Tagtalk met an error of its own. The terminal that runs it shows the details."
+    if _is_disk_full(error):
+        return "The server's disk is full, so this was not saved. Free some space and try again."
+    return "Tagtalk met an error of its own. The server's log shows where."
 
 
-async def as_bad_request(request: Request, error: Exception) -> JSONResponse:
-    return JSONResponse({"detail": explain(error)}, 400)
+def response_to(error: Exception) -> JSONResponse:
+    if isinstance(error, HTTPException):
+        return refusal(error.status_code, str(error.detail), error.headers)
+    if isinstance(error, Busy):
+        return refusal(429, str(error), {"Retry-After": str(error.retry_after)})
+    if _is_disk_full(error):
+        status = 507
+    elif isinstance(error.__cause__, sqlite3.Error):
+        status = 503
+    else:
+        status = 400 if isinstance(error, TagtalkError | RequestValidationError) else 500
+    return refusal(status, explain(error))
+
+
+async def as_refusal(request: Request, error: Exception) -> JSONResponse:
+    return response_to(error)
+
+
+def _fault(found: Mapping[str, object]) -> str:
+    match found:
+        case {"type": "json_invalid"}:
+            return "The body is not valid JSON."
+        case {"loc": ("body",)}:
+            return "Send a JSON object as the body, with Content-Type: application/json."
+        case {"loc": (*_, name)}:
+            return f"{str(name)[:80]}: {found['msg']}."
+    return f"{found['msg']}."
+
+
+def _is_disk_full(error: BaseException | None) -> bool:
+    if isinstance(error, OSError):
+        return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+    if isinstance(error, sqlite3.Error):
+        return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
+    return error is not None and _is_disk_full(error.__cause__)

@@ -1,63 +1,149 @@
-"""Keeps other sites out. There is no login, so only this computer's own page may be served."""
+"""The one way in. A route needs a login unless it is named here, so a new one starts out safe."""
 
-from ipaddress import ip_address
-from urllib.parse import urlsplit
+import asyncio
+import logging
+import secrets
+import time
+from urllib.parse import quote
 
-from starlette.datastructures import Headers, MutableHeaders
-from starlette.responses import PlainTextResponse
+import anyio
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
-from starlette.websockets import WebSocketClose
 
-_HEADERS = {
-    # Plotly styles its drawings inline. Scripts are never inline, and nothing is fetched elsewhere.
-    "Content-Security-Policy": (
-        "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; "
-        "img-src 'self' data: blob:; connect-src 'self'; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "same-origin",
-    "X-Content-Type-Options": "nosniff",
-    "Cache-Control": "no-cache",  # so that an upgrade never runs beside yesterday's scripts
-}
+from tagtalk.chat.access import Access
+from tagtalk.domain.account import User
+from tagtalk.domain.errors import TagtalkError
+from tagtalk.web import logs
+from tagtalk.web.failures import response_to
+from tagtalk.web.limits import Busy, Limiter
+from tagtalk.web.reach import Reach, is_proxied
+from tagtalk.web.responses import Reply
+from tagtalk.web.users import credential_of
 
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ip_address(host).is_loopback
-    except ValueError:
-        return host.lower() == "localhost"
+LOGIN_ENDED, TOO_FAST, TRY_LATER = 4401, 4429, 1013  # why a WebSocket was closed
+RECHECK_SECONDS = 3.0
+_OPEN = {("GET", "/health"), ("GET", "/login"), ("POST", "/api/v1/session")}
+_log = logging.getLogger(__name__)
 
 
-class OwnPageOnly:
-    """Refuses a foreign Host or Origin, and adds the security headers to every response."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+class Guard:
+    def __init__(self, app: ASGIApp, access: Access, reach: Reach, limiter: Limiter) -> None:
+        self._app, self._access, self._reach, self._limiter = app, access, reach, limiter
+        self._threads = anyio.CapacityLimiter(4)  # its own, so that slow routes lock nobody out
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        async def send_with_headers(message: Message) -> None:
-            if message["type"] == "http.response.start":
-                headers = MutableHeaders(scope=message)
-                for name, value in _HEADERS.items():
-                    headers.setdefault(name, value)
-            await send(message)
+        if scope["type"] == "lifespan":
+            return await self._app(scope, receive, send)
+        connection, started = HTTPConnection(scope), time.monotonic()
+        known = {"request": secrets.token_hex(8)}
+        outer = logs.context.set(known)
+        reply = Reply(scope, send, known["request"])
+        try:
+            if user := await self._admitted(connection):
+                scope["user"], known["user"] = user, user.name
+            if scope["type"] == "http":
+                await self._app(scope, receive, reply.send)
+            else:
+                with self._limiter.open_socket(scope["user"].name):
+                    checked = _Checked(self, connection, receive, reply)
+                    await self._app(scope, checked.receive, reply.send)
+        except Exception as error:
+            await reply.refuse(_to_login(connection, error) or response_to(error))
+        finally:
+            if not _is_open(scope) or reply.status >= 400 or scope.get("method") == "POST":
+                _log.info("request", extra=_logged(connection, reply.status, started))
+            logs.context.reset(outer)
 
-        app = self.app
-        if scope["type"] != "lifespan" and (reason := _refusal(Headers(scope=scope))):
-            app = PlainTextResponse(reason, 403) if scope["type"] == "http" else WebSocketClose()
-        await app(scope, receive, send_with_headers)
+    async def user_of(self, connection: HTTPConnection) -> User | None:
+        """Read afresh each time, as `tagtalk user` changes it from another process."""
+        return await anyio.to_thread.run_sync(self._user_of, connection, limiter=self._threads)
+
+    def count(self, user: User) -> None:
+        self._limiter.count_request(user.name)
+
+    async def _admitted(self, connection: HTTPConnection) -> User | None:
+        if reason := self._reach.refusal(connection):
+            raise HTTPException(403, reason)
+        if _is_open(connection.scope):
+            return None
+        user = await self.user_of(connection)
+        if user is None:
+            remedy = "Log in at /login, or send an API token: Authorization: Bearer TOKEN."
+            raise HTTPException(
+                401, f"This needs a login. {remedy}", {"WWW-Authenticate": "Bearer"}
+            )
+        if not user.name and is_proxied(connection):
+            raise HTTPException(
+                403, "A proxy lets others in, so Tagtalk needs accounts. Run: tagtalk user add NAME"
+            )
+        self.count(user)
+        return user
+
+    def _user_of(self, connection: HTTPConnection) -> User | None:
+        credential = credential_of(connection)
+        if credential and (user := self._access.credentials.holder(*credential)):
+            return user
+        needs_login = self._reach.is_shared or self._access.accounts.users()
+        return None if needs_login else User("", is_admin=True)
 
 
-def _refusal(headers: Headers) -> str | None:
-    host = headers.get("host", "")
-    try:
-        name = urlsplit(f"//{host}").hostname or ""
-    except ValueError:
-        name = ""
-    # Another site can point its own name at 127.0.0.1, but the browser still sends that name.
-    if not is_loopback(name):
-        return "Tagtalk answers only at localhost or 127.0.0.1. Open it by one of those names."
-    if headers.get("origin") not in (None, f"http://{host}"):
-        return "Tagtalk accepts requests only from its own page."
-    return None
+class _Checked:
+    """A WebSocket outlives its login, so the login is checked at each message, and between them."""
+
+    def __init__(
+        self, guard: Guard, connection: HTTPConnection, receive: Receive, reply: Reply
+    ) -> None:
+        self._guard, self._connection = guard, connection
+        self._receive, self._reply = receive, reply
+
+    async def receive(self) -> Message:
+        coming = asyncio.ensure_future(self._receive())
+        try:
+            while True:
+                has_come, _ = await asyncio.wait([coming], timeout=RECHECK_SECONDS)
+                if has_come and coming.result()["type"] != "websocket.receive":
+                    return coming.result()
+                if code := await self._reason_to_close(is_counted=bool(has_come)):
+                    await self._reply.send({"type": "websocket.close", "code": code})
+                    return {"type": "websocket.disconnect", "code": code}
+                if has_come:
+                    return coming.result()
+        finally:
+            coming.cancel()
+
+    async def _reason_to_close(self, is_counted: bool) -> int | None:
+        user = self._connection.scope["user"]
+        try:
+            if is_counted:
+                self._guard.count(user)
+            return None if await self._guard.user_of(self._connection) == user else LOGIN_ENDED
+        except TagtalkError as error:
+            return TOO_FAST if isinstance(error, Busy) else TRY_LATER
+
+
+def _is_open(scope: Scope) -> bool:
+    """The page's own files are the same for everyone, and the login page needs them."""
+    method, path = scope.get("method"), scope["path"]
+    return (method, path) in _OPEN or (method in ("GET", "HEAD") and path.startswith("/static/"))
+
+
+def _to_login(connection: HTTPConnection, error: Exception) -> Response | None:
+    """A person who follows a link is sent to log in, and then back."""
+    scope = connection.scope
+    is_a_visit = scope.get("method") == "GET" and "html" in connection.headers.get("accept", "")
+    if not (is_a_visit and isinstance(error, HTTPException) and error.status_code == 401):
+        return None
+    wanted = b"?".join(filter(None, [quote(scope["path"]).encode(), scope["query_string"]]))
+    return RedirectResponse("/login" if wanted == b"/" else f"/login?next={quote(wanted)}", 303)
+
+
+def _logged(connection: HTTPConnection, status: int, started: float) -> dict[str, object]:
+    return {
+        "method": connection.scope.get("method", "WEBSOCKET"),
+        "path": connection.scope["path"][:200],  # with no query, which holds what was searched for
+        "status": status,
+        "seconds": round(time.monotonic() - started, 3),
+        "client": connection.client and connection.client.host,
+    }

@@ -4,7 +4,7 @@ import math
 import threading
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Callable, Hashable, Iterable
+from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
 
@@ -12,6 +12,7 @@ from starlette.requests import HTTPConnection
 
 from tagtalk.domain.errors import TagtalkError, UsageError
 
+MOST_BODY_BYTES = 1_000_000  # of a request or a WebSocket message. A route for files sets its own
 _MOST_COUNTED = 10_000  # strangers choose the keys of a login's count, so their number is capped
 
 
@@ -26,6 +27,10 @@ class Limits:
     questions_per_user_minute: int = 120
     requests_per_user_minute: int = 3000
     sockets_per_user: int = 200
+
+    @property
+    def upload_bytes(self) -> int:
+        return self.upload_megabytes * 1_000_000
 
     @classmethod
     def from_settings(cls, settings: Iterable[str]) -> "Limits":
@@ -141,6 +146,12 @@ def limiter_of(connection: HTTPConnection) -> Limiter:
     """The limiter of the server that a request or a WebSocket has reached."""
     limiter: Limiter = connection.app.state.limiter
     return limiter
+
+
+async def run_place(connection: HTTPConnection) -> AsyncIterator[None]:
+    """A route that depends on this holds a run's place until its response has been sent."""
+    with limiter_of(connection).start_run(connection.scope["user"].name):
+        yield
 
 
 def _too_fast(allowed: str, wait: int) -> Busy:

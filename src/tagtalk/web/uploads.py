@@ -1,68 +1,105 @@
-"""A file from the page: sent once, previewed as often as needed, then imported."""
+"""Importing a file: in one request, or sent once, previewed as often as needed, then imported."""
 
 import asyncio
 import re
 import secrets
 import shutil
 import threading
-from collections.abc import AsyncIterator
+from collections import defaultdict
+from collections.abc import AsyncIterator, Callable
 from pathlib import Path
+from typing import Annotated
 
 import anyio
-from fastapi import APIRouter, HTTPException, Request
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel
+from fastapi.types import DecoratedCallable
+from pydantic import BaseModel, Field, field_validator
+from pydantic_core import from_json
 from starlette.requests import ClientDisconnect
 
 from tagtalk.chat import Workspace
 from tagtalk.domain.errors import Stopped
-from tagtalk.domain.imports import ImportOptions, ImportPreview
+from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
 from tagtalk.web import events
 from tagtalk.web.failures import explain
+from tagtalk.web.limits import Limits, run_place
+from tagtalk.web.users import Admin, User
 
-MOST_UPLOAD_BYTES = 2_000_000_000
-MOST_WAITING_UPLOADS = 8  # a closed tab leaves its file behind; the oldest then makes room
+MOST_WAITING_UPLOADS = 8  # a closed tab leaves its file behind; the user's oldest then makes room
 _LONGEST_NAME = 200  # bytes, within every file system's limit
 _PROGRESS_SECONDS = 0.1
+_FILE_BODY = {
+    "requestBody": {
+        "required": True,
+        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
+    }
+}
 
 
-def router(workspace: Workspace, folder: Path) -> APIRouter:
-    routes = APIRouter(prefix="/uploads")
-    waiting: dict[str, Path] = {}
+class FileToImport(ImportOptions):
+    name: str = Field(description="The file's name, which tells its format and names the table.")
 
-    def find(upload: str) -> Path:
-        if upload not in waiting:
+    @field_validator("roles", mode="before")
+    @classmethod
+    def _from_json(cls, roles: object) -> object:
+        return from_json(roles) if isinstance(roles, str) else roles
+
+
+def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
+    routes, limited = APIRouter(tags=["importing"]), [Depends(run_place)]
+    waiting: dict[str, dict[str, Path]] = defaultdict(dict)  # by user, then by id
+
+    def file_route(path: str) -> Callable[[DecoratedCallable], DecoratedCallable]:
+        return routes.post(
+            path,
+            status_code=201,
+            max_body_size=limits.upload_bytes,
+            dependencies=limited,
+            openapi_extra=_FILE_BODY,
+        )
+
+    def find(upload: str, user: User) -> Path:
+        if upload not in waiting[user.name]:
             raise HTTPException(404, "That upload is no longer here. Add the file again.")
-        return waiting[upload]
+        return waiting[user.name][upload]
 
-    @routes.post("", status_code=201)
-    async def receive(request: Request, name: str) -> dict[str, str]:
-        """The body is the file itself."""
-        upload = secrets.token_hex(16)
-        path = folder / upload / _file_name(name)
+    @file_route("/imports")
+    async def import_file(
+        request: Request, user: Admin, file: Annotated[FileToImport, Query()]
+    ) -> list[ImportReport]:
+        """Imports the file in the body, appending to a table of the same name."""
+        options = ImportOptions(**file.model_dump(exclude={"name"}))
+        path = await _saved(request, folder, file.name)
         try:
-            await _save(request, path)
-        except BaseException:
-            shutil.rmtree(path.parent, ignore_errors=True)
-            raise
-        waiting[upload] = path
-        if len(waiting) > MOST_WAITING_UPLOADS:
-            await discard(next(iter(waiting)))
-        return {"id": upload}
+            return await anyio.to_thread.run_sync(workspace.add, path, options)
+        finally:
+            await _delete(path)
 
-    @routes.delete("/{upload}", status_code=204)
-    async def discard(upload: str) -> None:
-        if path := waiting.pop(upload, None):
-            await asyncio.to_thread(shutil.rmtree, path.parent, ignore_errors=True)
+    @file_route("/uploads")
+    async def upload_file(request: Request, user: Admin, name: str) -> dict[str, str]:
+        """Keeps the file in the body for a preview, and gives its `id`."""
+        path, own = await _saved(request, folder, name), waiting[user.name]
+        own[path.parent.name] = path
+        if len(own) > MOST_WAITING_UPLOADS:
+            await _delete(own.pop(next(iter(own))))
+        return {"id": path.parent.name}
 
-    @routes.post("/{upload}/preview")
-    def preview(upload: str, options: ImportOptions) -> ImportPreview:
-        return workspace.preview(find(upload), options)
+    @routes.delete("/uploads/{upload}", status_code=204)
+    async def discard_upload(upload: str, user: Admin) -> None:
+        """Deletes the upload. A table that was imported from it stays."""
+        if path := waiting[user.name].pop(upload, None):
+            await _delete(path)
 
-    @routes.post("/{upload}/import")
-    def add(upload: str, options: ImportOptions) -> StreamingResponse:
-        """One event a line. Closing the connection stops the import."""
-        lines = _import_lines(workspace, find(upload), options)
+    @routes.post("/uploads/{upload}/preview", dependencies=limited)
+    def preview_upload(upload: str, options: ImportOptions, user: Admin) -> ImportPreview:
+        """How the file reads with these options. Send {} to have them worked out."""
+        return workspace.preview(find(upload, user), options)
+
+    @routes.post("/uploads/{upload}/import", dependencies=limited)
+    def import_upload(upload: str, options: ImportOptions, user: Admin) -> StreamingResponse:
+        """One event a line: `progress`, then `imported` or `error`. Hanging up stops it."""
+        lines = _import_lines(workspace, find(upload, user), options)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     return routes
@@ -75,15 +112,23 @@ def _file_name(name: str) -> str:
     return safe.encode()[-_LONGEST_NAME:].decode(errors="ignore") or "upload"
 
 
-async def _save(request: Request, path: Path) -> None:
-    _check_size(int(request.headers.get("content-length", 0)))
-    size = 0
+async def _saved(request: Request, folder: Path, name: str) -> Path:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(400, "Send the file itself as the body: curl --data-binary @FILE")
+    path = folder / secrets.token_hex(16) / _file_name(name)
+    try:
+        await _receive(request, path)
+    except BaseException:
+        shutil.rmtree(path.parent, ignore_errors=True)
+        raise
+    return path
+
+
+async def _receive(request: Request, path: Path) -> None:
     try:
         path.parent.mkdir()
         async with await anyio.open_file(path, "wb") as file:
             async for chunk in request.stream():
-                size += len(chunk)
-                _check_size(size)
                 await file.write(chunk)
     except ClientDisconnect:
         raise HTTPException(400, "The upload was cancelled.") from None
@@ -92,10 +137,8 @@ async def _save(request: Request, path: Path) -> None:
         raise HTTPException(507, f"{cause} Free some disk space and try again.") from None
 
 
-def _check_size(size: int) -> None:
-    if size > MOST_UPLOAD_BYTES:
-        limit = f"The page takes files of up to {MOST_UPLOAD_BYTES / 1e9:g} GB."
-        raise HTTPException(413, f"{limit} For a larger one, run: tagtalk import FILE")
+async def _delete(upload: Path) -> None:
+    await asyncio.to_thread(shutil.rmtree, upload.parent, ignore_errors=True)
 
 
 async def _import_lines(

@@ -1,27 +1,33 @@
-"""Who is asking."""
+"""Who is asking. The guard has settled that before any route runs."""
 
-from dataclasses import dataclass
-from typing import Annotated
+from typing import Annotated, Literal
 
 from fastapi import Depends, HTTPException
 from starlette.requests import HTTPConnection
 
+from tagtalk.domain.account import User
 
-@dataclass(frozen=True)
-class User:
-    name: str  # the owner of what they store; empty where there are no accounts
-    is_admin: bool
+__all__ = ["COOKIE", "Admin", "CurrentUser", "User", "credential_of"]
+
+COOKIE = "tagtalk_session"
 
 
-def _current(connection: HTTPConnection) -> User:
-    user: User = connection.scope.get("user") or User("", is_admin=True)
+def credential_of(connection: HTTPConnection) -> tuple[Literal["session", "token"], str] | None:
+    scheme, _, secret = connection.headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return "token", secret.strip()
+    return ("session", connection.cookies[COOKIE]) if COOKIE in connection.cookies else None
+
+
+async def _current(connection: HTTPConnection) -> User:
+    user: User = connection.scope["user"]
     return user
 
 
 CurrentUser = Annotated[User, Depends(_current)]
 
 
-def _administrator(user: CurrentUser) -> User:
+async def _administrator(user: CurrentUser) -> User:
     if not user.is_admin:
         raise HTTPException(403, "Only an administrator can do this. Ask one.")
     return user
