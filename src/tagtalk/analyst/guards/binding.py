@@ -13,6 +13,7 @@ from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
 _STATISTIC = ("stat:", "end:", "reading")
 _POINTS_BACK = re.compile(r"(?:It|That) was|값은")
 _EXPLAINS = re.compile(r"(?:That|This)(?:'s| is| was) the|이는|이 값은")
+_EXPLAINS_AT_ONCE = re.compile(r"(?:—|,| - )? ?(?:that's|that is|which is) the (?!same)")
 _Test = Callable[[Item], bool]
 
 
@@ -26,6 +27,7 @@ class About:
     is_inherited: bool = False
     is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
+    own_dates: list[Date] = field(default_factory=list)  # those of them in its own sentence
 
     def name(self, names: Sequence[Name]) -> None:
         for name in names:
@@ -65,6 +67,7 @@ def about(item: Item, sentence: Sentence) -> About:
         found.dates = [date for date in dates if isinstance(date, Date)]
     found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
+    found.own_dates = sentence.whole.of(Date)
     return found
 
 
@@ -91,7 +94,7 @@ def _bound(
     clauses, own = sentence.clauses, sentence.clauses[place]
     if paired := _in_order(item, sentence, test):
         return [paired], False
-    near = _share(item, own, test) or [
+    near = _share(item, own, sentence, test) or [
         x for x in (own.header.items if own.header else ()) if test(x)
     ]
     for clause in clauses[place + 1 :] if not near or test is _is_date else ():
@@ -99,6 +102,7 @@ def _bound(
         opener = sentence.text[clause.start : clause.end].lstrip()[:1]
         is_trailing = opener in "(,)" and len(_rest(sentence, clause).split()) <= 3
         is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has("end:")
+        is_trailing |= _EXPLAINS_AT_ONCE.match(sentence.text, clause.start) is not None
         # After a bracket, a Korean particle starts the next phrase.
         is_trailing &= not re.match(r"\)[가-힣]", sentence.text[clause.start : clause.end])
         if clause.of(Numeral) or clause.has("up", "down", "than") or not is_trailing:
@@ -111,6 +115,7 @@ def _bound(
     for clause in reversed(clauses[:place]):
         found = [x for x in clause.items if test(x)]
         is_other_side = clause.has("than") and not clause.of(Numeral) and test is not _is_statistic
+        is_other_side &= not (clause is clauses[place - 1] and _is_bare(item, own, sentence))
         is_own_business = test is _is_date and any(map(is_figure, clause.items))
         if test is _is_date and clause.start < part.start:
             break
@@ -178,9 +183,11 @@ def _with_its_list(
     return found
 
 
-def _share(item: Item, clause: Clause, test: _Test) -> list[Item]:
+def _share(item: Item, clause: Clause, sentence: Sentence, test: _Test) -> list[Item]:
     """In a clause with several figures, each takes what precedes it, or each what follows it."""
     found = [x for x in clause.items if test(x)]
+    if found and found[-1].start > item.start and _has_its_own_figure(found[-1], sentence):
+        found.pop()
     figures = [x for x in clause.items if x is item or _counts(x, item)]
     if len(figures) < 2 or not found:
         return found
@@ -189,11 +196,31 @@ def _share(item: Item, clause: Clause, test: _Test) -> list[Item]:
     end = figures[place + 1].start if place + 1 < len(figures) else clause.end
     before = [x for x in found if start <= x.start < item.start]
     after = [x for x in found if item.start < x.start < end]
+    if place and before and not after and _trails(before[0], figures[place - 1], sentence):
+        return []  # "the low of 2 on May 5 is far below the average of 6"
+    if after and _trails(after[0], item, sentence):
+        return after
     leading = [x for x in found if x.start < figures[0].start]
     if found[-1].start > figures[-1].start:  # "from 4 in March to 5 in April"
         ranges: list[Item] = [x for x in found if isinstance(x, Word) and x.role == "reading"]
         return after or before or leading or ranges
     return before or ([] if test is _is_date and len(found) > len(leading) else leading)
+
+
+def _has_its_own_figure(item: Item, sentence: Sentence) -> bool:
+    """As March has, in "147 against March (118)"."""
+    following = next((x for x in sentence.whole.items if x.start >= item.end), None)
+    return (
+        isinstance(item, Date | Name)
+        and isinstance(following, Numeral)
+        and following.unit not in (*SECONDS_IN, "samples", "%")
+        and sentence.text[item.end : following.start].strip() == "("
+    )
+
+
+def _trails(date: Item, figure: Item, sentence: Sentence) -> bool:
+    between = sentence.text[getattr(figure, "unit_end", figure.end) : date.start]
+    return isinstance(date, Date) and between in (" on ", " at ", " in ", " for ", " during ")
 
 
 def _counts(other: Item, item: Item) -> bool:
@@ -210,6 +237,10 @@ def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
     found = [x for x in sentence.whole.items if test(x)]
     if item not in figures or len(figures) < 2:
         return None
+    a, b = figures[-2:]
+    is_a_pair = re.fullmatch(r" (?:vs\.?|versus) ", sentence.text[getattr(a, "unit_end", 0) : b.start])
+    if is_a_pair and item in (a, b) and len(found) == 2 and found[1].end < a.start:
+        return None if test is _is_statistic else found[item is b]  # "A beat B (7 vs 5)"
     is_apart = found and (found[-1].start < figures[0].start or found[0].start > figures[-1].start)
     if not is_apart or len(found) < len(figures):
         return None

@@ -17,6 +17,7 @@ from tagtalk.domain.result import Fact
 
 MOST_PAIRS = 6  # with more, almost any number would be some pair's difference
 _NOT_LEVELS = {"change", "threshold"}
+_NOUN = re.compile(r" (?!(?:of|in|on|at|by|for|during|over|and|but|as|to|when|that|one)\b)([a-z]+)")
 Pair = tuple[Figure, Figure]
 
 
@@ -33,6 +34,7 @@ def comparisons_in(
 ) -> Iterator[Comparison]:
     words = [w for w in sentence.whole.of(Word) if w.role.startswith(("up", "down", "change"))]
     words = [word for word in words if not _is_a_limit(word, sentence)]
+    words = [word for word in words if not _is_of_something_else(word, sentence)]
     words = [w for w in words if w.role != "change"] or words[:1]
     levels = [
         one for one in figures if not one.kinds & _NOT_LEVELS and one.fact.statistic != "groups"
@@ -44,11 +46,16 @@ def comparisons_in(
         if own.has("not"):
             sign = -sign
         subject, other, is_explicit = _sides(word, part, sentence)
+        has_own_subject = any(isinstance(x, Name | Date) and x in subject for x in own.items)
+        if has_own_subject and sentence.text[own.start :].startswith(("so ", "which ")):
+            subject = [x for x in subject if x in own.items]  # "..., so March was lower"
         ours, theirs = (_stated(side, found) for side in (subject, other))
         if ours and theirs:
             pairs = [(a, b) for a in ours[:2] for b in theirs[:2]]
         else:
             pairs = _pairs(word, sentence, (subject, other), (ours, theirs), levels, asked)
+        if _is_over_time(word, sentence):
+            pairs = [(b, a) if _is_before(a, b) else (a, b) for a, b in pairs]
         right = [(a, b) for a, b in pairs if sign * (a.fact.value - b.fact.value) > 0 or not sign]
         if own.has("not"):
             right += [(a, b) for a, b in pairs if a.fact.value == b.fact.value]
@@ -59,6 +66,18 @@ def comparisons_in(
             fault = "No tool gave both of the figures that this compares."
         amounts = [one for pair in right for one in _amounts(*pair)]
         yield Comparison(part, sign, fault, tuple(amounts if _are_few(right) else ()))
+
+
+def _is_over_time(word: Word, sentence: Sentence) -> bool:
+    """In "a clear rise: 118 in March versus 147 in April", time gives the direction."""
+    rest = sentence.text[word.end :]
+    is_a_noun = re.search(r"(?i)\b(?:an?|the) (?:\w+ ){0,2}$", sentence.text[: word.start])
+    is_comparative = re.search(r"er$|more|less", sentence.text[word.start : word.end])
+    return bool(is_a_noun and not is_comparative and re.match(r"[^\d]*[:(].* (?:versus|vs)", rest))
+
+
+def _is_before(a: Figure, b: Figure) -> bool:
+    return bool(a.fact.period and b.fact.period and a.fact.period.start < b.fact.period.start)
 
 
 def _are_few(pairs: list[Pair]) -> bool:
@@ -72,6 +91,17 @@ def _is_a_limit(word: Word, sentence: Sentence) -> bool:
         following = next((x for x in sentence.whole.items if x.start >= word.end), None)
         return isinstance(following, Numeral) or following is None
     return re.match(r" (?:below|above|under|over|outside)\b", rest) is not None
+
+
+def _is_of_something_else(word: Word, sentence: Sentence) -> bool:
+    """ "Higher demand" is not in the data, and what only might be so is no finding."""
+    own = next(clause for clause in sentence.clauses if word in clause.items)
+    if own.of(Numeral) or sentence.part_around(word.start).has("than", "up:", "down:"):
+        return False
+    noun = _NOUN.match(sentence.text, word.end)
+    is_known = noun and any(x.start <= noun.start(1) < x.end for x in own.items)
+    is_comparative = re.search("er$|more|less", sentence.text[word.start : word.end])
+    return bool(noun and is_comparative and not is_known) or own.has("hedge")
 
 
 def _part(word: Word, words: list[Word], sentence: Sentence) -> Clause:
@@ -117,6 +147,8 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
     other = [item for item in part.items if start <= item.start < end]
     # What follows "higher than B" goes on about B, or lists others like it.
     last = start if pivot and pivot.start >= word.start else part.end
+    if pivot and not text[word.start].isascii():
+        last = word.start  # a Korean clause ends in its verb
     subject = [item for item in part.items if item not in other and item.start < last]
     return subject, other, pivot is not None
 

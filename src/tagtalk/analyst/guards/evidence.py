@@ -154,8 +154,12 @@ class _Audit:
 
     def _misuse(self, figure: Figure, numeral: Numeral, said: About, part: Clause) -> str | None:
         is_change = "change" in figure.kinds and figure.fact.statistic != "computed"
-        if is_change and not part.has("up", "down", "change", "than"):
+        is_marked = numeral.marks & {"amount", "signed"}
+        if is_change and not (is_marked or part.has("up", "down", "change", "than")):
             return "statistic"
+        is_undirected = is_change and not part.has("up", "down", "than")
+        if is_undirected and figure.fact.statistic == "percent change" and self._is_backward(figure):
+            return "base of the percentage"
         if "amount" in numeral.marks and not figure.kinds & {"change", "p2p", "std", "count"}:
             is_aside = numeral.unit is not None and figure.fact.statistic.endswith(
                 ("share", "duration", "event", "error")
@@ -176,6 +180,15 @@ class _Audit:
             return "statistic, a forecast,"
         return "period or label" if self._is_adrift(figure, said, part) else None
 
+    def _is_backward(self, figure: Figure) -> bool:
+        """With no word for its direction, a change is from the earlier period to the later."""
+        own = figure.fact.period
+        return any(
+            own and fact.period and fact.period.start > own.start
+            for fact in figure.finding.result.facts
+            if (fact.statistic, fact.tag) == (figure.fact.statistic, figure.fact.tag)
+        )
+
     def _is_adrift(self, figure: Figure, said: About, part: Clause) -> bool:
         """One day's average, given with no day, would be taken for the average of them all."""
         is_summary = figure.kinds & {"mean", "sum", "median", "std", "rms", "samples"}
@@ -185,11 +198,24 @@ class _Audit:
         is_named = (
             any(names & figure.labels for names in said.names.values()) or "table" in said.names
         )
-        dates = [*said.nearby_dates, *dates_in(self._asked.plan.slots.text)]
+        dates = [*said.dates, *said.nearby_dates, *dates_in(self._asked.plan.slots.text)]
         is_dated = any(timing.fit(date, figure) == "exact" for date in dates)
         is_conditional = any(period.when for period in figure.finding.job.periods)
-        return not (
-            is_ranked or is_named or is_dated or is_conditional or part.has("when", "up", "down")
+        is_placed = is_ranked or is_named or is_dated or is_conditional
+        return not (is_placed or part.has("when", "up", "down") or self._is_in_turn(figure, part))
+
+    def _is_in_turn(self, figure: Figure, part: Clause) -> bool:
+        """In "118.6 vs 118.9", the figures of all the periods stand in the order of time."""
+        like = (figure.tags, figure.labels, figure.fact.statistic, figure.finding)
+        series = {
+            one.fact.period.start: one.fact
+            for one in self._figures
+            if one.fact.period and (one.tags, one.labels, one.fact.statistic, one.finding) == like
+        }
+        numerals = iter(part.of(Numeral))
+        return len(series) > 1 and all(
+            any(has_the_value(numeral, series[start]) for numeral in numerals)
+            for start in sorted(series)
         )
 
     def _with_amounts(
@@ -251,9 +277,12 @@ class _Audit:
         quoted = [date.fields for date in dates_in(plain(self._asked.plan.slots.text)[0])]
         drawn = [f for f in self._figures if f.finding.result.charts]
         is_of_a_chart = drawn and says(sentence.text, "chart") and not says(sentence.text, "offer")
+        is_a_caption = self._figures and says(sentence.text, "caption")
         for date in sentence.whole.of(Date) if not sentence.is_question else ():
             if is_of_a_chart and not any(timing.fit(date, figure) for figure in drawn):
                 yield f"no chart is of {sentence.text[date.start : date.end]}."
+            elif is_a_caption and not any(timing.fit(date, one) for one in self._figures):
+                yield f"no result is of {sentence.text[date.start : date.end]}."
             if date.fields not in quoted and not self._timeline.knows(date):
                 yield f"no tool gave the date {sentence.text[date.start : date.end]}."
 

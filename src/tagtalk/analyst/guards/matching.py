@@ -3,6 +3,7 @@
 from tagtalk.analyst.guards import timing
 from tagtalk.analyst.guards.binding import About
 from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.prose.dates import Date
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.turn import Asked
 from tagtalk.domain import units
@@ -28,9 +29,10 @@ def has_the_value(
     while said and abs(said) % (zeros * 10) == 0 and zeros >= 1:
         zeros *= 10
     marks = numeral.marks
-    if marks & {"over", "just_over"} and 0 <= value - said <= min(zeros, _ROUGHLY * size):
+    near = max(min(zeros, _ROUGHLY * size), min(numeral.step / 2, _ROUNDED * size))
+    if marks & {"over", "just_over"} and 0 <= value - said <= near:
         return True
-    if marks & {"under", "almost"} and 0 <= said - value <= min(zeros, _ROUGHLY * size):
+    if marks & {"under", "almost"} and 0 <= said - value <= near:
         return True
     if marks & {"just_over", "almost"}:
         return error == 0
@@ -74,15 +76,27 @@ def mismatch(
     """What the sentence gets wrong about the figure, if anything."""
     if not has_the_names(figure, about, asked):
         return "tag or label"
-    fits = [timing.fit(date, figure) for date in about.dates]
+    is_a_list = len(about.dates) > 1 and not any(date.edge for date in about.dates)
+    is_of_events = figure.finding.job.request.op in ("runs", "anomaly") and not figure.is_cell
+    # "On the 7th, 16th and 26th, for 14 hours" dates the events, and each date is checked alone.
+    fits = [] if is_a_list and is_of_events else [timing.fit(d, figure) for d in about.dates]
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
     is_placed = "exact" in fits or is_ranked or any(key.startswith("label") for key in about.names)
     is_placed |= about.is_under_a_heading
     if None in fits or (fits and not is_placed):
         return "period"
-    if not _has_the_statistic(figure, about, numeral, "exact" in fits):
+    is_dated = "exact" in fits
+    if figure.is_beaten and not is_dated:  # the peak of one event, whose dates start the line
+        is_dated = any(_is_its_day(date, figure) for date in about.own_dates)
+    if about.is_inherited and figure.fact.time and any(_is_its_day(d, figure) for d in about.dates):
+        return None  # "it averaged 6, but fell to 2 on May 5": that date makes it one reading
+    if not _has_the_statistic(figure, about, numeral, is_dated):
         return "statistic"
     return None
+
+
+def _is_its_day(date: Date, figure: Figure) -> bool:
+    return "day" in date.fields and timing.fit(date, figure) is not None
 
 
 def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:

@@ -26,6 +26,7 @@ class Settings:
         for finding in findings:
             self._chosen |= {n.value for n in numerals_in(finding.sql.query if finding.sql else "")}
         self._worded = {n for finding in findings for n in _in_templates(finding)}
+        self._is_correlated = any("correlation" in figure.kinds for figure in figures)
         tables = turn.catalog.tables
         self._counts = {len(tables), sum(len(table.tags) for table in tables)}
         self._counts |= {len(table.tags) for table in tables}
@@ -47,6 +48,8 @@ class Settings:
             return True
         if (marks & {"over", "under"} or clause.has("limit")) and is_known:
             return True
+        if self._is_correlated and value in (0, 1) and numeral.step == 1 and not unit:
+            return not clause.has("stat:correlation") or clause.has("scale")
         if "setting" in marks and (is_known or value in self._worded):
             return True
         is_a_place = "place" in marks or (clause.header and clause.header.has("rank"))
@@ -58,12 +61,12 @@ class Settings:
             )
         if unit in SECONDS_IN:
             return self._is_a_length(numeral, clause)
-        if unit == "items" and value in self._counts:
+        if unit == "items" and value in self._counts and not clause.has("event"):
             return True
         # "Between 3 and 5" may restate a condition; "the average was 3" may not.
         words = [] if about.is_inherited else about.words
         is_condition = is_known and (words == ["reading"] or _is_equality(numeral, clause))
-        is_plain = not about.words and unit not in COUNTED and "tag" not in about.names
+        is_plain = not (about.words or clause.has("event")) and unit not in COUNTED and "tag" not in about.names
         return is_condition or (is_plain and value in self._quoted | self._worded)
 
     def _is_a_length(self, numeral: Numeral, clause: Clause) -> bool:

@@ -47,7 +47,16 @@ _PATTERNS = [
 # Only after a date: the 20 of "March 10 to 20", and the 20일 of "3월 10일부터 20일까지".
 _LAST_DAY = re.compile(rf"(?:[-~]| (?:to|through|and|-) ){_DAY}{_END}{_NO_UNIT}(?:,? {_YEAR})?")
 _FIRST_DAY = re.compile(r"(?<![\d.])(?P<day>[0-3]?\d)(?=(?:-| to | and )$)")
-_KOREAN_DAY = re.compile(r"(?<![\d.])(?P<day>[0-3]?\d)일(?=까지|부터|에|의|[은과인]|보다| ?[~(:])")
+_KOREAN_DAY = re.compile(
+    r"(?<![\d.])(?<![상하]위 )(?<!최근 )(?<!지난 )(?<!총 )(?<!모두 )"
+    r"(?P<day>[0-3]?\d)일(?=까지|부터|에|의|[은과인이]|보다| ?[~(:]|, [0-3]?\d일)"
+)
+# The 16 and the 26 of "March 7, 16 and 26".
+_NEXT_DAY = re.compile(
+    rf"(?:, |,? (?:and|or) ){_DAY}(?=(?:, \d\d?(?:st|nd|rd|th)?)*(?:,? (?:and|or) \d|[).;]|,? [a-z]|$))"
+    + _END
+    + _NO_UNIT
+)
 _SAME_TIME = re.compile(r"(?:T| |,? (?:at|on|of)(?: around| about)? |, | ?\(|\) ?|의 )")
 _RANGE = re.compile(r"\)? ?(?:[-~]|to|through|until|till|부터|에서) ?(?:the )?")
 _OPENS = re.compile(r"(?i)(?:from|since|after|starting(?: on)?|week of|between) (?:the )?$")
@@ -111,7 +120,9 @@ def _pieces(text: str) -> Iterator[Date]:
             found.append(Date(*match.span(), _fields(match)))
             text = text[: match.start()] + "#" * len(match[0]) + text[match.end() :]
     for date in (date for date in found if date.fields.keys() >= {"month", "day"}):
-        if later := _LAST_DAY.match(text, date.end):
+        if listed := _listed_days(text, date):
+            yield from listed
+        elif later := _LAST_DAY.match(text, date.end):
             fields = _fields(later)
             if fields["day"] > date.fields["day"]:
                 yield Date(later.start("day"), later.end(), fields)
@@ -120,6 +131,15 @@ def _pieces(text: str) -> Iterator[Date]:
     if any("month" in date.fields for date in found):
         yield from (Date(*match.span(), _fields(match)) for match in _KOREAN_DAY.finditer(text))
     yield from found
+
+
+def _listed_days(text: str, first: Date) -> list[Date]:
+    days = [first]
+    while found := _NEXT_DAY.match(text, days[-1].end):
+        if int(found["day"]) <= days[-1].fields["day"]:
+            break
+        days.append(Date(found.start("day"), found.end(), first.fields | _fields(found)))
+    return days[1:] if len(days) > 2 else []
 
 
 def _fields(match: re.Match[str]) -> dict[str, int]:
