@@ -238,7 +238,9 @@ def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
     if item not in figures or len(figures) < 2:
         return None
     a, b = figures[-2:]
-    is_a_pair = re.fullmatch(r" (?:vs\.?|versus) ", sentence.text[getattr(a, "unit_end", 0) : b.start])
+    is_a_pair = re.fullmatch(
+        r" (?:vs\.?|versus) ", sentence.text[getattr(a, "unit_end", 0) : b.start]
+    )
     if is_a_pair and item in (a, b) and len(found) == 2 and found[1].end < a.start:
         return None if test is _is_statistic else found[item is b]  # "A beat B (7 vs 5)"
     is_apart = found and (found[-1].start < figures[0].start or found[0].start > figures[-1].start)

@@ -158,7 +158,11 @@ class _Audit:
         if is_change and not (is_marked or part.has("up", "down", "change", "than")):
             return "statistic"
         is_undirected = is_change and not part.has("up", "down", "than")
-        if is_undirected and figure.fact.statistic == "percent change" and self._is_backward(figure):
+        if (
+            is_undirected
+            and figure.fact.statistic == "percent change"
+            and self._is_backward(figure)
+        ):
             return "base of the percentage"
         if "amount" in numeral.marks and not figure.kinds & {"change", "p2p", "std", "count"}:
             is_aside = numeral.unit is not None and figure.fact.statistic.endswith(

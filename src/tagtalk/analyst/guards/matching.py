@@ -76,8 +76,9 @@ def mismatch(
     """What the sentence gets wrong about the figure, if anything."""
     if not has_the_names(figure, about, asked):
         return "tag or label"
-    is_a_list = len(about.dates) > 1 and not any(date.edge for date in about.dates)
-    is_of_events = figure.finding.job.request.op in ("runs", "anomaly") and not figure.is_cell
+    is_a_list = len(about.own_dates) > 2 and not any(date.edge for date in about.own_dates)
+    is_of_events = figure.finding.job.request.op in ("runs", "anomaly")
+    is_of_events &= not figure.is_cell and "event" not in figure.fact.statistic
     # "On the 7th, 16th and 26th, for 14 hours" dates the events, and each date is checked alone.
     fits = [] if is_a_list and is_of_events else [timing.fit(d, figure) for d in about.dates]
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)

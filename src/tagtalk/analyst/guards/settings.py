@@ -66,7 +66,11 @@ class Settings:
         # "Between 3 and 5" may restate a condition; "the average was 3" may not.
         words = [] if about.is_inherited else about.words
         is_condition = is_known and (words == ["reading"] or _is_equality(numeral, clause))
-        is_plain = not (about.words or clause.has("event")) and unit not in COUNTED and "tag" not in about.names
+        is_plain = (
+            not (about.words or clause.has("event"))
+            and unit not in COUNTED
+            and "tag" not in about.names
+        )
         return is_condition or (is_plain and value in self._quoted | self._worded)
 
     def _is_a_length(self, numeral: Numeral, clause: Clause) -> bool:

@@ -53,9 +53,8 @@ _KOREAN_DAY = re.compile(
 )
 # The 16 and the 26 of "March 7, 16 and 26".
 _NEXT_DAY = re.compile(
-    rf"(?:, |,? (?:and|or) ){_DAY}(?=(?:, \d\d?(?:st|nd|rd|th)?)*(?:,? (?:and|or) \d|[).;]|,? [a-z]|$))"
-    + _END
-    + _NO_UNIT
+    rf"(?:, |,? (?:and|or) ){_DAY}{_END}{_NO_UNIT}"
+    r"(?=(?:, \d\d?(?:st|nd|rd|th)?)*(?:,? (?:and|or) \d|[).;]|,? [a-z]|$))"
 )
 _SAME_TIME = re.compile(r"(?:T| |,? (?:at|on|of)(?: around| about)? |, | ?\(|\) ?|의 )")
 _RANGE = re.compile(r"\)? ?(?:[-~]|to|through|until|till|부터|에서) ?(?:the )?")

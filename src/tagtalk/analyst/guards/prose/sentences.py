@@ -20,10 +20,14 @@ _SENTENCE = re.compile(
 )
 _DASHES = str.maketrans("’‘“”−–‑〜", "''\"\"---~")
 # After one of these, a sentence speaks of something else.
-_HARD_BREAK = re.compile(r"(?i);|\b(?:while|whereas|but|although|though)\b|반면|지만|으나|(?<=는 )동안|(?<=[으이하되])므로")
+_HARD_BREAK = re.compile(
+    r"(?i);|\b(?:while|whereas|but|although|though)\b"
+    r"|반면|지만|으나|(?<=는 )동안|(?<=[으이하되])므로|(?<=[는인은]데) "
+)
 _BREAK = re.compile(
     r"(?i)[,()|—]| - |\b(?:and|with|then|after|before|which|so|than|versus|vs|against|compared)\b"
-    r"|(?<=[고며])(?<![최재참사경창]고) |보다|대비|에 ?비해|" + _HARD_BREAK.pattern.removeprefix("(?i)")
+    r"|(?<=[고며])(?<![최재참사경창]고) |보다|대비|에 ?비해|"
+    + _HARD_BREAK.pattern.removeprefix("(?i)")
 )
 
 
