@@ -118,7 +118,7 @@ def test_figures_do_not_depend_on_where_batches_end(load):
         f"{1741939200 + n * s},{t},{n}\n" for t, s in (("A", 2), ("B", 3)) for n in range(3000)
     ]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("tagtalk.ingest.describe._CELLS_IN_A_BATCH", 1)
+        patch.setattr("tagtalk.ingest.sorted_rows.CELLS_IN_A_BATCH", 1)
         tags = load("time,tag,value\n" + "".join(lines)).table.tags
     assert [(t.count, t.step, t.maximum) for t in tags] == [
         (3000, s * SECOND, 2999) for s in (2, 3)

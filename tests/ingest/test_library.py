@@ -153,7 +153,10 @@ import os, signal, sys
 from pathlib import Path
 import pandas, pyarrow.parquet, tagtalk.ingest.importing  # once, for all the children
 from tagtalk.domain.imports import ImportOptions
+from tagtalk.domain.summaries import summary_files
 from tagtalk.ingest import Library
+
+tagtalk.ingest.summarising.FEWEST_VALUES = 0
 
 def import_and_die(steps):
     def step(*_):
@@ -170,7 +173,9 @@ for survived in range(30):
         import_and_die(iter(range(survived)))
     killed = os.waitpid(child, 0)[1] == signal.SIGKILL
     [table] = library.catalog().tables
-    print(table.rows, pyarrow.parquet.read_metadata(table.files[0]).num_rows)
+    stored = pyarrow.parquet.read_metadata(table.files[0]).num_rows
+    summaries = summary_files(table.files[0]).values()
+    print(table.rows, stored, *(pandas.read_parquet(file)["count"].sum() for file in summaries))
     if not killed:
         break
 """
@@ -179,12 +184,13 @@ for survived in range(30):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_killed_import_leaves_the_earlier_or_the_whole_new_table(load, library, save):
     load(days("a", "14,1"))
-    command = [sys.executable, "-c", KILLER, library.folder, save(days("a", "15,2", "16,3"))]
+    hours = [f"15 {hour:02d}:00,2" for hour in range(24)]
+    command = [sys.executable, "-c", KILLER, library.folder, save(days("a", *hours))]
     seen = subprocess.run(command, capture_output=True, text=True, check=True).stdout.splitlines()
-    assert set(seen) == {"1 1", "3 3"}
+    assert set(seen) == {"1 1", "25 25 25"}
     assert seen == sorted(seen)
     assert seen.count("1 1") >= 5
-    assert load(days("a", "17,4"))["a"] == [1, 2, 3, 4]
+    assert load(days("a", "17,4"))["a"] == [1, *[2] * 24, 4]
     assert not (library.folder / "work").exists()
 
 

@@ -12,6 +12,8 @@ from tagtalk.domain import calendar
 from tagtalk.domain.query import Filter, Selection
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Duration, Message
+from tagtalk.domain.summaries import KnowsFlaws
+from tagtalk.domain.times import DAY
 
 MOST_SAMPLES = 2_000_000  # beyond this, only the count of samples is checked
 FEWEST_FROZEN = 10
@@ -29,6 +31,8 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         yield from _of_fleet(job, series, period, selection, is_additive)
     elif min((span.end - span.start) // step, count) > MOST_SAMPLES:
         yield from _by_count(job, series, selection)
+    elif "integral" not in statistics and _is_known_sound(job, series, selection, is_additive):
+        return
     elif seen := _survey(job, series, selection):
         if seen.is_regular:
             yield from _gaps(job, series, period, selection, seen, is_additive)
@@ -36,6 +40,28 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         elif "integral" in statistics:
             yield Message("quality.uneven", subject=job.name(series))
         yield from _frozen(job, series, seen)
+
+
+def _is_known_sound(job: Job, series: Series, selection: Selection, is_additive: bool) -> bool:
+    """Whether the source's summaries rule out each warning, so that no sample need be read."""
+    span, step = selection.span, series.step or 1
+    flaws = job.reader.flaws(selection) if isinstance(job.reader, KnowsFlaws) else None
+    if flaws is None or step >= DAY:
+        return False
+    for row in job.aggregate(selection, ("marked", "first_time", "last_time")):
+        at_ends = (row["first_time"] - span.start) // step + (
+            span.end - 1 - row["last_time"]
+        ) // step
+        notable = NOTABLE_SHARE * row["marked"]
+        worst = max(flaws.missing + at_ends, flaws.doubled)
+        can_freeze = _can_move(series) and flaws.frozen >= max(FEWEST_FROZEN, notable)
+        return not can_freeze and (worst == 0 or (worst < notable and not is_additive))
+    return True
+
+
+def _can_move(series: Series) -> bool:
+    tag = series.tag
+    return bool(tag and not tag.is_state and tag.minimum != tag.maximum)
 
 
 def _survey(job: Job, series: Series, selection: Selection) -> Survey | None:
@@ -130,13 +156,12 @@ def _duplicates(job: Job, series: Series, seen: Survey, is_additive: bool) -> It
 
 def _frozen(job: Job, series: Series, seen: Survey) -> Iterator[Message]:
     """A value that stays put although this signal otherwise keeps moving. Zero is just "off"."""
-    tag, flat = series.tag, seen.found["flat"]
+    flat = seen.found["flat"]
     moving = seen.passed - int(flat.samples[flat.samples >= FEWEST_FROZEN].sum())
     flat = flat.where(
         (flat.low != 0) & (flat.samples >= max(FEWEST_FROZEN, NOTABLE_SHARE * seen.passed))
     )
-    can_move = tag and not tag.is_state and tag.minimum != tag.maximum
-    if can_move and len(flat) and seen.changes >= MOVING_SHARE * moving:
+    if _can_move(series) and len(flat) and seen.changes >= MOVING_SHARE * moving:
         longest = int(flat.samples.argmax())
         yield Message(
             "quality.frozen",

@@ -39,6 +39,12 @@ def _located(job: Job, figures: Figures, fact: Fact) -> tuple[Fact, list[Value]]
         fact, found = _located(job, part, fact)
         return fact, [job.name(part.series), *found]
     series = figures.series
+    named = (f.column for f in job.request.labels if len(f.values) == 1 and not f.exclude)
+    fixed = {*dict(series.labels), *named}
+    labels = [label for label in series.table.labels if label.name not in fixed]
+    labels = [label for label in labels if label.splits_series] or labels[:MOST_LABELS_SAID]
+    if not labels and (ties := figures.row.get(f"{fact.statistic}_ties")):
+        return replace(fact, time=figures.row[f"{fact.statistic}_first"]), _tied(ties)
     selection = job.selection(series, figures.period, figures.span(job))
     stored = fact.value
     if (selection.scale, selection.offset) != (1, 0):
@@ -46,10 +52,6 @@ def _located(job: Job, figures: Figures, fact: Fact) -> tuple[Fact, list[Value]]
             stored = row[fact.statistic]
     tests = (*selection.where.tests, Test("=", stored))
     selection = replace(selection, where=replace(selection.where, tests=tests))
-    named = (f.column for f in job.request.labels if len(f.values) == 1 and not f.exclude)
-    fixed = {*dict(series.labels), *named}
-    labels = [label for label in series.table.labels if label.name not in fixed]
-    labels = [label for label in labels if label.splits_series] or labels[:MOST_LABELS_SAID]
     rows = job.aggregate(selection, ("first_time",), tuple(labels))
     if not rows:  # a bucket whose edge lies in an hour that the clock skips or repeats
         return fact, []
@@ -59,6 +61,9 @@ def _located(job: Job, figures: Figures, fact: Fact) -> tuple[Fact, list[Value]]
         for i, label in enumerate(labels)
         if first[f"key{i}"] is not None
     ]
-    if (ties := sum(row["count"] for row in rows)) > 1:
-        details.append(Message("stat.ties", count=ties))
+    details += _tied(sum(row["count"] for row in rows))
     return replace(fact, time=first["first_time"]), details
+
+
+def _tied(count: int) -> list[Value]:
+    return [Message("stat.ties", count=count)] if count > 1 else []

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagtalk.domain.summaries import GAP_IN_STEPS
+
 Times = NDArray[np.int64]
 Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]
-GAP_IN_STEPS = 1.5  # beyond this, a sample is missing and not just late
 JITTER = 0.25
 
 

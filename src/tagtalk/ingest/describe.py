@@ -7,16 +7,14 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagtalk.domain.catalog import MOST_LABEL_VALUES, Label, Table, Tag
 from tagtalk.ingest.cells.text import Floats, Integers, to_numpy
 from tagtalk.ingest.engine import Connection, parquet_rows
 from tagtalk.ingest.problems import counted, listed, quoted
-from tagtalk.ingest.series import series_columns
+from tagtalk.ingest.sorted_rows import SortedRows
 
-_CELLS_IN_A_BATCH = 1_500_000
 _CELLS_WITH_EXACT_STEP = 20_000_000
 _QUANTILES = 255
 _CODES_FOR_MISSING = (-999.0, -999.25, -999.9, -9999.0, -9999.9, -99999.0, -32768.0)
@@ -45,7 +43,10 @@ class _Spacing:
         self._previous = (int(series[-1]), int(times[-1]))
         positive = steps[steps > 0]
         self.repeated += len(steps) - len(positive)
-        values, counts = np.unique(positive, return_counts=True)
+        if len(positive) and positive.min() == positive.max():  # the usual case needs no sort
+            values, counts = positive[:1].copy(), np.array([len(positive)])
+        else:
+            values, counts = np.unique(positive, return_counts=True)
         weights = counts.astype(np.float64)
         if len(values) > _QUANTILES and not self.exact:  # irregular times in a large table
             middles = (np.arange(_QUANTILES) + 0.5) / _QUANTILES
@@ -97,36 +98,22 @@ class _Figures:
 def describe(
     connection: Connection, table: Table, tell: Callable[[float], None]
 ) -> tuple[Table, list[str]]:
-    keys = series_columns(table)
-    values = list(dict.fromkeys(tag.column for tag in table.tags))
-    columns = ["time", *keys, *values]
-    with pq.ParquetFile(table.files[0], read_dictionary=keys, pre_buffer=False) as file:
-        total = file.metadata.num_rows
-        exact = total * len(values) <= _CELLS_WITH_EXACT_STEP
-        rows = _Spacing(exact)
-        figures = {tag.name: _Figures(_Spacing(exact)) for tag in table.tags}
-        last_key, last_series = None, -1
-        for batch in file.iter_batches(
-            max(_CELLS_IN_A_BATCH // len(columns), 2048), columns=columns
-        ):
-            times = to_numpy(batch["time"].cast(pa.int64()))
-            starts = np.zeros(len(batch), bool)
-            starts[0] = last_key != [batch[key][0].as_py() for key in keys]
-            for key in keys:
-                starts[1:] |= np.diff(to_numpy(batch[key].indices.fill_null(-1))) != 0
-            series = last_series + np.cumsum(starts)
-            last_key, last_series = [batch[key][-1].as_py() for key in keys], int(series[-1])
-            rows.add(series, times)
-            if table.name_column:
-                names, numbers = batch[table.name_column], to_numpy(batch[values[0]])
-                cuts = np.flatnonzero(np.diff(to_numpy(names.indices))) + 1
-                for start, end in pairwise([0, *cuts.tolist(), len(batch)]):
-                    part = slice(start, end)
-                    figures[names[start].as_py()].add(series[part], times[part], numbers[part])
-            else:
-                for tag, cells in zip(table.tags, batch.columns[1 + len(keys) :], strict=True):
-                    figures[tag.name].add(series, times, to_numpy(cells))
-            tell(rows.samples / total)
+    total = pq.read_metadata(table.files[0]).num_rows
+    exact = total * len({tag.column for tag in table.tags}) <= _CELLS_WITH_EXACT_STEP
+    rows = _Spacing(exact)
+    figures = {tag.name: _Figures(_Spacing(exact)) for tag in table.tags}
+    for some in SortedRows.of(table, tell):
+        series, times = some.series, some.times
+        rows.add(series, times)
+        if table.name_column:
+            names, numbers = some.batch[table.name_column], some.values[0]
+            cuts = np.flatnonzero(np.diff(to_numpy(names.indices))) + 1
+            for start, end in pairwise([0, *cuts.tolist(), len(times)]):
+                part = slice(start, end)
+                figures[names[start].as_py()].add(series[part], times[part], numbers[part])
+        else:
+            for tag, values in zip(table.tags, some.values, strict=True):
+                figures[tag.name].add(series, times, values)
     table = replace(
         table,
         tags=tuple(figures[tag.name].fill(tag) for tag in table.tags),

@@ -1,4 +1,4 @@
-"""The steps of an import: plan, convert, find the series, merge, sort and describe."""
+"""The steps of an import: plan, convert, find the series, merge, sort, describe and summarise."""
 
 import os
 import uuid
@@ -25,6 +25,7 @@ from tagtalk.ingest.sample import Sample, first_rows, survey
 from tagtalk.ingest.series import find_series
 from tagtalk.ingest.sheets import tables_with_data
 from tagtalk.ingest.storing import create_incoming, stage, write_sorted
+from tagtalk.ingest.summarising import summarise
 
 Progress = Callable[[float], None]
 Imported = tuple[Table, ImportReport]
@@ -125,8 +126,9 @@ def _import_one(
         sorting = _between(tell, 0.55, 0.9)
         write_sorted(connection, table, query, stored, sorting, in_time_order=in_order)
         table, remarks = describe(
-            connection, replace(table, files=(stored,)), _between(tell, 0.9, 1)
+            connection, replace(table, files=(stored,)), _between(tell, 0.9, 0.94)
         )
+    summarise(table, _between(tell, 0.94, 1))
     return table, _report(table, converter.rows, earlier, options, notes + remarks)
 
 

@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING
 
 from tagtalk.domain.catalog import Catalog, Table
 from tagtalk.domain.errors import SourceError, UsageError
+from tagtalk.domain.summaries import summary_files
 from tagtalk.ingest.manifest import flush_to_disk, read_manifest, write_manifest
 
 if TYPE_CHECKING:
@@ -109,8 +110,10 @@ class Library:
             ) from error
 
     def _keep(self, file: Path) -> Path:
-        flush_to_disk(file)
-        return file.replace(self._data / file.name)
+        for part in _with_summaries(file):
+            flush_to_disk(part)
+            part.replace(self._data / part.name)
+        return self._data / file.name
 
     def _commit(self, before: dict[str, Table], after: dict[str, Table]) -> None:
         for file in _files(before) - _files(after):
@@ -131,4 +134,9 @@ class Library:
 
 
 def _files(tables: dict[str, Table]) -> set[Path]:
-    return {file for table in tables.values() for file in table.files}
+    files = (file for table in tables.values() for file in table.files)
+    return {part for file in files for part in _with_summaries(file)}
+
+
+def _with_summaries(file: Path) -> list[Path]:
+    return [file, *summary_files(file).values()]

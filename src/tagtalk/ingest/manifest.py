@@ -3,7 +3,6 @@
 import json
 import os
 from collections.abc import Iterable
-from dataclasses import fields
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,23 @@ from tagtalk.domain.catalog import Label, Table, Tag
 from tagtalk.domain.errors import SourceError
 
 FORMAT = 1
+# Spelt out, so that a field which only a database's tables need cannot change the format.
+_EXTENT = ("first", "last", "step")
+_FIELDS: dict[type, tuple[str, ...]] = {
+    Table: ("name", "rows", *_EXTENT, "time_column", "name_column", "zone", "simulated"),
+    Tag: (
+        "name",
+        "column",
+        "unit",
+        "count",
+        *_EXTENT,
+        "minimum",
+        "maximum",
+        "description",
+        "states",
+    ),
+    Label: ("name", "column", "values", "distinct", "splits_series"),
+}
 
 
 def read_manifest(path: Path) -> tuple[Table, ...]:
@@ -61,7 +77,7 @@ def flush_to_disk(path: Path) -> None:
 
 
 def _fields(item: Table | Tag | Label) -> dict[str, Any]:
-    return {field.name: getattr(item, field.name) for field in fields(item)}
+    return {name: getattr(item, name) for name in _FIELDS[type(item)]}
 
 
 def _table(entry: dict[str, Any], folder: Path) -> Table:

@@ -17,6 +17,8 @@ from tagtalk.ingest.merge import stored_columns
 from tagtalk.ingest.series import series_columns
 
 _CELLS_IN_A_ROW_GROUP = 8_000_000
+# With small pages and their index, a query reads the ends of a period and skips what lies between.
+_BYTES_IN_A_PAGE = 32_768
 
 Item = TypeVar("Item")
 
@@ -101,6 +103,8 @@ def write_sorted(
     run(
         connection,
         f"COPY (SELECT {plain} FROM (SELECT {ranked} FROM ({query}) {order})) TO {literal(path)} "
-        f"(FORMAT parquet, COMPRESSION zstd, ROW_GROUP_SIZE {rows_in_a_group})",
+        f"(FORMAT parquet, PARQUET_VERSION v2, COMPRESSION zstd, COMPRESSION_LEVEL 1, "
+        f"ROW_GROUP_SIZE {rows_in_a_group}, "
+        f"WRITE_PAGE_INDEX true, DATA_PAGE_SIZE_LIMIT {_BYTES_IN_A_PAGE})",
         tell,
     )

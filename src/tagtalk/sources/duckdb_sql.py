@@ -1,12 +1,13 @@
 """Writes DuckDB's SQL for a selection. Users' names appear only quoted."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC
+from pathlib import Path
 
 from tagtalk.domain.catalog import Label, Table, Tag
 from tagtalk.domain.query import Bins, Filter, Key, Selection, Test
 from tagtalk.domain.request import LabelFilter, Length
-from tagtalk.domain.times import SECOND, to_datetime
+from tagtalk.domain.times import SECOND, Span, to_datetime
 from tagtalk.sources.clock_sql import Clock
 
 _MEASURES = {
@@ -51,6 +52,12 @@ def timestamp(instant: int) -> str:
     return f"TIMESTAMP_NS '{to_datetime(instant, UTC):%Y-%m-%d %H:%M:%S}{fraction}'"
 
 
+def read_parquet(files: Sequence[Path]) -> str:
+    paths = ", ".join(text(str(file)) for file in files)
+    merging = ", union_by_name = true" if len(files) > 1 else ""
+    return f"read_parquet([{paths}], hive_partitioning = false{merging})"
+
+
 class Names:
     """Readable names that are distinct even to a database that ignores case."""
 
@@ -84,11 +91,8 @@ class Statement:
     def views(self) -> Iterable[str]:
         for table, names in self._columns.values():
             columns = ", ".join(f"{identifier(c)} AS {name}" for c, name in names.quoted.items())
-            files = ", ".join(text(str(file)) for file in table.files)
-            yield (
-                f"CREATE TEMP VIEW {self._view(table)} AS SELECT {columns} "
-                f"FROM read_parquet([{files}], union_by_name = true, hive_partitioning = false)"
-            )
+            files = read_parquet(table.files)
+            yield f"CREATE TEMP VIEW {self._view(table)} AS SELECT {columns} FROM {files}"
 
     def aggregate(
         self, measures: tuple[str, ...], keys: tuple[Key, ...], against: Tag | None
@@ -187,14 +191,17 @@ class Statement:
         return f"FROM {self._view(self._table)} t{joins}"
 
     def _where(self, tag: Tag | None) -> str:
-        span, where, tags = self.selection.span, self.selection.where, self.selection.tags
-        parts = [
-            f"{self._time} >= {timestamp(span.start)}",
-            f"{self._time} < {timestamp(span.end)}",
-        ]
-        if self._table.is_long and 0 < len(tags) < len(self._table.tags):
-            parts.append(_one_of(self._name(self._table), [tag.name for tag in tags]))
-        return " AND ".join(parts + self._tests(where, tag))
+        parts = self._within(self.selection.span)
+        if self._table.is_long and self.selection.tags:
+            parts += self._named(self._name(self._table))
+        return " AND ".join(parts + self._tests(self.selection.where, tag))
+
+    def _within(self, span: Span) -> list[str]:
+        return [f"{self._time} >= {timestamp(span.start)}", f"{self._time} < {timestamp(span.end)}"]
+
+    def _named(self, column: str) -> list[str]:
+        names = [tag.name for tag in self.selection.tags]
+        return [_one_of(column, names)] if len(names) < len(self._table.tags) else []
 
     def _passes(self, rules: Filter, tag: Tag | None) -> str:
         return " AND ".join(self._tests(rules, tag)) or "true"

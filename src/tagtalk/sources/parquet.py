@@ -9,7 +9,10 @@ from typing import TYPE_CHECKING
 from tagtalk.domain.catalog import Catalog, Label, Tag
 from tagtalk.domain.errors import SourceError, Stopped
 from tagtalk.domain.query import Key, Selection
+from tagtalk.domain.summaries import Flaws
 from tagtalk.sources.duckdb_sql import Statement
+from tagtalk.sources.summary_cover import cover_around, cover_for
+from tagtalk.sources.summary_sql import MEASURES, SummaryStatement
 
 if TYPE_CHECKING:
     import duckdb
@@ -17,6 +20,11 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 500_000
 COLUMNS_PER_QUERY = 200
+FROM_SUMMARIES = "-- Worked out from the summaries kept at import. On the rows, the query is:"
+_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
+    "autoinstall_known_extensions": False,
+    "autoload_known_extensions": False,
+}
 
 
 class ParquetSource:
@@ -42,11 +50,8 @@ class ParquetSource:
 
         with self._lock:
             if self._database is None:
-                offline = {
-                    "autoinstall_known_extensions": False,
-                    "autoload_known_extensions": False,
-                }
-                self._database = duckdb.connect(config={**offline, "temp_directory": ""})
+                self._database = duckdb.connect(config=_SETTINGS | {"temp_directory": ""})
+                self._database.execute("SET GLOBAL parquet_metadata_cache = true")
             cursor = self._database.cursor()
         cursor.execute("SET enable_progress_bar = false")
         return cursor
@@ -79,7 +84,7 @@ class ParquetReader:
                 replace(selection, tags=tags[start : start + size]), measures, keys, against
             )
         ]
-        found = pyarrow.concat_tables(parts)
+        found = pyarrow.concat_tables(parts, promote_options="default")
         return found.filter(found["count"].to_numpy() > 0)
 
     def _aggregate(
@@ -91,8 +96,14 @@ class ParquetReader:
     ) -> "Iterator[pyarrow.Table]":
         import pyarrow
 
-        statement = Statement(selection)
-        with self._run(statement, statement.aggregate(measures, keys, against)) as query:
+        plain = Statement(selection)
+        shown, figures = plain.aggregate(measures, keys, against), list(measures)
+        statement, sql = plain, shown
+        if set(measures) <= set(MEASURES) and (cover := cover_for(selection, keys)):
+            statement = SummaryStatement(selection, cover)
+            sql, figures = statement.merged(measures, keys)
+            shown = f"{FROM_SUMMARIES}\n{shown}"
+        with self._run(statement, sql, shown) as query:
             found: pyarrow.Table = query.to_arrow_table()
         columns = iter(found.columns)
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
@@ -100,19 +111,28 @@ class ParquetReader:
             indexes = groups[name].to_pylist()
             starts = {index: decode(index) for index in set(indexes)}
             groups[name] = pyarrow.array([starts[index] for index in indexes], pyarrow.int64())
-        if selection.table.is_long and selection.tags:
+        if statement is not plain or (selection.table.is_long and selection.tags):
             names = [next(columns)]
         else:
             owners = [tag.name for tag in selection.tags] or [""]
             names = [pyarrow.repeat(owner, len(found)) for owner in owners]
         for name in names:
-            yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in measures}})
+            yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in figures}})
+
+    def flaws(self, selection: Selection) -> Flaws | None:
+        cover = cover_around(selection)
+        if cover is None:
+            return None
+        statement = SummaryStatement(selection, cover)
+        with self._run(statement, statement.flaws(), shown=None) as query:
+            return Flaws(*(figure or 0 for figure in query.fetchall()[0]))
 
     def scan(
         self, selection: Selection, labels: tuple[Label, ...] = ()
     ) -> "Iterator[pyarrow.RecordBatch]":
         statement = Statement(selection)
-        with self._run(statement, statement.scan(labels)) as query:
+        sql = statement.scan(labels)
+        with self._run(statement, sql, sql) as query:
             batches: pyarrow.RecordBatchReader = query.to_arrow_reader(BATCH_ROWS)
             for batch in batches:
                 if self._stopped:
@@ -126,7 +146,9 @@ class ParquetReader:
                 cursor.interrupt()
 
     @contextmanager
-    def _run(self, statement: Statement, sql: str) -> "Iterator[duckdb.DuckDBPyRelation]":
+    def _run(
+        self, statement: Statement, sql: str, shown: str | None
+    ) -> "Iterator[duckdb.DuckDBPyRelation]":
         import duckdb
 
         # A cursor of its own keeps this query's temporary views apart from every other's.
@@ -138,7 +160,7 @@ class ParquetReader:
                     cursor.execute(view)
                 if self._stopped:
                     raise Stopped("Stopped.")
-                self.queries.append(sql)
+                self.queries += [shown] if shown else []
                 yield cursor.sql(sql)
             except (duckdb.Error, OSError) as error:
                 if self._stopped:

@@ -21,6 +21,8 @@ def number(value: float, digits: int = COMPUTED_DIGITS) -> str:
         return f"{value:.{digits}g}"
     at_least = 2 if size < 1e3 else 1 if size < 1e6 else 0
     decimals = max(digits - 1 - math.floor(math.log10(size)), at_least)
+    # The order in which a sum was taken must not decide which way 59.175 is rounded.
+    value = round(value, decimals + 7)
     text = f"{value:,.{decimals}f}"
     return text.rstrip("0").rstrip(".") if decimals else text
 

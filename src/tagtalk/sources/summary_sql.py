@@ -1,0 +1,118 @@
+"""Writes the SQL that merges a summary's blocks, and the rows where a period cuts a block."""
+
+import re
+from collections.abc import Iterable
+
+from tagtalk.domain.catalog import Label, Table
+from tagtalk.domain.query import Filter, Key, Selection
+from tagtalk.domain.times import Span
+from tagtalk.sources.duckdb_sql import Statement, identifier, number, read_parquet, text
+from tagtalk.sources.summary_cover import Cover
+
+# Within the extremes, so that a constant has a variance of exactly zero.
+_MEAN = "least(greatest(fsum(t.sum) / sum(t.count), min(t.min)), max(t.max))"
+# Squares are taken about the group's mean, so that a large level does not swamp a small spread.
+_VARIANCE = "fsum(t.squares + t.count * pow(t.mean - whole.mean, 2)) / nullif(sum(t.count) - 1, 0)"
+_SUM_OF_SQUARES = "fsum(t.squares * {a} * {a} + t.count * pow(t.mean * {a} + {b}, 2))"
+# From a group's blocks `t` and its `whole` figures. A value is given as value * {a} + {b}.
+MEASURES = {
+    "count": "sum(t.count)::BIGINT",
+    "sum": "fsum(t.sum) * {a} + sum(t.count)::DOUBLE * {b}",
+    "mean": _MEAN + " * {a} + {b}",
+    "min": "min(t.min) * {a} + {b}",
+    "max": "max(t.max) * {a} + {b}",
+    "std": f"sqrt({_VARIANCE})" + " * {a}",
+    "var": _VARIANCE + " * {a} * {a}",
+    "rms": f"sqrt({_SUM_OF_SQUARES} / sum(t.count))",
+    "first": "arg_min(t.first, t.time) * {a} + {b}",
+    "last": "arg_max(t.last, t.last_time) * {a} + {b}",
+    "first_time": "epoch_ns(min(t.time))",
+    "last_time": "max(t.last_time)",
+    "min_time": "arg_min(t.min_time, t.min)",
+    "max_time": "arg_max(t.max_time, t.max)",
+    "marked": "coalesce(sum(t.count) FILTER (t.marked), 0)::BIGINT",
+}
+_WHOLE = {"mean": _MEAN, "min": "min(t.min)", "max": "max(t.max)"}
+_SAMPLE_AS_A_BLOCK = {
+    "time": "t.time",
+    "count": "1",
+    "squares": "0",
+    **dict.fromkeys(("sum", "mean", "min", "max", "first", "last"), "t.value"),
+    **dict.fromkeys(("min_time", "max_time", "last_time"), "epoch_ns(t.time)"),
+    **dict.fromkeys(("min_ties", "max_ties"), "1"),
+}
+
+
+class SummaryStatement(Statement):
+    """Keys and filters see a block as a row of a long table, at the time of its first sample."""
+
+    def __init__(self, selection: Selection, cover: Cover) -> None:
+        super().__init__(selection)
+        self._cover = cover
+
+    def merged(self, measures: tuple[str, ...], keys: tuple[Key, ...]) -> tuple[str, list[str]]:
+        """The query, and the names of its columns after the keys and the tag's name."""
+        scale, offset = number(self.selection.scale), number(self.selection.offset)
+        figures = {name: MEASURES[name].format(a=scale, b=offset) for name in measures}
+        # An extreme of a whole period is said with its time, which costs little to find now.
+        for end in (end for end in ("min", "max") if end in measures and not self._is_timed(keys)):
+            reaches = f"FILTER (t.{end} = whole.{end})"
+            figures[f"{end}_first"] = f"min(t.{end}_time) {reaches}"
+            figures[f"{end}_ties"] = f"(sum(t.{end}_ties) {reaches})::BIGINT"
+        spelt = ", ".join(figures.values())
+        whole = ", ".join(f"{sql} AS {n}" for n, sql in _WHOLE.items() if f"whole.{n}" in spelt)
+        parts = self._parts(set(re.findall(r"\bt\.(\w+)", f"{spelt} {whole}")), keys)
+        columns = [*(f"key{i}" for i in range(len(keys))), "name"]
+        groups, source = ", ".join(f"t.{column}" for column in columns), "parts t"
+        if whole:
+            same = " AND ".join(f"t.{c} IS NOT DISTINCT FROM whole.{c}" for c in columns)
+            source += f" JOIN (SELECT {groups}, {whole} FROM parts t GROUP BY ALL) whole ON {same}"
+        query = f"WITH parts AS ({parts}) SELECT {groups}, {spelt} FROM {source} GROUP BY ALL"
+        return query, list(figures)
+
+    def flaws(self) -> str:
+        figures = "sum(t.missing), sum(t.doubled), max(t.frozen)"
+        return self._select([figures], read_parquet([self._cover.file]), self._cover.span)
+
+    @staticmethod
+    def _is_timed(keys: tuple[Key, ...]) -> bool:
+        return not all(isinstance(key, Label) for key in keys)
+
+    def _column(self, table: Table, stored: str, shown: str) -> str:
+        return f"t.{identifier(stored)}"  # nobody reads this query, so it needs no view
+
+    def _parts(self, used: set[str], keys: tuple[Key, ...]) -> str:
+        shared = [
+            "t.name",
+            *(f"{self._key(key, f'key{i}')} AS key{i}" for i, key in enumerate(keys)),
+        ]
+        if "marked" in used:
+            shared.append(f"{self._passes(self.selection.marked or Filter(), None)} AS marked")
+        figures = {name: sql for name, sql in _SAMPLE_AS_A_BLOCK.items() if name in used}
+        stored = [*shared, *(f"t.{name}" for name in figures)]
+        parts = [self._select(stored, read_parquet([self._cover.file]), self._cover.span)]
+        for edge in self._cover.edges:
+            samples = self._select([*shared, *figures.values()], self._samples(), edge)
+            parts.append(f"{samples} AND t.value IS NOT NULL")
+        return " UNION ALL ".join(parts)
+
+    def _samples(self) -> str:
+        """The table's rows in long form."""
+        table, tags = self._table, self.selection.tags
+        if table.is_long:
+            return read_parquet(table.files)
+        kept = ", ".join(["time", *(identifier(x.column) for x in table.labels if x.splits_series)])
+        names = ", ".join(text(tag.name) for tag in tags)
+        values = ", ".join(identifier(tag.column) for tag in tags)
+        return (
+            f"(SELECT {kept}, unnest([{names}]) AS name, unnest([{values}]) AS value "
+            f"FROM {read_parquet(table.files)})"
+        )
+
+    def _select(self, columns: Iterable[str], source: str, span: Span) -> str:
+        tests = [
+            *self._within(span),
+            *self._named("t.name"),
+            *self._tests(self.selection.where, None),
+        ]
+        return f"SELECT {', '.join(columns)} FROM {source} t WHERE {' AND '.join(tests)}"
