@@ -35,15 +35,9 @@ def find_series(
     whole = sorted(whole, key=lambda label: not names_asset(label.name))[:_MOST_CANDIDATES]
     if not labels and not whole:
         return table, []
-    probe = _Probe(connection, table, [*labels, *whole])
+    probe = Probe(connection, table, [*labels, *whole])
     known = [label for label in labels if earlier and _split_before(label, earlier, table, probe)]
-    chosen = probe.separating(known, labels, whole)
-    for label in labels:
-        # Machines that report at slightly different times never share one.
-        if label not in chosen and names_asset(label.name):
-            series = probe.distinct([*chosen, label])
-            if probe.distinct(chosen) < series <= probe.rows / 3:
-                chosen.append(label)
+    chosen = probe.splitting(known, labels, whole)
     promoted = [label for label in whole if label in chosen]
     table = replace(
         table,
@@ -59,7 +53,7 @@ def find_series(
     return table, notes
 
 
-def _split_before(label: Label, earlier: Table, table: Table, probe: "_Probe") -> bool:
+def _split_before(label: Label, earlier: Table, table: Table, probe: "Probe") -> bool:
     """Whether a label split the earlier rows, or splits the new rows from them."""
     before = earlier.labels_by_name.get(label.name)
     if before is None or before.splits_series:
@@ -74,7 +68,7 @@ def _split_before(label: Label, earlier: Table, table: Table, probe: "_Probe") -
     return names_a_thing and bool(values and before.values) and values.isdisjoint(before.values)
 
 
-class _Probe:
+class Probe:
     """All the rows of some of the times."""
 
     def __init__(self, connection: Connection, table: Table, candidates: list[Label]) -> None:
@@ -98,7 +92,18 @@ class _Probe:
         query = f"SELECT DISTINCT {label.column} FROM probe WHERE {label.column} IS NOT NULL"
         return {value for (value,) in self._connection.execute(query).fetchall()}
 
-    def separating(
+    def splitting(self, known: list[Label], labels: list[Label], whole: list[Label]) -> list[Label]:
+        """`known`, and the others that give each of their values a series of its own."""
+        chosen = self._separating(known, labels, whole)
+        for label in labels:
+            # Machines that report at slightly different times never share one.
+            if label not in chosen and names_asset(label.name):
+                series = self.distinct([*chosen, label])
+                if self.distinct(chosen) < series <= self.rows / 3:
+                    chosen.append(label)
+        return chosen
+
+    def _separating(
         self, known: list[Label], labels: list[Label], whole: list[Label]
     ) -> list[Label]:
         """`known`, and the fewest further columns that leave hardly a time repeated."""
