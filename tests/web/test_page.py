@@ -174,7 +174,7 @@ def test_the_page_comes_back_after_a_restart(page, waiting_site, serve, pump_fil
     expect(turn).to_contain_text("The connection was lost")
     expect(page.locator("#connection")).to_contain_text("Not connected")
     serve(pump_file, port=waiting_site.port)
-    expect(page.locator("#transcript")).to_contain_text("Connected again")
+    expect(page.locator("#connection")).not_to_contain_text("Not connected")
     page.get_by_role("button", name="Ask again").click()
     expect(page.locator(".prose")).to_contain_text("11.5")
 

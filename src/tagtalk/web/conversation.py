@@ -1,108 +1,176 @@
-"""The chat over a WebSocket: a question in, its steps and its answer out."""
+"""The chat over a WebSocket. docs/websocket.md describes the protocol."""
 
 import asyncio
+import hmac
 import secrets
-from contextlib import aclosing, suppress
+from contextlib import suppress
+from dataclasses import replace
+from typing import Annotated
 
-from fastapi import APIRouter, WebSocket, WebSocketDisconnect
-from pydantic import BaseModel, ValidationError
+from fastapi import APIRouter, Query, WebSocket, WebSocketDisconnect
+from pydantic import ValidationError
 
-from tagtalk.chat import Answer, Chat, Workspace, cited_html
+from tagtalk.chat import Workspace
+from tagtalk.chat.history import NoSuchConversation, StillAnswering
+from tagtalk.chat.runs import Asker, Change, News, Question, Runs, new_id, story_of
 from tagtalk.domain.errors import TagtalkError
-from tagtalk.web import events
+from tagtalk.web import events, favourites, history
 from tagtalk.web.failures import explain
+from tagtalk.web.limits import Busy, limiter_of
+from tagtalk.web.users import CurrentUser
 
-MOST_WAITING_CHATS = 64
+_EXPECTED = 'Send {"type": "ask", "question": "..."} or {"type": "stop"}.'
 
 
 def router(workspace: Workspace, model: str | None) -> APIRouter:
-    routes = APIRouter()
-    # Chats whose socket closed, oldest first. A chat leaves while it is connected, so that two
-    # sockets never share one.
-    waiting: dict[str, Chat] = {}
+    runs = Runs(workspace, model, explain)
+    routes, new_ids = APIRouter(), _NewIds()
+    routes.include_router(history.router(workspace, runs))
+    routes.include_router(favourites.router(workspace))
+
+    async def is_theirs(conversation: str, owner: str) -> bool:
+        if not conversation or new_ids.was_given(conversation, owner):
+            return bool(conversation)
+        with suppress(NoSuchConversation):
+            await asyncio.to_thread(runs.history(owner).conversations.get, conversation)
+            return True
+        return False
 
     @routes.websocket("/chat")
-    async def converse(socket: WebSocket, conversation: str = "") -> None:
+    async def converse(
+        socket: WebSocket,
+        user: CurrentUser,
+        conversation: str = "",
+        protocol: Annotated[int, Query(ge=1, le=2)] = 1,
+    ) -> None:
         await socket.accept()
-        chat = waiting.pop(conversation, None)
-        if chat is None:
-            conversation = secrets.token_urlsafe()
-            try:
-                chat = await asyncio.to_thread(workspace.chat, model, illustrate=True)
-            except TagtalkError as error:
-                await socket.send_text(events.Failed(message=explain(error)).model_dump_json())
-                return
         try:
-            await _Connection(socket, chat).run(conversation)
-        finally:
-            waiting[conversation] = chat
-            if len(waiting) > MOST_WAITING_CHATS:
-                del waiting[next(iter(waiting))]
+            model = await runs.model_of(user.name)
+            is_open = await is_theirs(conversation, user.name)
+        except TagtalkError as error:
+            await socket.send_text(events.Failed(message=explain(error)).as_text())
+            return
+        if not is_open or (protocol == 1 and runs.is_followed(user.name, conversation)):
+            conversation = new_ids.give(user.name)
+        kind = _Connection if protocol == 2 else _FirstProtocol
+        await kind(socket, runs, Asker(user.name, user.is_admin), conversation).run(model)
 
     return routes
 
 
+class _NewIds:
+    """A conversation is stored only with its first question. Until then its id vouches for it."""
+
+    def __init__(self) -> None:
+        self._key = secrets.token_bytes()
+
+    def give(self, owner: str) -> str:
+        return self._signed(new_id()[:16], owner)
+
+    def was_given(self, conversation: str, owner: str) -> bool:
+        expected = self._signed(conversation[:16], owner)
+        return hmac.compare_digest(conversation.encode(), expected.encode())
+
+    def _signed(self, start: str, owner: str) -> str:
+        return start + hmac.digest(self._key, f"{start}{owner}".encode(), "sha256").hex()[:8]
+
+
 class _Connection:
-    """Goes on listening while it answers, so that Stop is heard. Each question gets one ending."""
+    """Follows one conversation. A run is the server's, so nothing ends with the socket."""
 
-    def __init__(self, socket: WebSocket, chat: Chat) -> None:
-        self._socket = socket
-        self._chat = chat
-        self._answering: asyncio.Task[None] | None = None
+    def __init__(self, socket: WebSocket, runs: Runs, asker: Asker, conversation: str) -> None:
+        self._socket, self._runs, self._asker = socket, runs, asker
+        self._conversation = conversation
+        self._outbox: asyncio.Queue[events.Event | News] = asyncio.Queue()
 
-    async def run(self, conversation: str) -> None:
-        await self._send(events.Ready(conversation=conversation, model=self._chat.model))
+    async def run(self, model: str) -> None:
+        self._outbox.put_nowait(events.Ready(conversation=self._conversation, model=model))
+        sending = asyncio.create_task(self._send_all())
         try:
-            while (message := await self._socket.receive())["type"] == "websocket.receive":
-                await self._obey(message.get("text") or message.get("bytes") or "")
+            with self._runs.following(self._asker.name, self._conversation, self._hear):
+                while (message := await self._socket.receive())["type"] == "websocket.receive":
+                    await self._obey(message.get("text") or message.get("bytes") or "")
         finally:
-            await self._stop()
+            sending.cancel()
+
+    def _hear(self, news: News | Change) -> None:
+        self._outbox.put_nowait(news if isinstance(news, News) else events.Changed(change=news))
 
     async def _obey(self, text: str | bytes) -> None:
         try:
             command = events.COMMAND.validate_json(text)
         except ValidationError:
-            expected = 'Send {"type": "ask", "question": "..."} or {"type": "stop"}.'
-            await self._send(events.Refused(message=expected))
+            self._outbox.put_nowait(events.Refused(message=_EXPECTED))
             return
         if isinstance(command, events.Stop):
-            if await self._stop():
-                await self._send(events.Halted())
-        elif self._answering:
-            await self._send(events.Refused(message="Wait for the last answer, or stop it."))
-        else:
-            self._answering = asyncio.create_task(self._answer(command.question))
-
-    async def _stop(self) -> bool:
-        """Whether there was a question to stop."""
-        task, self._answering = self._answering, None
-        if task:
-            task.cancel()
-            await asyncio.wait([task])
-        return task is not None
-
-    async def _answer(self, question: str) -> None:
-        ending: BaseModel = events.Halted()
+            await self._runs.stop(self._asker.name, self._conversation)
+            return
+        question = Question(command.question, model=command.model, replaces=command.replaces or "")
         try:
-            async with aclosing(self._chat.stream(question)) as items:
-                async for item in items:
-                    if isinstance(item, Answer):
-                        ending = await asyncio.to_thread(_answered, item)
-                    else:
-                        await self._send(events.Stepped(step=item.to_dict()))
+            if not (command.turn and await self._tell_again(command.turn)):
+                await self._ask(replace(question, id=command.turn or question.id))
         except Exception as error:
-            ending = events.Failed(message=explain(error))
-        if self._answering:  # or else Stop came first, and has its own ending
-            self._answering = None
-            await self._send(ending)
+            self._outbox.put_nowait(self._refusal(error, command.turn))
 
-    async def _send(self, event: BaseModel) -> None:
-        # When the page has gone, `run` hears of it next and stops the work.
+    async def _tell_again(self, turn: str) -> bool:
+        """Whether this question has come before."""
+        running = self._runs.running(self._asker.name, self._conversation)
+        if running and running.id == turn:
+            return True  # the socket is hearing of it already
+        known = await self._runs.turn(self._asker.name, self._conversation, turn)
+        for news in story_of(known) if known else ():
+            self._hear(news)
+        return known is not None
+
+    async def _ask(self, question: Question) -> None:
+        limiter, asker = limiter_of(self._socket), self._asker
+        await self._runs.start(
+            asker, self._conversation, question, lambda: limiter.start_run(asker.name)
+        )
+
+    def _refusal(self, error: Exception, turn: str | None) -> events.Event:
+        wait = error.retry_after if isinstance(error, Busy) else None
+        return events.Refused(turn=turn, message=explain(error), retry_after=wait)
+
+    def _text(self, item: events.Event | News) -> str:
+        return (events.event_of(item) if isinstance(item, News) else item).as_text()
+
+    async def _send_all(self) -> None:
+        # When the client has gone, `run` hears of it next.
         with suppress(WebSocketDisconnect, RuntimeError):
-            await self._socket.send_text(event.model_dump_json())
+            while item := await self._outbox.get():
+                is_large = isinstance(item, News) and item.turn.answer
+                text = await asyncio.to_thread(self._text, item) if is_large else self._text(item)
+                await self._socket.send_text(text)
 
 
-def _answered(answer: Answer) -> events.Answered:
-    fields = answer.to_dict()
-    html = cited_html(answer)
-    return events.Answered(answer=fields, html=html, figures=answer.figures)
+class _FirstProtocol(_Connection):
+    """For a client that knows nothing of turns: it hears only how its own questions go."""
+
+    _own: str | None = None
+
+    def _hear(self, news: News | Change) -> None:
+        if isinstance(news, News) and news.turn.id == self._own and news.kind != "accepted":
+            super()._hear(news)
+
+    async def _ask(self, question: Question) -> None:
+        running = self._runs.running(self._asker.name, self._conversation)
+        if running and running.id == self._own:
+            raise StillAnswering
+        # It gave up on a question when its last socket dropped, and may be asking that again.
+        await self._runs.stop(self._asker.name, self._conversation)
+        self._own = question.id
+        await super()._ask(question)
+
+    async def _tell_again(self, turn: str) -> bool:
+        return False
+
+    def _refusal(self, error: Exception, turn: str | None) -> events.Event:
+        if isinstance(error, Busy | StillAnswering):
+            return super()._refusal(error, None)
+        return events.Failed(message=explain(error))
+
+    def _text(self, item: events.Event | News) -> str:
+        if isinstance(item, News):
+            item = events.event_of(item).model_copy(update={"turn": None})
+        return item.as_text()

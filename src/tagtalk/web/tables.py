@@ -1,15 +1,17 @@
 """What there is to ask about: tables, their tags, and questions to start with."""
 
-import unicodedata
 from datetime import tzinfo
-from typing import Literal
+from typing import Annotated, Literal
 
-from fastapi import APIRouter
+from fastapi import APIRouter, HTTPException, Query
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
+from tagtalk.chat.trends import Trend, trends
 from tagtalk.domain.catalog import Table
+from tagtalk.domain.searching import folded
 from tagtalk.domain.times import to_datetime
+from tagtalk.web.users import Admin, CurrentUser
 
 # A historian has tens of thousands of tags. The page lists some, and searches for the rest.
 MOST_TABLES = 100
@@ -42,15 +44,18 @@ class Listing(BaseModel):
 
 
 def router(workspace: Workspace) -> APIRouter:
-    routes = APIRouter()
+    routes = APIRouter(tags=["data"])
 
     @routes.get("/tables")
-    def list_tables(search: str = "") -> Listing:
-        words = _folded(search).split()
+    def list_tables(
+        user: CurrentUser, search: Annotated[str, Query(max_length=500)] = ""
+    ) -> Listing:
+        """Tables and their tags; with `search`, those that hold every word of it."""
+        words, zone = folded(search).split(), workspace.zone_of(user.name)
         found = [
             listed
             for table in workspace.catalog.tables
-            if (listed := _listed(table, words, workspace.zone)).tags or not words
+            if (listed := _listed(table, words, zone)).tags or not words
         ]
         return Listing(
             tables=found[:MOST_TABLES],
@@ -59,28 +64,38 @@ def router(workspace: Workspace) -> APIRouter:
         )
 
     @routes.delete("/tables", status_code=204)
-    def remove_table(name: str) -> None:
+    def remove_table(name: str, _: Admin) -> None:
+        """Remove an imported table, for everyone. Its original file is not touched."""
         workspace.remove(name)
+
+    @routes.get("/trends")
+    def read_trends(
+        table: str,
+        tag: Annotated[list[str], Query(max_length=MOST_TAGS_PER_TABLE)],
+        user: CurrentUser,
+    ) -> dict[str, Trend]:
+        """Up to 48 means over each tag's latest samples."""
+        found = workspace.catalog.tables_by_name.get(table)
+        if found is None:
+            raise HTTPException(404, "There is no such table. It may have been removed.")
+        tags = [found.tags_by_name[one] for one in dict.fromkeys(tag) if one in found.tags_by_name]
+        return trends(workspace.source, found, tags, workspace.zone_of(user.name))
 
     @routes.get("/starters")
     def starters(language: Literal["en", "ko"] = "en", table: str | None = None) -> list[str]:
+        """Questions that are made from the data."""
         return workspace.starters(language, table)
 
     return routes
 
 
-def _folded(text: str) -> str:
-    # A Mac spells Korean file names in separate letters, and keyboards type whole syllables.
-    return unicodedata.normalize("NFKC", text).casefold()
-
-
 def _listed(table: Table, words: list[str], zone: tzinfo) -> ListedTable:
     """The table with the tags that hold every word which its own name lacks."""
-    wanted = [word for word in words if word not in _folded(table.name)]
+    wanted = [word for word in words if word not in folded(table.name)]
     tags = [
         tag
         for tag in table.tags
-        if all(word in _folded(f"{tag.name} {tag.description or ''}") for word in wanted)
+        if all(word in folded(f"{tag.name} {tag.description or ''}") for word in wanted)
     ]
     first, last = (
         None if instant is None else to_datetime(instant, zone).isoformat()

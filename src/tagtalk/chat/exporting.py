@@ -1,0 +1,98 @@
+"""Files that a user takes away: a table, or a whole conversation."""
+
+import math
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from tagtalk.analysis.job import Job
+from tagtalk.analysis.operations import Malformed, carry_out, check
+from tagtalk.chat.answer import Answer, Json
+from tagtalk.chat.history import History, PastTurn
+from tagtalk.chat.tabulating import raw_rows
+from tagtalk.chat.workspace import Workspace
+from tagtalk.domain.errors import SourceError
+from tagtalk.domain.request import Request
+from tagtalk.domain.result import CannotAnswer, Message
+from tagtalk.domain.times import zone_named
+from tagtalk.render import exports
+from tagtalk.wording import Voice
+from tagtalk.wording.markdown import escaped
+
+MOST_EXPORTED_ROWS = 500_000
+_XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
+
+
+@dataclass(frozen=True)
+class File:
+    name: str
+    media_type: str
+    content: bytes
+
+
+def table_file(
+    workspace: Workspace, owner: str, answer: Answer, place: int, kind: Literal["csv", "xlsx"]
+) -> File:
+    table = answer.tables[place]
+    voice = Voice(answer.language, zone_named(table["zone"]))
+    if request := answer.requests.get(f"table{place}"):
+        table = _whole(workspace, owner, table, Request.model_validate(request), voice)
+    about = [
+        (voice.plain(Message("export.question")), answer.question),
+        *((one["name"], one["value"]) for one in answer.understood),
+        *((voice.plain(Message("export.note")), note) for note in answer.assumptions),
+    ]
+    sheet = exports.sheet_of(table, about, voice)
+    note = voice.plain(Message("export.first", count=len(sheet.rows))) if sheet.cut else ""
+    name = exports.file_name(answer.question, kind, note)
+    if kind == "csv":
+        return File(name, "text/csv; charset=utf-8", exports.as_csv(sheet))
+    return File(name, _XLSX, exports.as_xlsx(sheet, voice))
+
+
+def _whole(workspace: Workspace, owner: str, table: Json, request: Request, voice: Voice) -> Json:
+    """The request is run again. It stays cut unless that gives the very rows that were shown."""
+    source = workspace.desk(owner).source
+    try:
+        catalog, reader = source.catalog(), source.reader()
+        job = Job(request, catalog, reader, voice.zone, most_rows=MOST_EXPORTED_ROWS)
+        check(job)
+        found = carry_out(job).tables
+    except (CannotAnswer, Malformed, SourceError):
+        return table
+    for longer in found:
+        rows = raw_rows(longer, voice)
+        if list(longer.columns) == table["columns"] and _starts_with(rows, table["rows"]):
+            return table | {"rows": rows, "truncated": longer.truncated}
+    return table
+
+
+def _starts_with(rows: list[list[str | float | None]], first: list[list[object]]) -> bool:
+    def is_same(new: object, old: object) -> bool:
+        if isinstance(new, float) and isinstance(old, float):
+            return math.isclose(new, old, rel_tol=1e-9)  # parallel sums differ in the last digit
+        return new == old
+
+    pairs = zip(rows, first, strict=False)
+    return len(rows) >= len(first) and all(all(map(is_same, new, old)) for new, old in pairs)
+
+
+def conversation_file(workspace: Workspace, owner: str, conversation: str, site: str) -> File:
+    history, zone = History(workspace.store, owner), workspace.zone_of(owner)
+    title = history.conversations.get(conversation).title
+    parts, language = [f"# {escaped(title or 'Tagtalk')}"], "en"
+    for turn in history.turns(conversation):
+        language = turn.answer.language if turn.answer else language
+        parts.append(_turn_markdown(turn, site.rstrip("/"), Voice(language, zone)))
+    content = ("\n\n".join(parts) + "\n").encode(errors="replace")
+    return File(exports.file_name(title, "md"), "text/markdown; charset=utf-8", content)
+
+
+def _turn_markdown(turn: PastTurn, site: str, voice: Voice) -> str:
+    asked = datetime.fromisoformat(turn.asked).astimezone(voice.zone)
+    if turn.answer:
+        said = exports.answer_markdown(turn.answer.to_dict(), site, voice)
+    else:
+        said = voice.markdown(Message("export.unanswered", reason=turn.message))
+    when = f"{asked:%Y-%m-%d %H:%M} ({escaped(voice.zone.key)})"
+    return f"## {escaped(turn.question)}\n\n{when}\n\n{said}"
