@@ -1,0 +1,111 @@
+"""Finds the words about dashboards in a message, and leaves the rest to be read as a question."""
+
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from tagtalk.reading.slots import Slots
+from tagtalk.reading.tokens import Token
+from tagtalk.reading.vocabulary import is_cjk
+
+
+@dataclass(frozen=True)
+class Word:
+    role: str
+    start: int
+    end: int
+
+
+class Said:
+    """What is taken out of `rest` leaves spaces, so a place in it is a place in the message."""
+
+    def __init__(self, slots: Slots) -> None:
+        self.text = self.rest = slots.text
+        self.language = slots.language
+        self._names = [(t.start, t.end) for t in slots.tokens if _is_part_of_a_name(t)]
+        self.words = list(self._find())
+
+    def has(self, *roles: str) -> bool:
+        return self.first(*roles) is not None
+
+    def first(self, *roles: str) -> Word | None:
+        return next((word for word in self.words if word.role in roles), None)
+
+    def is_in_a_name(self, start: int, end: int) -> bool:
+        return any(start < name_end and name_start < end for name_start, name_end in self._names)
+
+    def take(self, start: int, end: int) -> str:
+        """Takes these words away from every later reading."""
+        self.rest = blanked(self.rest, start, end)
+        self.words = [word for word in self.words if word.end <= start or word.start >= end]
+        return self.text[start:end]
+
+    @property
+    def question(self) -> str:
+        """Without the words that only this errand knows."""
+        text = self.rest
+        for word in self.words:
+            text = blanked(text, word.start, word.end)
+        return text
+
+    def _find(self) -> Iterator[Word]:
+        found = [
+            Word(role, *match.span())
+            for role, pattern in _patterns().items()
+            for match in pattern.finditer(self.text)
+            if not self.is_in_a_name(*match.span())
+        ]
+        reached = 0
+        for word in sorted(found, key=lambda word: (word.start, -word.end)):
+            if word.start >= reached:
+                reached = word.end
+                yield word
+
+
+def blanked(text: str, start: int, end: int) -> str:
+    return text[:start] + " " * (end - start) + text[end:]
+
+
+@cache
+def vocabulary() -> dict[str, Any]:
+    return tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
+
+
+def joint(name: str) -> str:
+    """A regular expression for any of these small words."""
+    return f"(?:{'|'.join(sorted(vocabulary()['joints'][name], key=len, reverse=True))})"
+
+
+def any_of(listed: str) -> str:
+    """A regular expression for any of the comma-separated words."""
+    words = sorted((word.strip() for word in listed.split(",")), key=len, reverse=True)
+    return f"(?:{'|'.join(map(_spelt, words))})"
+
+
+def _spelt(word: str) -> str:
+    stem = r"\s*".join(map(re.escape, word.rstrip("*").split()))
+    if not is_cjk(word):
+        return rf"(?<![a-z\d_]){stem}(?![a-z\d_])"
+    # Korean is often typed without spaces, but one syllable alone could be part of anything.
+    opening = "(?<![가-힣])" if len(word.rstrip("*")) < 3 and word not in ("패널", "타일") else ""
+    if word.endswith("*"):
+        return f"{opening}{stem}[가-힣]*"
+    return f"{opening}{stem}{joint('particles')}?" + ("(?![가-힣])" if len(word) < 3 else "")
+
+
+@cache
+def _patterns() -> dict[str, re.Pattern[str]]:
+    words = vocabulary()["words"]
+    return {role: re.compile(any_of(listed), re.IGNORECASE) for role, listed in words.items()}
+
+
+def _is_part_of_a_name(token: Token) -> bool:
+    """In "panel temperature" the panel is a solar one, if a tag is called so."""
+    neighbours = filter(None, (token.before, token.after))
+    is_among_others = bool(token.tags) and any(other.tags == token.tags for other in neighbours)
+    is_whole_name = bool(token.exact) and token.used
+    return is_among_others or is_whole_name
