@@ -14,6 +14,12 @@ _STATISTIC = ("stat:", "end:", "reading")
 _POINTS_BACK = re.compile(r"(?:It|That) was|값은")
 _EXPLAINS = re.compile(r"(?:That|This)(?:'s| is| was) the|이는|이 값은")
 _EXPLAINS_AT_ONCE = re.compile(r"(?:—|,| - )? ?(?:that's|that is|which is) the (?!same)")
+_VERB = re.compile(
+    r"\b(?!was|is|as|its|has|this|stood|sat|came)\w+(?:s|ed) (?:out |up |down )?(?:at|to)$"
+)
+_PLURAL = re.compile(
+    r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각"
+)
 _Test = Callable[[Item], bool]
 
 
@@ -25,6 +31,7 @@ class About:
     dates: list[Date] = field(default_factory=list)
     words: list[str] = field(default_factory=list)  # of statistics, the nearest last
     is_inherited: bool = False
+    is_plural: bool = False
     is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
     own_dates: list[Date] = field(default_factory=list)  # those of them in its own sentence
@@ -56,6 +63,10 @@ def about(item: Item, sentence: Sentence) -> About:
     words, found.is_inherited = _bound(item, sentence, place, _is_statistic, reaches_back=False)
     if found.is_inherited and isinstance(item, Numeral) and item.marks & {"over", "under"}:
         words = []  # "it averaged 6, never falling below 2"
+    if found.is_inherited and _has_a_verb_of_its_own(item, sentence, place, words):
+        words = []  # "it sits at 6 on average, and tops out at 9"
+    if nearest := _right_before(item, words, sentence):
+        words = [word for word in words if word.start <= nearest.start]
     before = [word for word in words if word.start < item.start]
     found.words = [w.role for w in (*words[len(before) :], *before) if isinstance(w, Word)]
     dates, is_inherited = _bound(item, sentence, place, _is_date, reaches_back=False)
@@ -67,8 +78,27 @@ def about(item: Item, sentence: Sentence) -> About:
         found.dates = [date for date in dates if isinstance(date, Date)]
     found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
+    found.is_plural = bool(_PLURAL.search(sentence.text))
     found.own_dates = sentence.whole.of(Date)
     return found
+
+
+def _has_a_verb_of_its_own(item: Item, sentence: Sentence, place: int, words: list[Item]) -> bool:
+    """Words that another figure has taken carry on only into a clause that says nothing else."""
+    own = sentence.clauses[place]
+    holders = [c for c in sentence.clauses[:place] if any(word in c.items for word in words)]
+    if own.header or not any(is_figure(x) for clause in holders for x in clause.items):
+        return False
+    is_a_range = all(isinstance(word, Word) and word.role == "reading" for word in words)
+    lead = Clause(own.start, item.start, [x for x in own.items if x.end <= item.start])
+    return (is_a_range and holders[-1].is_bracketed) or bool(_VERB.search(_rest(sentence, lead)))
+
+
+def _right_before(item: Item, words: list[Item], sentence: Sentence) -> Item | None:
+    """In 최소 2에서 최대 7까지 분포, the word before each figure outranks the verb at the end."""
+    earlier = [word for word in words if word.end <= item.start]
+    is_tight = earlier and not sentence.text[earlier[-1].end : item.start].strip(" :=은는이가")
+    return earlier[-1] if is_tight and isinstance(item, Numeral) else None
 
 
 def _headed(sentence: Sentence) -> set[str]:

@@ -37,6 +37,7 @@ MOST_FAULTS_TOLD = 4
 _IDENTIFIER = re.compile(
     r"(?<![\w.-])(?:[A-Za-z][A-Za-z\d]*(?:_[A-Za-z\d]+)+|[A-Z]{2,}-?\d+[A-Z]?)"
 )
+_PART_OF_THE_DAY = re.compile(r"(?: (?:or|and|to) \d\d?)? in the (morning|afternoon|evening)")
 _WORDS_OF_THE_TRADE = re.compile(r"(?i)iso\d*|utc|gmt|co2|no2|so2|pm\d+|find_tags")
 
 
@@ -102,6 +103,8 @@ class _Audit:
             text = sentence.text[numeral.start : numeral.unit_end]
             if figures:
                 self._cite(numeral, figures, sentence)
+            elif self._is_a_time(numeral, sentence):
+                continue
             elif self._settings.allow(numeral, said[numeral], clause, self._previews):
                 yield from self._limit_passed(numeral, sentence, clause)
             elif wrong := next(((f, fault) for f, fault in tried[numeral] if fault), None):
@@ -111,6 +114,12 @@ class _Audit:
                 yield f"{text} is the {fact.statistic} of {owner}{when}; the {wrong[1]} differs."
             else:
                 yield f"no tool gave {text} in this role."
+
+    def _is_a_time(self, numeral: Numeral, sentence: Sentence) -> bool:
+        """The 9 and the 10 of "at 9 or 10 in the morning"."""
+        after = _PART_OF_THE_DAY.match(sentence.text, numeral.end)
+        hour = int(numeral.value) % 12 + 12 * bool(after and after[1] != "morning")
+        return bool(after) and self._timeline.knows(Date(0, 0, {"hour": hour}))
 
     def _about(self, numeral: Numeral, sentence: Sentence) -> About:
         """What the answer leaves unsaid, a reader takes from the question."""

@@ -89,6 +89,7 @@ def mismatch(
     is_dated = "exact" in fits
     if figure.is_beaten and not is_dated:  # the peak of one event, whose dates start the line
         is_dated = any(_is_its_day(date, figure) for date in about.own_dates)
+    is_dated |= figure.is_beaten and about.is_plural  # "the peaks were 96, 103 and 91"
     if about.is_inherited and figure.fact.time and any(_is_its_day(d, figure) for d in about.dates):
         return None  # "it averaged 6, but fell to 2 on May 5": that date makes it one reading
     if not _has_the_statistic(figure, about, numeral, is_dated):

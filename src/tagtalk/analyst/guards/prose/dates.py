@@ -49,7 +49,8 @@ _LAST_DAY = re.compile(rf"(?:[-~]| (?:to|through|and|-) ){_DAY}{_END}{_NO_UNIT}(
 _FIRST_DAY = re.compile(r"(?<![\d.])(?P<day>[0-3]?\d)(?=(?:-| to | and )$)")
 _KOREAN_DAY = re.compile(
     r"(?<![\d.])(?<![상하]위 )(?<!최근 )(?<!지난 )(?<!총 )(?<!모두 )"
-    r"(?P<day>[0-3]?\d)일(?=까지|부터|에|의|[은과인이]|보다| ?[~(:]|, [0-3]?\d일)"
+    r"(?P<day>[0-3]?\d)일(?=까지|부터|에|의|[은과인이]|보다| ?[~(:)]|, [0-3]?\d일| \d"
+    r"| ?(?:오전|오후|새벽|아침|저녁|밤))"
 )
 # The 16 and the 26 of "March 7, 16 and 26".
 _NEXT_DAY = re.compile(
@@ -111,7 +112,7 @@ def dates_in(text: str) -> list[Date]:
 
 
 def _pieces(text: str) -> Iterator[Date]:
-    found = []
+    found, original = [], text
     for pattern in _PATTERNS:
         for match in pattern.finditer(text):
             if match[0] == "May" and re.match(r" (?:I|we|be)\b", text[match.end() :]):
@@ -127,8 +128,13 @@ def _pieces(text: str) -> Iterator[Date]:
                 yield Date(later.start("day"), later.end(), fields)
         elif earlier := _FIRST_DAY.search(text[: date.start]):
             yield Date(*earlier.span(), _fields(earlier))
-    if any("month" in date.fields for date in found):
-        yield from (Date(*match.span(), _fields(match)) for match in _KOREAN_DAY.finditer(text))
+    has_a_month = any("month" in date.fields for date in found)
+    for match in _KOREAN_DAY.finditer(original):
+        is_clear = has_a_month or re.match(
+            r" (?:\d|오[전후]|새벽|아침|저녁|밤)", original[match.end() :]
+        )
+        if is_clear and "#" not in text[match.start() : match.end()]:
+            yield Date(*match.span(), _fields(match))
     yield from found
 
 

@@ -43,7 +43,7 @@ _AFTER_SINO = (
     r"(?=[^가-힣]|$|입니|이[었다고며에]|[였으로은는을를에도건개회번분초원]|시간|퍼센트|정도)"
 )
 _NATIVE_DIGIT = "|".join(_NATIVE_ONES)
-_COUNTER = r"(?=\s?(?:번(?!째|\s?더|씩|에)|차례|개(?!월)|건|시간|배|회|곳|달))"
+_COUNTER = r"(?=\s?(?:번(?!째|\s?더|씩|에|\s\w+면\b|\s?(?:확인|점검|살펴))|차례|개(?!월)|건|시간|배|회|곳|달))"
 _NUMERAL = re.compile(
     rf"""(?P<sign>(?<![\w%)])-(?=[\d.])|\b(?:minus|negative)\ |마이너스\ ?|영하\ ?)?(?P<body>
       (?:{_DIGITS}{_KOREAN_SCALE}+\ ?)*{_DIGITS}(?<=\d)(?:{_KOREAN_SCALE}+|\ {_SCALE}|(?-i:k)\b)?

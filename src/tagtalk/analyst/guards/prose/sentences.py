@@ -102,6 +102,8 @@ def plain(answer: str, start: int = 0, end: int | None = None) -> tuple[str, lis
     """Without emphasis, escapes or invisible characters, and where each character came from."""
     parts, places = [], []
     for place, character in enumerate(answer[start:end], start):
+        if "①" <= character <= "⑳":  # an item's number
+            character = ";"
         if character not in "*`\\" and unicodedata.category(character) != "Cf":
             parts.append(unicodedata.normalize("NFKC", character.replace("º", "°")))
             places += [place] * len(parts[-1])
