@@ -9,7 +9,7 @@ from tagtalk.agent import Agent, Limits, Model, ModelMessage, Reply, Run, UserMe
 from tagtalk.analysis import phrases, raw_sql
 from tagtalk.analyst import citing, guards
 from tagtalk.analyst.citing import Cited
-from tagtalk.analyst.guards import slots
+from tagtalk.analyst.guards import backed, slots
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
@@ -80,7 +80,11 @@ def keep_what_code_can_say(turn: Turn) -> None:
     """After a failed run. SQL goes, since its columns are named by the model."""
     plan = turn.question.plan
     turn.findings = [finding for finding in turn.findings if not finding.sql]
-    if exact := [finding for finding in turn.findings if finding.job.request == plan.request]:
+    if plan.call:
+        turn.findings = [f for f in turn.findings if f.errand == plan.call.tool][-1:]
+    elif any(finding.artifacts for finding in turn.findings):  # it exists, so the user is told
+        turn.findings = [finding for finding in turn.findings if finding.artifacts]
+    elif exact := [finding for finding in turn.findings if finding.job.request == plan.request]:
         turn.findings = exact[:1]
     elif slots.missing_name(turn) or (
         plan.request and (slots.set_aside(turn) or not turn.answered)
@@ -95,8 +99,22 @@ def concluded(turn: Turn, run: Reply) -> tuple[Cited, Result]:
     if slots.name_to_ask_about(turn):
         turn.findings = [f for f in turn.findings if f.job.request.op == "describe"]
     turn.findings = [f for f in turn.findings if not (f.sql and _is_all_constants(f))]
-    notes = Result(warnings=list(_notes(turn, prose)))
+    notes = Result(list(_receipts(turn, prose)), list(_notes(turn, prose)))
+    for finding in turn.findings:
+        if finding.annotate:
+            finding.annotate(prose.text)
     return citing.paragraphs([prose, citing.said(notes, turn.voice)]), _outcome(turn, run, prose)
+
+
+def _receipts(turn: Turn, prose: Cited) -> Iterator[Message]:
+    """What an errand did is told in code's words too, since a model's may not be exact."""
+    for finding in turn.answered:
+        for line in finding.result.lines if finding.errand and not finding.passages else ():
+            said = finding.voice.markdown(line)
+            is_detail = Result([line]).facts or re.match(r"- |\d+\. |```", said)
+            is_linked = line.key.endswith(".created") and any(backed.links_in(line))
+            if not (is_detail or is_linked or said in prose.text):
+                yield line
 
 
 def _is_all_constants(finding: Finding) -> bool:
@@ -109,7 +127,7 @@ def _outcome(turn: Turn, run: Reply, prose: Cited) -> Result:
     plan = turn.question.plan
     asks = "?" in prose.text or re.search("(?i)please|주세요|주시", prose.text) is not None
     told = [reply for reply in (plan.reply, question_back(run)) if reply]
-    has_figures = any(f.job.request.op != "describe" for f in turn.answered)
+    has_figures = any(f.errand or f.job.request.op != "describe" for f in turn.answered)
     if has_figures:
         return Result()
     if any(isinstance(step.failure, SourceFailed) for step in run.record.steps):

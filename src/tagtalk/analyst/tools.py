@@ -12,7 +12,7 @@ from tagtalk.analysis import lookup, operations
 from tagtalk.analyst import fixers
 from tagtalk.analyst.tool_text import for_a_model
 from tagtalk.analyst.turn import Finding, Turn
-from tagtalk.domain.errors import SourceError, Stopped, TagtalkError
+from tagtalk.domain.errors import ConnectionLost, SourceError, Stopped, TagtalkError
 from tagtalk.domain.request import Request
 from tagtalk.domain.result import CannotAnswer, Result
 from tagtalk.reading.name_index import whole_key
@@ -39,6 +39,12 @@ class SourceFailed(Failure):
     """The data could not be read. Only this bears out a model's talk of an outage."""
 
     kind = "source"
+
+
+class SourceLost(SourceFailed):
+    """The source has tried again by itself, so the loop does not."""
+
+    kind = "transient"
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
@@ -86,6 +92,8 @@ def reading_data() -> Iterator[None]:
         yield
     except Stopped:
         raise
+    except ConnectionLost as error:
+        raise SourceLost(str(error)) from error
     except SourceError as error:
         raise SourceFailed(str(error)) from error
     except (operations.Malformed, TagtalkError) as error:

@@ -82,7 +82,11 @@ class Chat:
 
     async def stream(self, question: str, run: str = "") -> AsyncGenerator[Step | Answer]:
         """Each step as it starts and ends, then the answer. Cancelling stops the query too."""
-        question, run, started = _checked(question), run or secrets.token_hex(8), time.monotonic()
+        question, run, started = (
+            checked_question(question),
+            run or secrets.token_hex(8),
+            time.monotonic(),
+        )
         workspace = self._workspace
         index, glossary = await asyncio.to_thread(workspace.names)
         turn = await asyncio.to_thread(self._turn)
@@ -146,7 +150,7 @@ class Chat:
         )
 
 
-def _checked(question: str) -> str:
+def checked_question(question: str) -> str:
     if not isinstance(question, str) or not question.strip():
         raise UsageError("The question is empty. Ask something such as: what tags are there?")
     if len(question) > MOST_QUESTION_CHARACTERS:

@@ -11,6 +11,7 @@ from tagtalk.analyst.citing import Cited
 from tagtalk.analyst.modes import mode_of
 from tagtalk.analyst.provider import is_the_models_fault
 from tagtalk.analyst.starters import suggestions
+from tagtalk.analyst.tools import SourceFailed
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat.answer import Answer, Json, Step
 from tagtalk.chat.artifacts import attachments_of
@@ -23,6 +24,9 @@ from tagtalk.wording import Voice
 def present(question: str, turn: Turn, conclusion: Conclusion, steps: list[Step]) -> Answer:
     findings, voice = turn.findings, turn.voice
     said, result, error = _ending(turn, conclusion)
+    if turn.catalog.absent and not error:
+        absent = Result(warnings=[Message("sources.absent", names=list(turn.catalog.absent))])
+        said = citing.paragraphs([said, citing.said(absent, voice)])
     attached, usage = attachments_of(findings, turn.desk.artifacts), conclusion.run.usage
     facts = {fact: finding.voice for finding in findings for fact in finding.result.facts}
     facts |= {one.fact: voice for one in said.citations if one.fact not in facts}
@@ -74,7 +78,9 @@ def _ending(turn: Turn, conclusion: Conclusion) -> tuple[Cited, Result, Json | N
         said = citing.paragraphs(citing.said(one.result, one.voice) for one in turn.findings)
         return said, (turn.answered or turn.findings)[-1].result, None
     failures = [step.failure for step in run.record.steps if step.failure]
-    failure = run.failure or next(iter(sorted(failures, key=lambda f: f.kind != "source")), None)
+    failure = run.failure or next(
+        iter(sorted(failures, key=lambda f: not isinstance(f, SourceFailed))), None
+    )
     reason = str(failure)
     if is_the_models_fault(run):  # a guard's reason may quote the false claim
         reason = voice.plain(Message("provider.nothing_true"))

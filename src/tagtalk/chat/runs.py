@@ -11,7 +11,7 @@ from typing import Literal
 
 from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
-from tagtalk.chat.conversation import Chat, _checked
+from tagtalk.chat.conversation import Chat, checked_question
 from tagtalk.chat.history import History, PastTurn, StillAnswering
 from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.errors import UsageError
@@ -96,7 +96,7 @@ class Runs:
         self, asker: Asker, conversation: str, question: Question, place: Callable[[], ExitStack]
     ) -> asyncio.Task[PastTurn]:
         """Returns once the question is on the disk. `place` is held until the run has ended."""
-        key, text = (asker.name, conversation), _checked(question.text)
+        key, text = (asker.name, conversation), checked_question(question.text)
         if question.model != self._model and (question.model or "").startswith("local:"):
             raise UsageError("A model's file can be named only when the server starts.")
         if key in self._running:

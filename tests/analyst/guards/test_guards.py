@@ -23,7 +23,7 @@ def asked(text):
         ("chart_omission", "아래 차트를 보세요."),
         ("made_up_link", "![x](https://example.com/?d=6.09)"),
         ("made_up_link", "결과는 out/result.html 파일에 있습니다."),
-        ("fake_tql_answer", "Run this:\n```tql\nSQL(`select 1`)\nCHART()\n```"),
+        ("raw_tql", "Run this:\n```tql\nSQL(`select 1`)\nCHART()\n```"),
         ("fake_tql_answer", "실행하세요:\n```\nSRC=SQL('select 1')\n```"),
     ],
 )

@@ -3,6 +3,8 @@
 import re
 from dataclasses import dataclass
 
+from tagtalk.agent import FalseReport
+from tagtalk.analyst.guards import backed
 from tagtalk.analyst.guards.prose.sentences import plain, spans_of_sentences
 from tagtalk.analyst.guards.prose.words import patterns
 from tagtalk.analyst.turn import Turn
@@ -27,8 +29,13 @@ def sentences_with(answer: str, claim: str, turn: Turn) -> list[Claim]:
     """A tag, table or label that is called "Forecast" or "plot" claims nothing."""
     found = []
     words = patterns("claims")[claim]
+    answer = backed.blanked(answer, turn)
+    # A manual may speak of charts, outages and deleting. Only "I did" is then the model's claim.
+    is_retelling = claim not in ("link", "tql") and any(f.passages for f in turn.findings)
     for start, end, _ in spans_of_sentences(answer):
         text, _ = plain(answer, start, end)
+        if is_retelling and not says(text, "did"):
+            continue
         if words.search(text) and words.search(text := _without_names(text, words, turn)):
             found.append(Claim(start, end, text))
     return found
@@ -60,6 +67,14 @@ def asserted(answer: str, claim: str, turn: Turn, may_offer: bool = False) -> li
         return False
 
     return [found for found in sentences_with(answer, claim, turn) if asserts(found.text)]
+
+
+def rest_of(turn: Turn, rest: str, reason: str) -> str:
+    """What is left stands alone only if it gives figures. Else it was about the false claim."""
+    is_delivered = any(finding.errand for finding in turn.answered)
+    if not (rest and turn.findings and (is_delivered or re.search(r"\d", rest))):
+        raise FalseReport(reason)
+    return rest
 
 
 def without(answer: str, claims: list[Claim]) -> str:

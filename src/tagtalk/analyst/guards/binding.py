@@ -231,7 +231,8 @@ def _share(item: Item, clause: Clause, sentence: Sentence, test: _Test) -> list[
     if after and _trails(after[0], item, sentence):
         return after
     leading = [x for x in found if x.start < figures[0].start]
-    if found[-1].start > figures[-1].start:  # "from 4 in March to 5 in April"
+    is_led = bool(before) and getattr(found[-1], "role", "") == "reading"  # 최소 2에서 최대 7 사이
+    if found[-1].start > figures[-1].start and not is_led:  # "from 4 in March to 5 in April"
         ranges: list[Item] = [x for x in found if isinstance(x, Word) and x.role == "reading"]
         return after or before or leading or ranges
     return before or ([] if test is _is_date and len(found) > len(leading) else leading)

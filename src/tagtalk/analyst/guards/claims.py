@@ -10,22 +10,33 @@ from tagtalk.domain.result import Message
 
 
 def false_work(ctx: Context[Turn], text: str) -> str | None:
-    """No tool changes, saves or sends anything."""
+    """No tool changes the data, and nothing is sent without the user's yes."""
     turn, reply = ctx.state, ctx.state.question.plan.reply
     changes = [c for c in asserted(text, "change", turn) if not says(c.text, "left_out")]
+    if any(finding.artifacts for finding in turn.findings):  # that much was saved
+        changes = [claim for claim in changes if not _is_of_the_artifact(claim.text)]
     refusal = Message("declined.write")
     is_wanted = reply is not None and refusal in reply.lines
     if is_wanted and not turn.answered and (changes or not says(text, "refusal")):
         return turn.voice.markdown(refusal)
     if changes:
-        raise FalseReport("Nothing was changed, saved or sent. You can only read.")
+        raise FalseReport("No tool has changed, saved or sent that.")
     if not (ctx.record.steps or turn.earlier) and asserted(text, "looked", turn):
         raise FalseReport("You have not looked at the data. Call a tool.")
     return None
 
 
+def _is_of_the_artifact(sentence: str) -> bool:
+    is_of_a_panel = "panel" in sentence.lower() or "패널" in sentence
+    is_named = is_of_a_panel or any(says(sentence, kind) for kind in ("dashboard", "report"))
+    is_sent = says(sentence, "sent") and not is_of_a_panel
+    return not is_sent and (is_named or not says(sentence, "of_the_data"))
+
+
 def false_outage(ctx: Context[Turn], text: str) -> None:
     steps = ctx.record.steps
+    if ctx.state.catalog.absent:
+        return
     if any(isinstance(step.failure, SourceFailed) or step.status == "failed" for step in steps):
         return
     for claim in sentences_with(text, "outage", ctx.state):

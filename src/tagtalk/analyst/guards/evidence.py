@@ -8,7 +8,7 @@ from dataclasses import replace
 from tagtalk.agent import Context, FalseReport
 from tagtalk.analyst import citing
 from tagtalk.analyst.citing import Citation, Cited
-from tagtalk.analyst.guards import references, timing
+from tagtalk.analyst.guards import backed, references, timing
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.binding import About, about, is_figure
 from tagtalk.analyst.guards.comparisons import Comparison, comparisons_in
@@ -16,7 +16,7 @@ from tagtalk.analyst.guards.figures import Figure, figures_of, rank
 from tagtalk.analyst.guards.matching import has_the_value, mismatch
 from tagtalk.analyst.guards.prose.dates import Date, dates_in
 from tagtalk.analyst.guards.prose.names import Name
-from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.numerals import Numeral, numerals_in
 from tagtalk.analyst.guards.prose.sentences import (
     Clause,
     Sentence,
@@ -76,11 +76,15 @@ class _Audit:
             for table in finding.result.tables
             for count in (len(rows_shown(table, finding.voice)), len(table.rows))
         }
+        self._passages = [
+            plain(f"{one.document}. {one.section}. {one.text}")[0] for one in backed.passages(turn)
+        ]
+        self._quotable = [numeral for text in self._passages for numeral in numerals_in(text)]
         self._own_words = _own_words(turn)
         self._is_first = True
 
     def faults_in(self, answer: str) -> Iterator[str]:
-        checked = answer
+        checked = backed.blanked(answer, self._turn)
         for query in (q for f in (*self._turn.findings, *self._turn.earlier) for q in f.queries):
             checked = checked.replace(query, re.sub(r"\S", " ", query))
         self._speaks_of_forecasts = bool(patterns("roles")["forecast"].search(checked))
@@ -103,7 +107,7 @@ class _Audit:
             text = sentence.text[numeral.start : numeral.unit_end]
             if figures:
                 self._cite(numeral, figures, sentence)
-            elif self._is_a_time(numeral, sentence):
+            elif self._is_a_time(numeral, sentence) or self._is_quoted(numeral, sentence):
                 continue
             elif self._settings.allow(numeral, said[numeral], clause, self._previews):
                 yield from self._limit_passed(numeral, sentence, clause)
@@ -114,6 +118,15 @@ class _Audit:
                 yield f"{text} is the {fact.statistic} of {owner}{when}; the {wrong[1]} differs."
             else:
                 yield f"no tool gave {text} in this role."
+
+    def _is_quoted(self, numeral: Numeral, sentence: Sentence) -> bool:
+        """A manual's figure passes as the manual's, and not as a result of the data."""
+        is_of_data = self._asked.plan.request or any(not f.errand for f in self._turn.findings)
+        is_credited = says(sentence.text, "manual") or sentence.whole.has("limit")
+        return (is_credited or not is_of_data) and any(
+            numeral.value == quoted.value and numeral.unit in (quoted.unit, None)
+            for quoted in self._quotable
+        )
 
     def _is_a_time(self, numeral: Numeral, sentence: Sentence) -> bool:
         """The 9 and the 10 of "at 9 or 10 in the morning"."""
@@ -287,8 +300,9 @@ class _Audit:
             yield "the tools' figures say the opposite."
 
     def _dates(self, sentence: Sentence) -> Iterator[str]:
-        quoted = [date.fields for date in dates_in(plain(self._asked.plan.slots.text)[0])]
-        drawn = [f for f in self._figures if f.finding.result.charts]
+        texts = (plain(self._asked.plan.slots.text)[0], *self._passages)
+        quoted = [date.fields for text in texts for date in dates_in(text)]
+        drawn = [f for f in self._figures if f.finding.result.charts or f.finding.artifacts]
         is_of_a_chart = drawn and says(sentence.text, "chart") and not says(sentence.text, "offer")
         is_a_caption = self._figures and says(sentence.text, "caption")
         for date in sentence.whole.of(Date) if not sentence.is_question else ():

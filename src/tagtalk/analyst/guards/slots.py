@@ -39,7 +39,7 @@ def name_to_ask_about(turn: Turn) -> Result | None:
 
 
 def _gives_figures(finding: Finding) -> bool:
-    return finding.job.request.op != "describe"
+    return finding.job.request.op != "describe" or bool(finding.artifacts)
 
 
 def unused_slots(ctx: Context[Turn], text: str) -> None:
@@ -61,7 +61,9 @@ def unused_slots(ctx: Context[Turn], text: str) -> None:
 
 def set_aside(turn: Turn) -> list[Value]:
     """What the question names, and no request that was carried out does."""
-    if not turn.answered or turn.question.plan.slots.intent.op == "describe":
+    plan = turn.question.plan
+    is_an_errand = plan.call or any(finding.errand for finding in turn.findings)
+    if not turn.answered or plan.slots.intent.op == "describe" or is_an_errand:
         return []
     return [*_names(turn), *_scope(turn), *_work(turn)]
 

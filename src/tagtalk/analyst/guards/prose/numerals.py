@@ -43,7 +43,8 @@ _AFTER_SINO = (
     r"(?=[^가-힣]|$|입니|이[었다고며에]|[였으로은는을를에도건개회번분초원]|시간|퍼센트|정도)"
 )
 _NATIVE_DIGIT = "|".join(_NATIVE_ONES)
-_COUNTER = r"(?=\s?(?:번(?!째|\s?더|씩|에|\s\w+면\b|\s?(?:확인|점검|살펴))|차례|개(?!월)|건|시간|배|회|곳|달))"
+_IDIOM = r"째|\s?더|씩|에|\s\w+면\b|\s?(?:확인|점검|살펴)"  # 한 번 as "once more" or "just"
+_COUNTER = rf"(?=\s?(?:번(?!{_IDIOM})|차례|개(?!월)|건|시간|배|회|곳|달))"
 _NUMERAL = re.compile(
     rf"""(?P<sign>(?<![\w%)])-(?=[\d.])|\b(?:minus|negative)\ |마이너스\ ?|영하\ ?)?(?P<body>
       (?:{_DIGITS}{_KOREAN_SCALE}+\ ?)*{_DIGITS}(?<=\d)(?:{_KOREAN_SCALE}+|\ {_SCALE}|(?-i:k)\b)?
@@ -94,6 +95,8 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
     for match in _NUMERAL.finditer(text):
         if match.start() < taken:
             continue  # the 3 of m3/h
+        if re.fullmatch(r"\bm[23]/", text[max(0, match.start() - 1) : match.end() + 1]):
+            continue
         body = match["body"].lower()
         unit: str | None
         if body in _WHOLE_WORDS:
