@@ -29,7 +29,7 @@ COLUMNS = ("tag", "start", "end", "kind", "score", "reason")
 
 
 @dataclass(frozen=True)
-class _Checked:
+class Checked:
     series: Series
     period: Period
     found: list[Found]
@@ -61,7 +61,7 @@ def run(job: Job) -> Result:
         result.lines.append(Message("more", count=len(listed) - len(said)))
     if ranked and "day" in job.request.by:
         result.lines.append(Message("anomaly.days", days=_days(job, listed)))
-    result.lines += [_stopped(job, c) for c in checked if c.stops][:MOST_SAID]
+    result.lines += [stopped(job, c) for c in checked if c.stops][:MOST_SAID]
     result.warnings += refusals[:2]
     notes = [note for c in checked for note in c.notes] if len(checked) <= MOST_CHARTS else []
     result.assumptions += [Message("anomaly.method"), *notes, *refusals[2:]]
@@ -74,13 +74,13 @@ def run(job: Job) -> Result:
     return result
 
 
-def _check_all(job: Job, every: list[Series]) -> tuple[list[_Checked], list[Message]]:
+def _check_all(job: Job, every: list[Series]) -> tuple[list[Checked], list[Message]]:
     """What could be checked, and why the rest could not."""
     checked, refusals = [], []
     for series in every:
         for period in job.periods:
             try:
-                checked.append(_check(job, series, period))
+                checked.append(check(job, series, period))
             except CannotAnswer as refusal:
                 refusals.append(refusal)
     if not checked:
@@ -88,7 +88,7 @@ def _check_all(job: Job, every: list[Series]) -> tuple[list[_Checked], list[Mess
     return checked, [refusal.result.lines[0] for refusal in refusals]
 
 
-def _check(job: Job, series: Series, period: Period) -> _Checked:
+def check(job: Job, series: Series, period: Period) -> Checked:
     asked, context = job.span(series, period), history.around(job, series, period)
     inside = job.aggregate(job.selection(series, period), ())
     past = history.read(job, series, period, context) if inside else None
@@ -114,10 +114,10 @@ def _check(job: Job, series: Series, period: Period) -> _Checked:
         for note in _notes(job, series, findings, past, context != asked)
     ]
     stops = [stop for stop in findings.stops if stop.start < asked.end and stop.end > asked.start]
-    return _Checked(series, period, found, notes, inside[0]["count"], stops)
+    return Checked(series, period, found, notes, inside[0]["count"], stops)
 
 
-def _stopped(job: Job, checked: _Checked) -> Message:
+def stopped(job: Job, checked: Checked) -> Message:
     """Only the user knows whether a stop was meant, so none goes unsaid."""
     longest = max(checked.stops, key=lambda stop: stop.end - stop.start)
     first, last = (job.moment(at, checked.series) for at in (longest.start, longest.end - 1))
@@ -187,7 +187,7 @@ def _days(job: Job, listed: list[Found]) -> Value:
     return phrases.some([Moment(day, "day") for day in sorted(days)], 12)
 
 
-def _charts(job: Job, checked: list[_Checked], listed: list[Found]) -> list[Chart]:
+def _charts(job: Job, checked: list[Checked], listed: list[Found]) -> list[Chart]:
     wanted = [(found.series, found.period) for found in listed]
     if len(checked) <= MOST_CHARTS:
         wanted += [(c.series, c.period) for c in checked]

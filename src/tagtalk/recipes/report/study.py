@@ -1,0 +1,163 @@
+"""A report in the making, with the figures that every kind starts from."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from tagtalk.analysis import phrases, trend
+from tagtalk.analysis.job import Job, Series, splitting
+from tagtalk.domain.chart import Chart, Marker
+from tagtalk.domain.report import Level, Listing, Point, Report, ReportRequest
+from tagtalk.domain.request import LabelFilter, Period
+from tagtalk.domain.result import Fact, Message, Moment, Value
+from tagtalk.domain.times import SECOND, Span
+from tagtalk.recipes.report.kinds import Choice
+
+MOST_ROWS = 200  # of a table
+MOST_QUERY_CHARACTERS = 1500  # one query may name thousands of tags, and each figure cites it
+MEASURES = (
+    "mean", "sum", "min", "max", "std", "first", "last", "min_time", "max_time", "first_time",
+    "last_time",
+)  # fmt: skip
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """One series in one period."""
+
+    job: Job
+    series: Series
+    row: dict[str, Any]
+    query: str
+
+    def __getitem__(self, measure: str) -> Any:
+        return self.row[measure]
+
+    @property
+    def name(self) -> Value:
+        return self.job.subject(self.series)
+
+    def fact(self, statistic: str, value: float | None = None, **details: Any) -> Fact:
+        """One of its measures, or a `value` that is worked out from the same samples."""
+        known = {"rows": self["count"], "query": self.query}
+        known |= {"time": self.row.get(f"{statistic}_time")}
+        known |= {"unit": None} if statistic == "count" else {}
+        value = self[statistic] if value is None else value
+        return self.job.fact(self.series, statistic, value, **(known | details))
+
+    def moment(self, instant: int) -> Moment:
+        return self.job.moment(int(instant), self.series)
+
+
+def summarise(job: Job, pooled: bool = False) -> dict[Series, Summary]:
+    """Each series that has samples, in one query a table. `pooled` joins stations or machines."""
+    found = {}
+    for table, tags in job.tags.items():
+        labels = [] if pooled else [*splitting(table), *job.compared_labels(table)]
+        labels = list(dict.fromkeys(labels))
+        span = job.span(Series(table, None))
+        # Each tag has its own conversion.
+        for group in filter(None, [(tag,) for tag in tags] if job.request.unit else [tags]):
+            selection = replace(job.selection(Series(table, group[0]), span=span), tags=group)
+            rows = job.aggregate(selection, MEASURES, tuple(labels))
+            query = job.reader.queries[-1][:MOST_QUERY_CHARACTERS] if job.reader.queries else ""
+            for row in rows:
+                pairs = tuple((label.name, row[f"key{i}"]) for i, label in enumerate(labels))
+                if all(value is not None for _, value in pairs):
+                    series = Series(table, table.tags_by_name[row["tag"]], pairs)
+                    found[series] = Summary(job, series, row, query)
+    return {series: found[series] for series in sorted(found, key=job.place)}
+
+
+class Study:
+    def __init__(self, chosen: Choice, wanted: ReportRequest) -> None:
+        self.job, self.wanted = chosen.job, wanted
+        self.summaries = summarise(self.job)
+        if not self.summaries:
+            raise self.job.no_data(self.job.first_series)
+        every = list(self.summaries.values())
+        # Those that get a chart and a closer look, the most telling first. A kind may reorder them.
+        self.featured = [one for one in every if one.series.tag and not one.series.tag.is_state]
+        span = Span(min(s["first_time"] for s in every), max(s["last_time"] for s in every) + 1)
+        count = Fact(sum(one["count"] for one in every), "count", period=span, query=every[0].query)
+        scope = self.job.scope(replace(every[0].series, labels=()))
+        first, last = (every[0].moment(at - at % SECOND) for at in (span.start, span.end - 1))
+        self.report = Report(chosen.kind, self._subject(), scope, span, (first, last), count)
+        self.report.asides += chosen.notes
+        if any(series.table.simulated for series in self.summaries):
+            self.report.method.append(Message("report.simulated"))
+
+    def _subject(self) -> Value:
+        tables = list(dict.fromkeys(series.table.name for series in self.summaries))
+        names = list(dict.fromkeys(series.tag_name for series in self.summaries))
+        return phrases.some(names if self.wanted.tags or len(names) == 1 else tables, 4)
+
+    def find(self, level: Level, key: str, advice: str | None = None, **values: Value) -> None:
+        """A finding, and the advice that follows from it. Both may use any of the values."""
+        text = Message(f"report.found.{key}", **values)
+        said = Message(f"report.advice.{advice}", **values) if advice else None
+        self.report.points.append(Point(level, text, said))
+
+    def explain(self, key: str, **values: Value) -> None:
+        self.report.method.append(Message(f"report.method.{key}", **values))
+
+    def tabulate(
+        self, key: str, columns: list[Value], rows: list[list[Value]], most: int = MOST_ROWS
+    ) -> None:
+        """Columns with nothing in them are left out."""
+        shown = rows[:most]
+        kept = [at for at in range(len(columns)) if any(row[at] is not None for row in shown)]
+        note = Message("report.cut", shown=counted(len(shown)), count=counted(len(rows)))
+        if rows:
+            self.report.statistics.append(
+                Listing(
+                    Message(f"report.table.{key}"),
+                    [columns[at] for at in kept],
+                    [[row[at] for at in kept] for row in shown],
+                    note if len(rows) > len(shown) else None,
+                )
+            )
+
+    def only(self, series: Series, period: Period | None = None) -> Job:
+        """The job, narrowed to one series."""
+        pinned = dict(series.labels)
+        labels = [LabelFilter(column=column, values=(value,)) for column, value in series.labels]
+        labels += [wanted for wanted in self.job.request.labels if wanted.column not in pinned]
+        return self.job.amended(
+            tables=(series.table.name,),
+            tags=(series.tag.name,) if series.tag else (),
+            labels=tuple(labels),
+            periods=(period or self.job.period,),
+        )
+
+    def line_chart(self, series: Series, markers: tuple[Marker, ...] = ()) -> Chart:
+        job = self.job
+        line = trend.trace(job, series)
+        return Chart(job.subject(series), [line], y_title=job.unit(series), markers=markers)
+
+
+def heads(*names: str) -> list[Value]:
+    return [Message(f"report.column.{name}") for name in names]
+
+
+def bare(fact: Fact | None) -> Value:
+    """For a table that gives the unit once."""
+    return Message("report.bare", value=fact) if fact else None
+
+
+def signed(fact: Fact | None) -> Value:
+    return Message("report.plus", value=fact) if fact and fact.value > 0 else fact
+
+
+def counted(count: int, statistic: str = "series") -> Fact:
+    return Fact(count, statistic)
+
+
+def with_facts(job: Job, series: Series, message: Message) -> Message:
+    """An analysis says its counts and shares as bare numbers. In a report they too are facts."""
+    values = {
+        name: job.fact(series, f"{message.key.rpartition('.')[2]} {name}", value, unit=None)
+        if isinstance(value, int | float)
+        else value
+        for name, value in message.values.items()
+    }
+    return Message(message.key, **values)
