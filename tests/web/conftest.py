@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 import httpx2
 import pytest
+from argon2 import PasswordHasher
 from fastapi import FastAPI
 from websockets.sync.client import connect
 
@@ -16,6 +17,12 @@ from tagtalk.web.server import Serving, listen, server_for, url_of
 from tests.browser import browser, page  # noqa: F401
 
 PASSWORD = "four plain words here"
+
+
+@pytest.fixture(autouse=True)
+def quick_hashes(monkeypatch):
+    """A password's hash is slow on purpose. tests/cli/test_user.py uses the real strength."""
+    monkeypatch.setattr("tagtalk.store.passwords._hasher", lambda: PasswordHasher(1, 8, 1))
 
 
 @dataclass

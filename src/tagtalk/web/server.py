@@ -53,7 +53,7 @@ def listen(host: str, port: int) -> socket.socket:
     """Take the port at once, so that a refusal comes before any slow import. 0 takes a free one."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
             raise UsageError(
@@ -64,6 +64,9 @@ def listen(host: str, port: int) -> socket.socket:
         raise UsageError(
             f"Cannot listen on {_url(host, port)}: {cause}. Choose another --host or --port."
         ) from None
+    # asyncio sets this only on sockets of its own making. Without it a small reply waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def url_of(listener: socket.socket, is_encrypted: bool = False) -> str:
