@@ -13,6 +13,7 @@ from websockets.sync.client import connect
 
 from tagtalk.chat import Workspace
 from tagtalk.chat.access import Access
+from tagtalk.web.limits import Limits
 from tagtalk.web.server import Serving, listen, server_for, url_of
 from tests.browser import browser, page  # noqa: F401
 
@@ -131,8 +132,10 @@ def site(serve, pump_file):
 
 
 @pytest.fixture
-def waiting_site(serve, pump_file, monkeypatch):
-    """Its model accepts a question and never answers."""
+def waiting_site(serve, pump_file, monkeypatch, request):
+    """Its model accepts a question and never answers. Its parameter, if any, is its limits."""
     with socket.create_server(("127.0.0.1", 0)) as silent:
         monkeypatch.setenv("OPENAI_BASE_URL", f"http://127.0.0.1:{silent.getsockname()[1]}/v1")
-        yield serve(pump_file, model="openai-compatible:silent")
+        yield serve(
+            pump_file, model="openai-compatible:silent", limits=getattr(request, "param", Limits())
+        )

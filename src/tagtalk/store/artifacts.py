@@ -30,7 +30,7 @@ class Artifacts:
     def __init__(self, store: Store, folder: Path, owner: str) -> None:
         self._store, self._folder, self._owner = store, folder, owner
 
-    def save(self, kind: ArtifactKind, title: str, page: str) -> Artifact:
+    def save(self, kind: ArtifactKind, title: str, page: str | bytes) -> Artifact:
         name = secrets.token_hex(10)
         artifact = Artifact(name, kind, title, self._file(name), f"/api/v1/artifacts/{name}")
         self._write(artifact, page)
@@ -47,7 +47,7 @@ class Artifacts:
             self._slim_older(kind)
         return artifact
 
-    def rewrite(self, artifact: Artifact, page: str) -> None:
+    def rewrite(self, artifact: Artifact, page: str | bytes) -> None:
         with self._store.transaction() as database:
             if not database.execute(
                 "UPDATE artifacts SET title = ?, made = ?, is_slim = 0 WHERE id = ? AND owner = ?",
@@ -111,10 +111,11 @@ class Artifacts:
     def _file(self, name: str) -> Path:
         return self._folder / f"{name}.html"
 
-    def _write(self, artifact: Artifact, page: str) -> None:
+    def _write(self, artifact: Artifact, page: str | bytes) -> None:
         is_quick = artifact.kind in ("chart", "forecast")  # its answer should not wait for the disk
+        content = page if isinstance(page, bytes) else page.encode(errors="replace")
         with self._on_disk(f"{artifact.kind} could not be saved"):
-            pages.write(artifact.path, page.encode(errors="replace"), is_flushed=not is_quick)
+            pages.write(artifact.path, content, is_flushed=not is_quick)
 
     @contextmanager
     def _on_disk(self, failure: str) -> Iterator[None]:

@@ -17,10 +17,12 @@ from starlette.types import ASGIApp
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace, plotly_js
 from tagtalk.chat.access import Access
+from tagtalk.chat.runs import Runs
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.web import (
     account,
     artifacts,
+    ask,
     conversation,
     dashboards,
     local_model,
@@ -31,7 +33,7 @@ from tagtalk.web import (
     tables,
     uploads,
 )
-from tagtalk.web.failures import Refusal, as_refusal
+from tagtalk.web.failures import Refusal, as_refusal, explain
 from tagtalk.web.guard import Guard
 from tagtalk.web.limits import MOST_BODY_BYTES, Limiter, Limits
 from tagtalk.web.reach import Reach
@@ -88,11 +90,12 @@ def create_app(
     workspace.is_served = True
     # Windows' registry may call .js plain text, which a browser refuses to run as a module.
     mimetypes.add_type("text/javascript", ".js")
-    access = Access(workspace)
+    access, runs = Access(workspace), Runs(workspace, model, explain)
     app = _App(access, reach, limits)
     app.include_router(_own_routes(workspace, limits))
     app.include_router(account.router(access))
-    app.include_router(conversation.router(workspace, model), prefix=API)
+    app.include_router(ask.router(workspace, runs), prefix=API)
+    app.include_router(conversation.router(workspace, runs), prefix=API)
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder, limits), prefix=API)

@@ -22,8 +22,7 @@ from tagtalk.web.users import CurrentUser
 _EXPECTED = 'Send {"type": "ask", "question": "..."} or {"type": "stop"}.'
 
 
-def router(workspace: Workspace, model: str | None) -> APIRouter:
-    runs = Runs(workspace, model, explain)
+def router(workspace: Workspace, runs: Runs) -> APIRouter:
     routes, new_ids = APIRouter(), _NewIds()
     routes.include_router(history.router(workspace, runs))
     routes.include_router(favourites.router(workspace))

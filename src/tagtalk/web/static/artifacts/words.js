@@ -1,6 +1,6 @@
 export const en = {
   "files.title": "Files",
-  "files.intro": "Each opens in any browser with no server, so you can download it and send it on.",
+  "files.intro": "Each opens with no server, so you can download it and send it on.",
   "files.search": "Search by title",
   "files.kinds": "Kind of file",
   "files.all": "All",
