@@ -14,8 +14,10 @@ _STATISTIC = ("stat:", "end:", "reading")
 _POINTS_BACK = re.compile(r"(?:It|That) was|값은")
 _EXPLAINS = re.compile(r"(?:That|This)(?:'s| is| was) the|이는|이 값은")
 _EXPLAINS_AT_ONCE = re.compile(r"(?:—|,| - )? ?(?:that's|that is|which is) the (?!same)")
-_VERB = re.compile(
-    r"\b(?!was|is|as|its|has|this|stood|sat|came)\w+(?:s|ed) (?:out |up |down )?(?:at|to)$"
+# Words that add nothing to a clause, so that it still means what the one before it said.
+_GLUE = re.compile(
+    r"(?i)\b(?:and|with|while|whereas|but|then|the|an?|its|their|that|it|for|of|on|in|at|to|by|is"
+    r"|was|were|are|has|had|came|stood|sat|about|around|roughly|only|just|line|tag|s)\b|[^a-z]"
 )
 _PLURAL = re.compile(
     r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각"
@@ -65,6 +67,7 @@ def about(item: Item, sentence: Sentence) -> About:
         words = []  # "it averaged 6, never falling below 2"
     if found.is_inherited and _has_a_verb_of_its_own(item, sentence, place, words):
         words = []  # "it sits at 6 on average, and tops out at 9"
+    words = [word for word in words if not _is_past_a_name(item, word, sentence.clauses[place])]
     if nearest := _right_before(item, words, sentence):
         words = [word for word in words if word.start <= nearest.start]
     before = [word for word in words if word.start < item.start]
@@ -91,7 +94,14 @@ def _has_a_verb_of_its_own(item: Item, sentence: Sentence, place: int, words: li
         return False
     is_a_range = all(isinstance(word, Word) and word.role == "reading" for word in words)
     lead = Clause(own.start, item.start, [x for x in own.items if x.end <= item.start])
-    return (is_a_range and holders[-1].is_bracketed) or bool(_VERB.search(_rest(sentence, lead)))
+    return (is_a_range and holders[-1].is_bracketed) or bool(_GLUE.sub("", _rest(sentence, lead)))
+
+
+def _is_past_a_name(item: Item, word: Item, clause: Clause) -> bool:
+    """In "C 38로 B가 가장 높다", the highest is B."""
+    names = [name for name in clause.of(Name) if name.kind.startswith("label")]
+    is_between = any(item.start < name.start < word.start for name in names)
+    return is_between and any(name.start < item.start for name in names)
 
 
 def _right_before(item: Item, words: list[Item], sentence: Sentence) -> Item | None:
@@ -141,6 +151,10 @@ def _bound(
         near += [x for x in clause.items if test(x) and is_last and _may_trail(clause, sentence)]
     if near:
         return near, False
+    if not place and own.items == [item] and re.match(r"(?:At|With) ", sentence.text):
+        ahead = clauses[1:2] if test is not _is_date else []  # "At 38, line C is the lowest"
+        if found := [x for c in ahead if not c.of(Numeral) for x in c.items if test(x)]:
+            return found, False
     part = sentence.part_around(item.start)
     for clause in reversed(clauses[:place]):
         found = [x for x in clause.items if test(x)]

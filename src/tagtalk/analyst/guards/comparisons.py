@@ -18,6 +18,10 @@ from tagtalk.domain.result import Fact
 MOST_PAIRS = 6  # with more, almost any number would be some pair's difference
 _NOT_LEVELS = {"change", "threshold"}
 _NOUN = re.compile(r" (?!(?:of|in|on|at|by|for|during|over|and|but|as|to|when|that|one)\b)([a-z]+)")
+_ENGLISH_OTHER_SIDE = re.compile(r"(?:\bfrom|(?<=%) (?:on|over)) (.*?)(?= to |,(?!\d)|$)")
+_KOREAN_OTHER_SIDE = re.compile(
+    r"(?<=[\d)A-Za-z%월일년 ])에서|[을를](?=[^을를]{0,16}(?:웃|밑|상회|하회))"
+)
 Pair = tuple[Figure, Figure]
 
 
@@ -66,6 +70,21 @@ def comparisons_in(
             fault = "No tool gave both of the figures that this compares."
         amounts = [one for pair in right for one in _amounts(*pair)]
         yield Comparison(part, sign, fault, tuple(amounts if _are_few(right) else ()))
+
+
+def changes_over_time(figures: list[Figure]) -> Iterator[Figure]:
+    """For each series that has figures of just two periods: the later less the earlier."""
+    series: dict[object, dict[int, Figure]] = {}
+    for one in figures:
+        if one.fact.period and not one.kinds & {*_NOT_LEVELS, "count"}:
+            key = one.finding, one.tags, one.labels, one.fact.statistic
+            series.setdefault(key, {}).setdefault(one.fact.period.start, one)
+    for pair in (pair for pair in series.values() if len(pair) == 2):
+        earlier, later = (pair[start] for start in sorted(pair))
+        sign = -1 if later.fact.value < earlier.fact.value else 1
+        for amount in _amounts(later, earlier):
+            if amount.fact.unit != "ratio":
+                yield replace(amount, fact=replace(amount.fact, value=sign * amount.fact.value))
 
 
 def _is_over_time(word: Word, sentence: Sentence) -> bool:
@@ -133,13 +152,9 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
         )
         end = stop.start() if stop else part.end
     elif text[word.start].isascii():
-        if found := re.compile(r"\bfrom (.*?)(?= to |,(?!\d)|$)").search(
-            text, part.start, part.end
-        ):
+        if found := _ENGLISH_OTHER_SIDE.search(text, part.start, part.end):
             start, end = found.span(1)
-    elif found := re.compile(r"(?<=[\d)A-Za-z%월일년 ])에서|[을를] ?(?=웃|밑|상회|하회)").search(
-        text, part.start, word.end
-    ):
+    elif found := _KOREAN_OTHER_SIDE.search(text, part.start, word.end):
         end = pivot.start if pivot else found.start()
         start = _after_the_subject(text, part.start, end)
     elif pivot:
@@ -147,6 +162,8 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
     other = [item for item in part.items if start <= item.start < end]
     # What follows "higher than B" goes on about B, or lists others like it.
     last = start if pivot and pivot.start >= word.start else part.end
+    if not pivot and other and start > word.start and " to " not in text[end : part.end]:
+        last = start  # "down 2 from 6, and at its lowest 3"
     if pivot and not text[word.start].isascii():
         last = word.start  # a Korean clause ends in its verb
     subject = [item for item in part.items if item not in other and item.start < last]

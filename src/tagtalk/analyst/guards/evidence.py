@@ -11,9 +11,9 @@ from tagtalk.analyst.citing import Citation, Cited
 from tagtalk.analyst.guards import backed, references, timing
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.binding import About, about, is_figure
-from tagtalk.analyst.guards.comparisons import Comparison, comparisons_in
+from tagtalk.analyst.guards.comparisons import Comparison, changes_over_time, comparisons_in
 from tagtalk.analyst.guards.figures import Figure, figures_of, rank
-from tagtalk.analyst.guards.matching import has_the_value, mismatch
+from tagtalk.analyst.guards.matching import has_the_names, has_the_value, mismatch
 from tagtalk.analyst.guards.prose.dates import Date, dates_in
 from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import Numeral, numerals_in
@@ -29,7 +29,7 @@ from tagtalk.analyst.guards.prose.words import patterns
 from tagtalk.analyst.guards.settings import Settings
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
-from tagtalk.domain.result import MOST_ROWS
+from tagtalk.domain.result import MOST_ROWS, Fact
 from tagtalk.reading.name_index import whole_key
 
 LONGEST_ANSWER = 12_000
@@ -129,7 +129,11 @@ class _Audit:
         )
 
     def _is_a_time(self, numeral: Numeral, sentence: Sentence) -> bool:
-        """The 9 and the 10 of "at 9 or 10 in the morning"."""
+        """A year by itself, or the 9 and the 10 of "at 9 or 10 in the morning"."""
+        if re.fullmatch(r"(19|20)\d\d", sentence.text[numeral.start : numeral.unit_end]):
+            own = next(clause for clause in sentence.clauses if numeral in clause.items)
+            is_known = self._timeline.knows(Date(0, 0, {"year": int(numeral.value)}))
+            return is_known and not (own.of(Name) or own.has("stat:", "end:", "reading"))
         after = _PART_OF_THE_DAY.match(sentence.text, numeral.end)
         hour = int(numeral.value) % 12 + 12 * bool(after and after[1] != "morning")
         return bool(after) and self._timeline.knows(Date(0, 0, {"hour": hour}))
@@ -172,6 +176,16 @@ class _Audit:
                 is_count="count" in figure.kinds,
                 signless="change" in figure.kinds and part.has("down", "change"),
             )
+        ] + [(figure, None) for figure in self._signed_changes(numeral, said)]
+
+    def _signed_changes(self, numeral: Numeral, said: About) -> list[Figure]:
+        """In "6.2 → 3.8, -39%", the sign says which way the two periods differ."""
+        if numeral.value >= 0 and "signed" not in numeral.marks:
+            return []
+        return [
+            figure
+            for figure in changes_over_time(self._figures)
+            if has_the_names(figure, said, self._asked) and _is_signed(numeral, figure.fact)
         ]
 
     def _misuse(self, figure: Figure, numeral: Numeral, said: About, part: Clause) -> str | None:
@@ -345,6 +359,12 @@ class _Audit:
                 mismatch(f, said, self._asked) in ("period", "tag or label") for f in best
             ):
                 yield "no tool's result has its extreme there."
+
+
+def _is_signed(numeral: Numeral, change: Fact) -> bool:
+    is_in_its_unit = (numeral.unit == "%") == (change.statistic == "percent change")
+    rounded = abs(numeral.value - change.value) <= numeral.step / 2 and change.unit == numeral.unit
+    return is_in_its_unit and (rounded or has_the_value(numeral, change))
 
 
 def _is_its_negative(numeral: Numeral, amount: Figure) -> bool:

@@ -32,7 +32,8 @@ class Settings:
         self._counts |= {len(table.tags) for table in tables}
         self._counts |= {label.distinct for table in tables for label in table.labels}
         self._counts |= {len(f.job.request.tags) for f in findings}
-        self._counts |= {len(f.job.request.periods) for f in findings}
+        self._periods = {len(f.job.request.periods) for f in findings} - {0, 1}
+        self._counts |= self._periods
         self._counts.discard(0)
         lengths = {(t.last or 0) - (t.first or 0) + (t.step or 0) for t in tables}
         whole = [f.fact.period for f in figures if f.fact.rows and f.fact.time is None]
@@ -60,7 +61,8 @@ class Settings:
                 unit in SECONDS_IN and self._is_a_length(numeral, clause)
             )
         if unit in SECONDS_IN:
-            return self._is_a_length(numeral, clause)
+            is_counted = value in self._periods and not clause.has("lasting", "stat:count")
+            return is_counted or self._is_a_length(numeral, clause)
         if unit == "items" and value in self._counts and not clause.has("event"):
             return True
         # "Between 3 and 5" may restate a condition; "the average was 3" may not.
