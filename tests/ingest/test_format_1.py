@@ -45,7 +45,6 @@ def test_it_answers(library, question, value):
 
 def test_an_append_summarises_it_and_keeps_its_format(library, monkeypatch):
     monkeypatch.setattr("tagtalk.ingest.summarising.FEWEST_VALUES", 0)
-    monkeypatch.setattr("tagtalk.sources.summary_cover.QUERY_COST", 0)
     times = pd.date_range("2025-04-02", periods=4, freq="h", tz="UTC")
     later = pd.DataFrame({"time": times, "tag": "level", "value": [96, 97, 98, 99]})
     library.add(later, ImportOptions(table="historian", roles={"tag": "name", "value": "value"}))

@@ -37,7 +37,8 @@ FOLDER = tempfile.TemporaryDirectory(prefix="tagtalk-tests-")
 
 @pytest.fixture(autouse=True, scope="module")
 def summaries_wherever_they_are_exact():
-    with patch.multiple("tagtalk.sources.summary_cover", BLOCK_COST=0, QUERY_COST=-1):
+    # So that each further file pays, and the finest is used beside the coarsest.
+    with patch.multiple("tagtalk.sources.summary_cover", FILE_COST=-1e9, PAGE_COST=0):
         yield
 
 

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from tagtalk.analysis import conversions, phrases, quality, unused
 from tagtalk.analysis.entries import Entry, is_ranked, split
 from tagtalk.analysis.figures import ADDITIVE, Figures
-from tagtalk.analysis.job import Job, splitting
+from tagtalk.analysis.job import Job, Series, each_once, splitting
+from tagtalk.analysis.naming import Named
 from tagtalk.domain import calendar
+from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message, Result, Value
 
 STALE_STEPS = 2
@@ -31,20 +33,27 @@ def add(
         result.assumptions.append(Message("assume.integral"))
     elif conversions.is_total_of(job.unit(found[0].series), job.request.unit):
         result.warnings.append(unused.note("unit"))
-    about = list(dict.fromkeys((figures.series, figures.period) for figures in found))
+    about = _subjects(found)
     if len(about) > quality.MOST_SERIES:  # too many to read, so check those that were picked out
-        picked = {(entry.series, entry.period) for entry in told}
+        picked = set(_subjects(told))
         about = [pair for pair in about if pair in picked]
     quality.warn(job, about, statistics, result)
+
+
+def _subjects(items: Sequence[Named]) -> list[tuple[Series, Period]]:
+    """Thousands of buckets may share the same two objects, which are slow to hash."""
+    return list(
+        dict.fromkeys({(id(x.series), id(x.period)): (x.series, x.period) for x in items}.values())
+    )
 
 
 def _without_data(job: Job, found: list[Figures]) -> Iterator[Message]:
     """Whatever was named for a comparison and has no data is said, never just left out."""
     request, first = job.request, found[0].series
-    periods = {figures.period for figures in found}
+    periods = each_once(figures.period for figures in found)
     missing: list[Value] = [job.period_name(first, p) for p in job.periods if p not in periods]
     seen: set[str] = set()
-    for series in {figures.series for figures in found}:
+    for series in each_once(figures.series for figures in found):
         tag = series.tag.name if series.tag else ""
         seen |= {
             tag,

@@ -4,6 +4,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
+from tagtalk.analysis.figures import Figures
 from tagtalk.analysis.groups import Slot
 from tagtalk.analysis.job import Job, Series
 from tagtalk.analysis.naming import Naming
@@ -15,7 +16,7 @@ T = TypeVar("T")
 Figure = Callable[[Naming], Value]  # says what the entries measure: "average pressure"
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would slow the making of one for each bucket
 class Entry:
     """Its fact and its words are made only if it comes to be said."""
 
@@ -25,6 +26,7 @@ class Entry:
     value: float
     fact: Callable[[], Fact]
     text: Callable[[], Value]
+    figures: Figures | None = None  # if it is a statistic
 
     def fact_about_all(self, job: Job, statistic: str, value: float, unit: str | None) -> Fact:
         """A figure worked out from this entry and the others of its series and period."""

@@ -25,13 +25,13 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         return
     step, count = series.step, series.tag.count
     series = replace(series, labels=series.splitting_labels)
-    span, is_additive = job.span(series, period), bool(set(statistics) & set(ADDITIVE))
-    selection = replace(sampling.marked(job, series, period, span), marked=Filter(calendar=period))
+    selection, is_additive = _marked(job, series, period), bool(set(statistics) & set(ADDITIVE))
+    span = selection.span
     if len(series.labels) < len(splitting(series.table)):
         yield from _of_fleet(job, series, period, selection, is_additive)
     elif min((span.end - span.start) // step, count) > MOST_SAMPLES:
         yield from _by_count(job, series, selection)
-    elif "integral" not in statistics and _is_known_sound(job, series, selection, is_additive):
+    elif "integral" not in statistics and _is_known_sound(job, series, period, is_additive):
         return
     elif seen := _survey(job, series, selection):
         if seen.is_regular:
@@ -42,21 +42,34 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         yield from _frozen(job, series, seen)
 
 
-def _is_known_sound(job: Job, series: Series, selection: Selection, is_additive: bool) -> bool:
+def _marked(job: Job, series: Series, period: Period) -> Selection:
+    selection = sampling.marked(job, series, period, job.span(series, period))
+    return replace(selection, marked=Filter(calendar=period))
+
+
+def _is_known_sound(job: Job, series: Series, period: Period, is_additive: bool) -> bool:
     """Whether the source's summaries rule out each warning, so that no sample need be read."""
+    selection = _marked(job, series, period)
     span, step = selection.span, series.step or 1
     flaws = job.reader.flaws(selection) if isinstance(job.reader, KnowsFlaws) else None
     if flaws is None or step >= DAY:
         return False
-    for row in job.aggregate(selection, ("marked", "first_time", "last_time")):
-        at_ends = (row["first_time"] - span.start) // step + (
-            span.end - 1 - row["last_time"]
-        ) // step
-        notable = NOTABLE_SHARE * row["marked"]
-        worst = max(flaws.missing + at_ends, flaws.doubled)
+
+    def is_sound(samples: int, first: int, last: int, spare: int = 0) -> bool:
+        at_ends = max(0, first - span.start) // step + max(0, span.end - 1 - last) // step
+        worst, notable = (
+            max(flaws.missing + at_ends + spare, flaws.doubled),
+            NOTABLE_SHARE * samples,
+        )
         can_freeze = _can_move(series) and flaws.frozen >= max(FEWEST_FROZEN, notable)
         return not can_freeze and (worst == 0 or (worst < notable and not is_additive))
-    return True
+
+    # Where the span cuts a block, a sample that is only late can count as one more missing.
+    cuts = (flaws.first < span.start) + (flaws.last >= span.end)
+    if not calendar.is_recurring(period) and is_sound(flaws.inside, flaws.first, flaws.last, cuts):
+        return True
+    exact = job.aggregate(selection, ("marked", "first_time", "last_time"))
+    return all(is_sound(row["marked"], row["first_time"], row["last_time"]) for row in exact)
 
 
 def _can_move(series: Series) -> bool:

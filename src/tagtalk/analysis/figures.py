@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Any
 
 from tagtalk.analysis import counting, groups
@@ -32,7 +33,7 @@ _NOT_FROM_SOURCE = {"whole": "count", "integral": "sum"}  # and what each is wor
 _TIMED = {"first": "first_time", "last": "last_time"}
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)  # not frozen, which would slow the making of one for each bucket
 class Figures:
     """The measures of one series in one period and time group."""
 
@@ -48,8 +49,11 @@ class Figures:
         return int(self.row["count"])
 
     def value(self, statistic: str) -> float | None:
-        needs, derive = _DERIVED.get(statistic, ((statistic,), lambda value: value))
-        value: float | None = derive(*(self.row[name] for name in needs))
+        if statistic in _DERIVED:
+            needs, derive = _DERIVED[statistic]
+            value = derive(*(self.row[name] for name in needs))
+        else:
+            value = self.row[statistic]
         return value if value is not None and math.isfinite(value) else None
 
     def span(self, job: Job) -> Span:
@@ -85,14 +89,14 @@ def statistics_of(request: Request) -> list[str]:
 def unit_of(job: Job, series: Series, statistic: str) -> str | None:
     unit = job.unit(series)
     if statistic == "integral":
-        return _integral(job, series)[0]
+        return integral_of(job, series)[0]
     if statistic == "sum" and units.total_of(units.unit_named(unit)):
         return None  # adding up kW does not give kW
     unitless = {"count": None, "crest": None, "kurtosis": None, "var": None, "share": "%"}
     return unitless.get(statistic, unit)
 
 
-def _integral(job: Job, series: Series) -> tuple[str | None, float]:
+def integral_of(job: Job, series: Series) -> tuple[str | None, float]:
     """The unit of a rate's total over time, and what the sum of its samples is multiplied by."""
     rate = units.unit_named(job.unit(series))
     total = units.total_of(rate)
@@ -116,7 +120,8 @@ def compute(job: Job, statistics: Sequence[str], by_series: bool = False) -> lis
         for batch in [()] if counts_rows and len(tags) != 1 else _alike(job, table, tags):
             for period in dict.fromkeys(job.periods):
                 found += _compute(job, table, batch, labels, period, statistics)
-    return sorted(found, key=lambda figures: job.place(figures.series))
+    place = cache(job.place)
+    return sorted(found, key=lambda figures: place(figures.series))
 
 
 def _alike(job: Job, table: Table, tags: tuple[Tag, ...]) -> list[tuple[Tag, ...]]:
@@ -160,15 +165,24 @@ def _compute(
         for wanted in job.request.labels
         if _pins_series(wanted, table) and table.labels_by_name[wanted.column] not in labels
     ]
+
+    # Many rows share each of these.
+    @cache
+    def series_of(tag: str, *values: str) -> Series:
+        pairs = zip((label.name for label in labels), values, strict=True)
+        return Series(table, table.tags_by_name[tag] if tags else None, (*pinned, *pairs))
+
+    slots_of = cache(grid.slots)
+    keys = [f"key{i}" for i in range(len(labels) + len(grid.keys))]
     for row in rows:
-        values = [(label.name, row[f"key{i}"]) for i, label in enumerate(labels)]
-        if any(value is None for _, value in values):
+        group = tuple([row[key] for key in keys])
+        values, times = group[: len(labels)], group[len(labels) :]
+        if None in values:
             continue
-        series = Series(table, table.tags_by_name[row["tag"]] if tags else None, (*pinned, *values))
-        slots = grid.slots(row[f"key{len(labels) + i}"] for i in range(len(grid.keys)))
+        series = series_of(row["tag"], *values)
         if "integral" in statistics:
-            row["integral"] = row["sum"] * _integral(job, series)[1]
-        yield Figures(series, period, slots, row, query)
+            row["integral"] = row["sum"] * integral_of(job, series)[1]
+        yield Figures(series, period, slots_of(times), row, query)
 
 
 def measures_of(statistic: str) -> tuple[str, ...]:

@@ -1,10 +1,10 @@
 """One request being carried out: what it names, how to read it, and how to cite a figure."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from zoneinfo import ZoneInfo
 
 from tagtalk.analysis import conversions, lookup, phrases
@@ -17,8 +17,10 @@ from tagtalk.domain.times import HOUR, MINUTE, Span, to_datetime, to_instant, zo
 
 if TYPE_CHECKING:
     import numpy as np
+    import pyarrow
     from numpy.typing import NDArray
 
+T = TypeVar("T")
 ALL_TIME = Period()
 _BRACKETED = re.compile(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]")
 
@@ -30,6 +32,9 @@ class Series:
     table: Table
     tag: Tag | None
     labels: tuple[tuple[str, str], ...] = ()  # column and value
+
+    def __hash__(self) -> int:  # the default would hash each of the tag's fields, for every bucket
+        return hash((self.table.name, self.tag and self.tag.name, self.labels))
 
     @property
     def step(self) -> int | None:
@@ -209,8 +214,7 @@ class Job:
         found = self.reader.aggregate(selection, measures, keys)
         if keys:
             found = found.sort_by([(f"key{i}", "ascending") for i in range(len(keys))])
-        rows: list[dict[str, Any]] = found.to_pylist()
-        return rows
+        return rows_of(found)
 
     def test(self, condition: Condition, series: Series) -> Test:
         table, tag = series.table, series.tag
@@ -333,6 +337,21 @@ class Job:
             last=self.moment(extent.end - 1, series),
         )
         return CannotAnswer("no_data", message)
+
+
+def rows_of(found: "pyarrow.Table") -> list[dict[str, Any]]:
+    """As `to_pylist`, which makes an Arrow object of each cell on the way."""
+    columns = [
+        column.to_pylist() if column.null_count else column.to_numpy().tolist()
+        for column in found.columns
+    ]
+    names = found.column_names
+    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
+
+
+def each_once(items: Iterable[T]) -> list[T]:
+    """In order. Thousands of figures share a few objects, so each object is hashed just once."""
+    return list(dict.fromkeys({id(item): item for item in items}.values()))
 
 
 def splitting(table: Table) -> list[Label]:

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from tagtalk.analysis import groups
 from tagtalk.analysis.groups import Slot
-from tagtalk.analysis.job import Job, Series
+from tagtalk.analysis.job import Job, Series, each_once
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Cell, Message, Value
 
@@ -24,7 +24,7 @@ class Naming:
     def __init__(self, job: Job, items: Sequence[Named]) -> None:
         self.job = job
         self._first, self.series = items[0], items[0].series
-        every = list(dict.fromkeys(item.series for item in items))
+        every = each_once(item.series for item in items)
         self._tag_names = list(dict.fromkeys(series.tag_name for series in every))
         self.tags_differ = len(self._tag_names) > 1
         owners = {(series.table.name, series.tag_name) for series in every}
@@ -36,7 +36,7 @@ class Naming:
             for column in columns
             if column == job.request.by_label or sum(c == column for c, _ in pairs) > 1
         ]
-        periods = dict.fromkeys(item.period for item in items)
+        periods = each_once(item.period for item in items)
         self.periods_differ = len(periods) > 1
         self._periods = {period: job.period_name(every[0], period) for period in periods}
 
@@ -100,19 +100,18 @@ class Naming:
 
     def owner(self, item: Named) -> list[Cell]:
         """What sets the item apart, other than its time group."""
-        labels = dict(item.series.labels)
-        parts: list[Cell] = [
-            *[item.series.table.name] * self.tables_differ,
-            *[item.series.tag_name] * self.tags_differ,
-            *(labels.get(column) for column in self.columns),
-        ]
+        parts: list[Cell] = [item.series.table.name] if self.tables_differ else []
+        if self.tags_differ:
+            parts.append(item.series.tag_name)
+        if self.columns:
+            parts += map(dict(item.series.labels).get, self.columns)
         if self.periods_differ:
             period = self._own_parts(item.period) or Message("scope.all")
             parts.append(Message("verbatim", text=period))
         return parts
 
     def cells(self, item: Named) -> list[Cell]:
-        return [*self.owner(item), *(slot.cell for slot in item.slots)]
+        return [*self.owner(item), *[slot.cell for slot in item.slots]]
 
     def name(self, item: Named) -> Value:
         return [*self.owner(item), *(slot.name for slot in item.slots)] or self.subject

@@ -97,6 +97,7 @@ def _entries(
             value,
             partial(f.fact, job, statistics[0]),
             partial(text, f),
+            f,
         )
         for f in found
         if (value := f.value(statistics[0])) is not None
@@ -207,9 +208,8 @@ def _compare(job: Job, found: list[Figures], statistics: Sequence[str], result: 
 
 def _table(job: Job, found: list[Figures], told: list[Entry], statistics: list[str]) -> DataTable:
     naming = Naming(job, found)
-    by_key = {(f.series, f.period, f.slots): f for f in found}
-    shown = [by_key[entry.series, entry.period, entry.slots] for entry in told[: job.most_rows]]
-    rows = [[*naming.cells(f), *(f.value(s) for s in statistics), f.count] for f in shown]
+    shown = [entry.figures for entry in told[: job.most_rows] if entry.figures]
+    rows = [[*naming.cells(f), *map(f.value, statistics), f.count] for f in shown]
     columns = [*naming.headers(), *statistics, "samples"]
     return DataTable("stat", columns, rows, truncated=len(told) > job.most_rows)
 

@@ -1,18 +1,26 @@
 """Charts of samples over time. However long the period, every spike and every gap still shows."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tagtalk.analysis import groups, phrases, special_charts
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.chart import Chart, Marker, Trace
+from tagtalk.domain.query import Selection
 from tagtalk.domain.request import Length, Period
 from tagtalk.domain.result import CannotAnswer, Message, Result, Value
-from tagtalk.domain.times import SECOND, Span, nominal
+from tagtalk.domain.summaries import WIDTHS
+from tagtalk.domain.times import HOUR, SECOND, Span, nominal
+
+if TYPE_CHECKING:
+    import pyarrow
 
 MOST_SERIES = 12
 MOST_FLEETS = 4
 COLUMNS = 1500  # about a screen's width in pixels
 GAP_IN_STEPS = 5  # a line is not broken for a sample or two that were skipped
+# A sliver is a multiple of one of these, which summaries and databases can serve.
+_ROUND_WIDTHS = (1, SECOND // 1000, *WIDTHS)
 
 
 def draw(job: Job, result: Result, shaded: tuple[Span, ...] = ()) -> list[Chart]:
@@ -120,15 +128,21 @@ def trace(
     selection = job.selection(series, period, span)
     span, step = selection.span, series.step or 0
     points: list[tuple[int, float]] = []
-    whole = job.aggregate(selection, ("first_time", "last_time"))
-    if whole and whole[0]["count"] > 2 * COLUMNS:
-        width = max(1, (whole[0]["last_time"] - whole[0]["first_time"]) // COLUMNS)
-        sliver = Length(count=width / SECOND, unit="second")
-        for row in job.aggregate(selection, ("min", "max", "min_time", "max_time"), (sliver,)):
-            points += sorted({(row["min_time"], row["min"]), (row["max_time"], row["max"])})
-        widest = max(GAP_IN_STEPS * step, 2 * width + step)
+    found, width = _slivers(job, selection)
+    if found["count"].to_numpy().sum() > 2 * COLUMNS:
+        lows, highs = (
+            zip(
+                found[f"{end}_time"].to_numpy().tolist(),
+                found[end].to_numpy().tolist(),
+                strict=True,
+            )
+            for end in ("min", "max")
+        )
+        points = sorted({*lows, *highs})
+        # Slivers of more than an hour follow the clock, so one may be an hour longer.
+        widest = max(GAP_IN_STEPS * step, 2 * width + step + HOUR * (width > HOUR))
     else:
-        for times, values in job.samples(series, period, span) if whole else ():
+        for times, values in job.samples(series, period, span) if len(found) else ():
             points += zip(times.tolist(), values.tolist(), strict=True)
         widest = GAP_IN_STEPS * step
     is_periodic = bool(series.tag and series.tag.is_periodic)
@@ -142,3 +156,26 @@ def trace(
         y.append(value)
     is_scattered = job.request.view == "scatter" or len(points) == 1
     return Trace(job.name(series), "points" if is_scattered else "line", x, y)
+
+
+def _slivers(job: Job, selection: Selection) -> "tuple[pyarrow.Table, int]":
+    """The extremes of about COLUMNS slivers of the time that has samples, and a sliver's width."""
+
+    def across(length: int) -> "tuple[pyarrow.Table, int]":
+        width = max(1, length // COLUMNS)
+        unit = max(unit for unit in _ROUND_WIDTHS if unit <= 1.5 * width)
+        width = round(width / unit) * unit
+        sliver = Length(count=width / SECOND, unit="second")
+        measures = ("min", "max", "min_time", "max_time")
+        return job.reader.aggregate(selection, measures, (sliver,)), width
+
+    length = selection.span.end - selection.span.start
+    found, width = across(length)
+    while found["count"].to_numpy().sum() > 2 * COLUMNS:
+        starts = found["key0"].to_numpy()
+        filled = int(starts.max() - starts.min()) + width
+        if 2 * filled > length:
+            break
+        length = filled
+        found, width = across(length)
+    return found, width

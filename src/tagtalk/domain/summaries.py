@@ -28,15 +28,18 @@ def summary_files(rows: Path) -> dict[int, Path]:
 
 @dataclass(frozen=True)
 class Flaws:
-    """Upper bounds on what a look at each sample of one series could find."""
+    """Of the blocks of one series that a span touches, so they may reach beyond it."""
 
-    missing: int  # between its first sample and its last
+    missing: int  # samples, in the gaps that end in these blocks
     doubled: int  # samples with the time of the one before
     frozen: int  # the most samples in a row with one value other than zero
+    first: int
+    last: int
+    inside: int  # the samples of the blocks that lie wholly within the span
 
 
 @runtime_checkable
 class KnowsFlaws(Protocol):
-    """A reader that may be able to spare that look."""
+    """A reader that may be able to spare a look at each sample."""
 
     def flaws(self, selection: Selection) -> Flaws | None: ...

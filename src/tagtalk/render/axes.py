@@ -4,6 +4,7 @@ import html
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from itertools import pairwise
 from numbers import Real
 from typing import SupportsInt, cast
@@ -51,6 +52,8 @@ def label(value: Value, voice: Voice) -> str:
 
 def number(value: Value) -> float | None:
     """JSON has no NaN or infinity, and neither can be drawn."""
+    if type(value) is float:  # as thousands are, and asking whether one is Real is slow
+        return value if math.isfinite(value) else None
     if isinstance(value, Fact):
         value = value.value
     elif isinstance(value, Duration):
@@ -85,6 +88,8 @@ def _category_axis(title: str, voice: Voice) -> Axis:
 
 
 def _instant(value: Value) -> int:
+    if type(value) is int:
+        return value
     return value.instant if isinstance(value, Moment) else int(cast(SupportsInt, value))
 
 
@@ -92,7 +97,10 @@ def _time_axis(chart: Chart, title: str, voice: Voice) -> Axis:
     """Plotly knows no time zones, so it is given the zone's wall clock."""
 
     def wall_clock(value: Value) -> str:
-        return to_datetime(_instant(value), voice.zone).replace(tzinfo=None).isoformat(" ")
+        seconds, fraction = divmod(_instant(value), SECOND)
+        if fraction or seconds < 0:
+            return to_datetime(_instant(value), voice.zone).replace(tzinfo=None).isoformat(" ")
+        return datetime.fromtimestamp(seconds, voice.zone).isoformat(" ")[:19]  # twice as quick
 
     instants = sorted({_instant(x) for trace in chart.traces for x in trace.x if x is not None})
     step = min((later - earlier for earlier, later in pairwise(instants)), default=DAY)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from importlib.metadata import distribution
+from functools import cache
 from pathlib import Path
 
 from tagtalk.domain.chart import Chart, Marker, Trace
@@ -57,8 +57,11 @@ def page(figure: Json, title: str, language: str) -> str:
     return fill("chart.html", figure=figure, title=title, language=language, plotly=plotly)
 
 
+@cache
 def plotly_js() -> Path:
     """Plotly's JavaScript, found in its wheel without the cost of importing the package."""
+    from importlib.metadata import distribution
+
     return Path(str(distribution("plotly").locate_file("plotly/package_data/plotly.min.js")))
 
 

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -11,7 +11,7 @@ from tagtalk.domain.errors import SourceError, Stopped
 from tagtalk.domain.query import Key, Selection
 from tagtalk.domain.summaries import Flaws
 from tagtalk.sources.duckdb_sql import Statement
-from tagtalk.sources.summary_cover import cover_around, cover_for
+from tagtalk.sources.summary_cover import cover_for, piece_around
 from tagtalk.sources.summary_sql import MEASURES, SummaryStatement
 
 if TYPE_CHECKING:
@@ -52,6 +52,10 @@ class ParquetSource:
             if self._database is None:
                 self._database = duckdb.connect(config=_SETTINGS | {"temp_directory": ""})
                 self._database.execute("SET GLOBAL parquet_metadata_cache = true")
+                self._database.execute("SET GLOBAL disable_parquet_prefetching = true")
+                # It scans once for each range of names: ten times slower for a short period.
+                with suppress(duckdb.Error):  # another version may not know it
+                    self._database.execute("SET disabled_optimizers = 'partitioned_execution'")
             cursor = self._database.cursor()
         cursor.execute("SET enable_progress_bar = false")
         return cursor
@@ -100,8 +104,8 @@ class ParquetReader:
         shown, figures = plain.aggregate(measures, keys, against), list(measures)
         statement, sql = plain, shown
         if set(measures) <= set(MEASURES) and (cover := cover_for(selection, keys)):
-            statement = SummaryStatement(selection, cover)
-            sql, figures = statement.merged(measures, keys)
+            statement = SummaryStatement(selection)
+            sql, figures = statement.merged(cover, measures, keys)
             shown = f"{FROM_SUMMARIES}\n{shown}"
         with self._run(statement, sql, shown) as query:
             found: pyarrow.Table = query.to_arrow_table()
@@ -120,12 +124,13 @@ class ParquetReader:
             yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in figures}})
 
     def flaws(self, selection: Selection) -> Flaws | None:
-        cover = cover_around(selection)
-        if cover is None:
+        piece = piece_around(selection)
+        if piece is None:
             return None
-        statement = SummaryStatement(selection, cover)
-        with self._run(statement, statement.flaws(), shown=None) as query:
-            return Flaws(*(figure or 0 for figure in query.fetchall()[0]))
+        statement = SummaryStatement(selection)
+        with self._run(statement, statement.flaws(piece), shown=None) as query:
+            [figures] = query.fetchall()
+        return None if None in figures else Flaws(*figures)
 
     def scan(
         self, selection: Selection, labels: tuple[Label, ...] = ()

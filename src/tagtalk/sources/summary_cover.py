@@ -1,7 +1,8 @@
-"""Chooses the summary that can stand in for a selection's rows without changing any figure."""
+"""Chooses the summaries that can stand in for a selection's rows without changing any figure."""
 
 import math
 from dataclasses import dataclass, replace
+from itertools import combinations
 from pathlib import Path
 
 from tagtalk.domain import calendar
@@ -11,63 +12,81 @@ from tagtalk.domain.request import Length
 from tagtalk.domain.summaries import summary_files
 from tagtalk.domain.times import DAY, HOUR, Span
 
-# What a block and a more involved query cost, in rows that could be read in the same time.
-BLOCK_COST = 3
-QUERY_COST = 20_000
+# In rows that a plain query could read in the same time.
+BLOCK_COST = 3  # to merge a block, or a sample among blocks
+FILE_COST = 20_000  # to read from one more file
+PAGE_COST = 4096  # to reach one end of a span in one series
 
 
 @dataclass(frozen=True)
-class Cover:
-    """The blocks of one summary whose first samples lie in `span`, and the rows of `edges`."""
+class Piece:
+    """The blocks of one summary whose first samples lie in some spans. With no file, the rows."""
 
-    file: Path
-    span: Span
-    edges: tuple[Span, ...] = ()
+    file: Path | None
+    spans: tuple[Span, ...]
 
 
-def cover_for(selection: Selection, keys: tuple[Key, ...]) -> Cover | None:
-    """The summary that answers exactly at the least cost, unless the rows themselves do."""
+def cover_for(selection: Selection, keys: tuple[Key, ...]) -> list[Piece]:
+    """The cheapest pieces that make up the span exactly. None, if that is its rows."""
     table, span = selection.table, selection.span
-    if not (selection.tags and selection.scale > 0):
-        return None
-    summaries = _summaries(table)
+    summaries = _summaries(table) if selection.tags and selection.scale > 0 else {}
     grain = _grain(selection, keys) if summaries else None
     if grain is None:
-        return None
-    step, best = table.step or 1, None
-    first, end = max(span.start, table.first or 0), min(span.end, (table.last or 0) + 1)
-    rows_a_step = sum(tag.count for tag in selection.tags) * step / _length(table)
-    least = (end - first) / step * rows_a_step - QUERY_COST
-    for width, file in summaries.items():
-        # No sample lies beyond the table's ends, so a block that they cut is whole.
-        inner = Span(
-            first if first == table.first else -(-first // width) * width,
-            end if end > (table.last or 0) else end // width * width,
+        return []
+    extent, step = Span(table.first or 0, (table.last or 0) + 1), table.step or 1
+    span = Span(max(span.start, extent.start), min(span.end, extent.end))
+    series = sum(tag.count for tag in selection.tags) * step / (_length(extent) + step)
+    widths = sorted((width for width in summaries if grain % width == 0), reverse=True)
+
+    def cost(cut: dict[int, list[Span]]) -> float:
+        return sum(
+            FILE_COST
+            + series * BLOCK_COST * sum(map(_length, spans)) / (width or step)
+            + series * min(PAGE_COST * len(spans), _length(extent) / (width or step))
+            for width, spans in cut.items()
         )
-        covered = inner.end - inner.start
-        cost = BLOCK_COST * (covered / width + (end - first - covered) / step) * rows_a_step
-        if grain % width == 0 and covered > 0 and cost < least:
-            edges = (Span(first, inner.start), Span(inner.end, end))
-            least, best = cost, Cover(file, inner, tuple(e for e in edges if e.start < e.end))
-    return best
+
+    choices = (chosen for n in (1, 2, 3) for chosen in combinations(widths, n))
+    best = min((_cut(span, chosen, extent) for chosen in choices), key=cost, default={})
+    if not any(best) or cost(best) > FILE_COST + series * (_length(span) / step + PAGE_COST):
+        return []
+    return [Piece(summaries.get(width), tuple(spans)) for width, spans in best.items()]
 
 
-def cover_around(selection: Selection) -> Cover | None:
+def _cut(span: Span, widths: tuple[int, ...], extent: Span) -> dict[int, list[Span]]:
+    """Each width in turn takes the whole blocks of what is left. The width 0 has the rest."""
+    found: dict[int, list[Span]] = {}
+    left = [span]
+    for width in widths:
+        parts, left = left, []
+        for part in parts:
+            # No sample lies beyond the table's ends, so a block that they cut is whole.
+            start = part.start if part.start == extent.start else -(-part.start // width) * width
+            end = part.end if part.end == extent.end else part.end // width * width
+            if start < end:
+                found.setdefault(width, []).append(Span(start, end))
+                left += filter(_length, (Span(part.start, start), Span(end, part.end)))
+            else:
+                left.append(part)
+    return found | {0: left} if left else found
+
+
+def piece_around(selection: Selection) -> Piece | None:
     """Every block that the span touches, in a summary whose blocks reach little beyond it."""
     span, summaries = selection.span, _summaries(selection.table)
-    fitting = [width for width in summaries if width * 8 <= span.end - span.start]
+    fitting = [width for width in summaries if width * 8 <= _length(span)]
     if not fitting or _grain(replace(selection, marked=None), ()) != 0:
         return None
     width = max(fitting)
-    return Cover(summaries[width], Span(span.start // width * width, span.end))
+    return Piece(summaries[width], (Span(span.start // width * width, span.end),))
 
 
 def _summaries(table: Table) -> dict[int, Path]:
     return summary_files(table.files[0]) if len(table.files) == 1 else {}
 
 
-def _length(table: Table) -> int:
-    return (table.last or 0) - (table.first or 0) + (table.step or 1)
+def _length(span: Span) -> int:
+    return span.end - span.start
 
 
 def _grain(selection: Selection, keys: tuple[Key, ...]) -> int | None:

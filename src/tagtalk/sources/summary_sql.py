@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterable
 
 from tagtalk.domain.catalog import Label, Table
-from tagtalk.domain.query import Filter, Key, Selection
-from tagtalk.domain.times import Span
+from tagtalk.domain.query import Filter, Key
 from tagtalk.sources.duckdb_sql import Statement, identifier, number, read_parquet, text
-from tagtalk.sources.summary_cover import Cover
+from tagtalk.sources.summary_cover import Piece
 
 # Within the extremes, so that a constant has a variance of exactly zero.
 _MEAN = "least(greatest(fsum(t.sum) / sum(t.count), min(t.min)), max(t.max))"
@@ -46,11 +45,9 @@ _SAMPLE_AS_A_BLOCK = {
 class SummaryStatement(Statement):
     """Keys and filters see a block as a row of a long table, at the time of its first sample."""
 
-    def __init__(self, selection: Selection, cover: Cover) -> None:
-        super().__init__(selection)
-        self._cover = cover
-
-    def merged(self, measures: tuple[str, ...], keys: tuple[Key, ...]) -> tuple[str, list[str]]:
+    def merged(
+        self, cover: list[Piece], measures: tuple[str, ...], keys: tuple[Key, ...]
+    ) -> tuple[str, list[str]]:
         """The query, and the names of its columns after the keys and the tag's name."""
         scale, offset = number(self.selection.scale), number(self.selection.offset)
         figures = {name: MEASURES[name].format(a=scale, b=offset) for name in measures}
@@ -61,7 +58,7 @@ class SummaryStatement(Statement):
             figures[f"{end}_ties"] = f"(sum(t.{end}_ties) {reaches})::BIGINT"
         spelt = ", ".join(figures.values())
         whole = ", ".join(f"{sql} AS {n}" for n, sql in _WHOLE.items() if f"whole.{n}" in spelt)
-        parts = self._parts(set(re.findall(r"\bt\.(\w+)", f"{spelt} {whole}")), keys)
+        parts = self._parts(cover, set(re.findall(r"\bt\.(\w+)", f"{spelt} {whole}")), keys)
         columns = [*(f"key{i}" for i in range(len(keys))), "name"]
         groups, source = ", ".join(f"t.{column}" for column in columns), "parts t"
         if whole:
@@ -70,9 +67,14 @@ class SummaryStatement(Statement):
         query = f"WITH parts AS ({parts}) SELECT {groups}, {spelt} FROM {source} GROUP BY ALL"
         return query, list(figures)
 
-    def flaws(self) -> str:
-        figures = "sum(t.missing), sum(t.doubled), max(t.frozen)"
-        return self._select([figures], read_parquet([self._cover.file]), self._cover.span)
+    def flaws(self, piece: Piece) -> str:
+        span = self.selection.span
+        inside = f"epoch_ns(t.time) >= {span.start} AND t.last_time < {span.end}"
+        figures = (
+            "sum(t.missing), sum(t.doubled), max(t.frozen), epoch_ns(min(t.time)), "
+            f"max(t.last_time), sum(t.count) FILTER ({inside})"
+        )
+        return self._select([figures], piece)
 
     @staticmethod
     def _is_timed(keys: tuple[Key, ...]) -> bool:
@@ -81,7 +83,7 @@ class SummaryStatement(Statement):
     def _column(self, table: Table, stored: str, shown: str) -> str:
         return f"t.{identifier(stored)}"  # nobody reads this query, so it needs no view
 
-    def _parts(self, used: set[str], keys: tuple[Key, ...]) -> str:
+    def _parts(self, cover: list[Piece], used: set[str], keys: tuple[Key, ...]) -> str:
         shared = [
             "t.name",
             *(f"{self._key(key, f'key{i}')} AS key{i}" for i, key in enumerate(keys)),
@@ -89,12 +91,11 @@ class SummaryStatement(Statement):
         if "marked" in used:
             shared.append(f"{self._passes(self.selection.marked or Filter(), None)} AS marked")
         figures = {name: sql for name, sql in _SAMPLE_AS_A_BLOCK.items() if name in used}
-        stored = [*shared, *(f"t.{name}" for name in figures)]
-        parts = [self._select(stored, read_parquet([self._cover.file]), self._cover.span)]
-        for edge in self._cover.edges:
-            samples = self._select([*shared, *figures.values()], self._samples(), edge)
-            parts.append(f"{samples} AND t.value IS NOT NULL")
-        return " UNION ALL ".join(parts)
+        stored = [f"t.{name}" for name in figures]
+        sampled = [f"{sql} AS {name}" for name, sql in figures.items()]
+        return " UNION ALL ".join(
+            self._select(shared + (stored if piece.file else sampled), piece) for piece in cover
+        )
 
     def _samples(self) -> str:
         """The table's rows in long form."""
@@ -109,10 +110,9 @@ class SummaryStatement(Statement):
             f"FROM {read_parquet(table.files)})"
         )
 
-    def _select(self, columns: Iterable[str], source: str, span: Span) -> str:
-        tests = [
-            *self._within(span),
-            *self._named("t.name"),
-            *self._tests(self.selection.where, None),
-        ]
+    def _select(self, columns: Iterable[str], piece: Piece) -> str:
+        within = " OR ".join(" AND ".join(self._within(span)) for span in piece.spans)
+        tests = [f"({within})", *self._named("t.name"), *self._tests(self.selection.where, None)]
+        tests += [] if piece.file else ["t.value IS NOT NULL"]
+        source = read_parquet([piece.file]) if piece.file else self._samples()
         return f"SELECT {', '.join(columns)} FROM {source} t WHERE {' AND '.join(tests)}"

@@ -14,6 +14,8 @@ RECORDED_DIGITS = 6
 
 def number(value: float, digits: int = COMPUTED_DIGITS) -> str:
     """At least `digits` significant digits, and never rounded before the decimal point."""
+    if type(value) is int and abs(value) < 1e15:
+        return f"{value:,}"
     size = abs(value)
     if size == 0:
         return "0"
@@ -39,10 +41,10 @@ def moment(value: Moment, zone: ZoneInfo) -> str:
             return day[:7]
         case "week" | "day":
             return day
-    text = f"{day} {local:%H:%M}"
+    text = f"{day} {local.hour:02d}:{local.minute:02d}"
     if local.second or local.microsecond or value.precision == "second":
-        text += f":{local:%S}" + f".{local:%f}".rstrip("0").rstrip(".")
-    if local.replace(fold=0).utcoffset() != local.replace(fold=1).utcoffset():
+        text += f":{local.second:02d}" + f".{local.microsecond:06d}".rstrip("0").rstrip(".")
+    if local.utcoffset() != local.replace(fold=1 - local.fold).utcoffset():
         text += f" {local:%Z}"  # the clock showed this time twice that night
     return text
 
