@@ -38,7 +38,7 @@ FOLDER = tempfile.TemporaryDirectory(prefix="tagtalk-tests-")
 @pytest.fixture(autouse=True, scope="module")
 def summaries_wherever_they_are_exact():
     # So that each further file pays, and the finest is used beside the coarsest.
-    with patch.multiple("tagtalk.sources.summary_cover", FILE_COST=-1e9, PAGE_COST=0):
+    with patch.multiple("tagtalk.sources.summary_cover", FILE_COST=-1e9, BLOCK_COST=0):
         yield
 
 

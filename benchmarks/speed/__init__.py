@@ -1,0 +1,1 @@
+"""Speed and memory on imported data, beside hand-written DuckDB SQL and pandas."""
