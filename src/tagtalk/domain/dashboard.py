@@ -58,6 +58,11 @@ class Panel(_Stored):
     def has_own_dates(self) -> bool:
         return any(period.start or period.end for period in self.request.periods)
 
+    @property
+    def follows_the_period(self) -> bool:
+        """A forecast learns from all the history, whatever part of it is being looked at."""
+        return not self.has_own_dates and self.request.op != "forecast"
+
 
 class Dashboard(_Stored):
     id: str = Field(default_factory=lambda: secrets.token_hex(8))

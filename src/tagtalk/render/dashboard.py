@@ -34,8 +34,9 @@ def panel(view: PanelView, voice: Voice) -> DrawnPanel:
     result = view.result
     figures = [_figure(chart, view, voice) for chart in result.charts]
     # A plain chart speaks for itself. Anything else is headed by what was found.
-    is_plain = view.panel.request.op == "stat" and view.panel.request.view and figures
-    shown = 0 if is_plain or view.tile else 1 if figures else len(result.lines)
+    request = view.panel.request
+    is_plain = figures and request.view and (request.op == "stat" or request.view == "heatmap")
+    shown = 0 if is_plain or view.tile else _headline(view, voice) if figures else len(result.lines)
     html = fill(
         "dashboard_panel.html",
         caption=voice.plain(view.caption),
@@ -83,6 +84,11 @@ def wall_clock(instant: int, voice: Voice) -> str:
     return to_datetime(instant, voice.zone).replace(tzinfo=None).isoformat(" ")
 
 
+def _headline(view: PanelView, voice: Voice) -> int:
+    """How many lines stand above the chart: one that opens a list brings the first entry."""
+    return 2 if voice.plain(view.result.lines[:1]).endswith(":") else 1
+
+
 def _figure(chart: Chart, view: PanelView, voice: Voice) -> Json:
     figure = charts.figure(chart, voice)
     layout, is_alone = figure["layout"], len(view.result.charts) == 1
@@ -93,6 +99,10 @@ def _figure(chart: Chart, view: PanelView, voice: Voice) -> Json:
         layout["title"]["text"] = ""
     if chart.x_axis == "time":
         _lay_out_time(layout, chart, view.span, voice)
+    if chart.x_axis == "category" and chart.x_title and len(chart.traces[0].x) > 12:
+        layout["xaxis"] |= {"nticks": 8, "tickangle": 0}  # hours of the day, upright
+    if is_alone and voice.plain(chart.y_title) == voice.plain(view.title):
+        layout["yaxis"]["title"]["text"] = ""
     if view.states is not None:
         names = view.states or ("0", "1")
         ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(literal, names))}

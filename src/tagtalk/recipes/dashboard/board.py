@@ -74,7 +74,7 @@ class Board:
 
     def request(self, panel: Panel) -> Request:
         """The panel's request, with the period's dates unless it has its own."""
-        if panel.has_own_dates or self.timeframe.kind == "all":
+        if not panel.follows_the_period or self.timeframe.kind == "all":
             return panel.request
         return self._within(panel.request, self.window.span)
 
@@ -97,7 +97,7 @@ class Board:
         except (TagtalkError, operations.Malformed) as error:
             result = Result([Message("dashboard.failed", reason=str(error))], outcome="failed")
             outage = str(error) if isinstance(error, SourceError) else None
-        is_following = not panel.has_own_dates and self.timeframe.kind != "all"
+        is_following = panel.follows_the_period and self.timeframe.kind != "all"
         span = self.window.span if is_following else None
         queries = reader.queries[earlier_queries:]
         return PanelView(panel, title, result, queries, caption, span, tile, states, outage)

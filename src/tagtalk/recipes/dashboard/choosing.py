@@ -9,7 +9,7 @@ from tagtalk.analysis.job import Job
 from tagtalk.analysis.special_charts import tag_called
 from tagtalk.domain.catalog import Label, Table
 from tagtalk.domain.dashboard import Panel
-from tagtalk.domain.request import LabelFilter, Request, Statistic
+from tagtalk.domain.request import LabelFilter, Statistic
 from tagtalk.domain.result import Message
 from tagtalk.domain.times import DAY, HOUR, SECOND
 from tagtalk.recipes.dashboard.subjects import MOST_SUBJECTS, Subject, subjects_of, worth_showing
@@ -17,6 +17,7 @@ from tagtalk.recipes.dashboard.subjects import MOST_SUBJECTS, Subject, subjects_
 MOST_TRENDS = 24
 MOST_TILES = 8
 MOST_STUDIED = 3  # subjects that get each of the comparisons and analyses
+MOST_COMPARISONS = 6
 MOST_RANKED = 15
 SLOWEST_ENVELOPE = SECOND // 2000  # between two samples
 _PRICES = ("open|시가", "high|고가", "low|저가", "close|종가")
@@ -64,7 +65,7 @@ class _Chooser:
         if len(parts) > MOST_TRENDS:
             choice.notes.append(Message("dashboard.cut", shown=MOST_TRENDS, count=len(parts)))
         trends = [self._trend(subject, **pinned) for subject, pinned in parts[:MOST_TRENDS]]
-        extras = [] if self.wishes.trends_only else [*self._comparisons()]
+        extras = [] if self.wishes.trends_only else [*self._comparisons()][:MOST_COMPARISONS]
         extras += self._analyses() if self.wishes.advanced else []
         tiles = [*self._tiles(parts)][:MOST_TILES]
         if len(trends) % 2 and not self.wishes.trends_only:
@@ -76,7 +77,7 @@ class _Chooser:
     def _panel(self, subject: Subject, kind: str = "chart", **fields: Any) -> Panel:
         shared = {name: getattr(self.request, name) for name in _SHARED}
         about = {"tables": [table.name for table in subject.tables], "tags": [subject.tag.name]}
-        return Panel.model_validate({"kind": kind, "request": Request(**shared | about | fields)})
+        return Panel.model_validate({"kind": kind, "request": shared | about | fields})
 
     # Trends and tiles
 
@@ -109,6 +110,9 @@ class _Chooser:
 
     def _tiles(self, parts: list[tuple[Subject, dict[str, Any]]]) -> Iterator[Panel]:
         singles = [(one, pinned) for subject, pinned in parts for one in subject.apart]
+        if len(singles) > MOST_TILES and any(pinned for _, pinned in singles):
+            # The first few stations are no headline. All of them together are.
+            singles = [(one, {}) for subject in self.subjects for one in subject.apart]
         for subject, pinned in singles:
             if subject.tag.is_state and subject.stations(self.request) and not pinned:
                 continue  # no one state is that of all the machines
@@ -144,17 +148,31 @@ class _Chooser:
         yield from self._ranking()
         for place, subject in enumerate(self.measured[:MOST_STUDIED]):
             statistic = self._statistic(subject)
-            bars = {"view": "bar", "stats": ["mean" if statistic == "last" else statistic]}
-            if label := subject.stations(self.request):
+            bars: dict[str, Any] = {
+                "view": "bar",
+                "stats": ["mean" if statistic == "last" else statistic],
+            }
+            if label := subject.stations(self.request) or (
+                None if place else self._condition(subject)
+            ):
                 top = MOST_RANKED if label.distinct > 2 * MOST_RANKED else None
                 yield self._panel(subject, by=["label"], by_label=label.name, top=top, **bars)
-            elif subject.tables[1:]:
+            elif subject.tables[2:]:  # two are compared well enough by their tiles
                 yield self._panel(subject, by=["tag"], **bars)
-            elif place == 0 or subject.is_waveform:
-                yield self._panel(subject, **bars)  # its buckets follow the period
-            if place == 0 and _has_daily_pattern(subject):
-                view = "line" if subject.tables[1:] else "bar"
-                yield self._panel(subject, view=view, stats=["mean"], by=["clockhour"])
+        for subject in self.measured:
+            statistic = self._statistic(subject)
+            if statistic in ("sum", "rms") and not subject.tables[1:]:
+                yield self._panel(subject, view="bar", stats=[statistic])  # buckets suit the period
+        patterned = [one for one in self.measured if _has_daily_pattern(one)]
+        for subject in patterned[:2]:
+            yield self._panel(subject, view="line", stats=["mean"], by=["clockhour"])
+
+    def _condition(self, subject: Subject) -> Label | None:
+        """A label such as a status or a season, by which the values can be compared."""
+        named = {wanted.column for wanted in self.request.labels}
+        labels = subject.tables[0].labels if len(subject.tables) == 1 else ()
+        fitting = (x for x in labels if not x.splits_series and 1 < x.distinct <= MOST_SUBJECTS)
+        return next((label for label in fitting if label.name not in named), None)
 
     def _ranking(self) -> Iterator[Panel]:
         """More tags of one kind were named than can have a trend each."""
@@ -164,8 +182,9 @@ class _Chooser:
         )
         if self.request.tags and len(self.every) > MOST_SUBJECTS and is_one_kind:
             names = [subject.tag.name for subject in self.every]
-            ranked = {"stats": ["mean"], "by": ["tag"], "top": MOST_RANKED, "view": "bar"}
-            yield self._panel(first, tags=names, **ranked).changed(wide=True)
+            top = MOST_RANKED if len(names) > 2 * MOST_RANKED else None
+            bars = self._panel(first, tags=names, stats=["mean"], by=["tag"], top=top, view="bar")
+            yield bars.changed(wide=True)
 
     # Advanced mode
 

@@ -7,7 +7,12 @@ from typing import get_args
 
 from tagtalk.analyst.errands.dashboards.said import Said, any_of, joint, vocabulary
 from tagtalk.domain import calendar
-from tagtalk.domain.dashboard import FASTEST_REFRESH, SLOWEST_REFRESH, Dashboard
+from tagtalk.domain.dashboard import (
+    FASTEST_REFRESH,
+    MOST_TITLE_CHARACTERS,
+    SLOWEST_REFRESH,
+    Dashboard,
+)
 from tagtalk.domain.request import Length, Period, TimeUnit
 from tagtalk.domain.timeframe import Timeframe
 from tagtalk.domain.times import SECOND, nominal
@@ -32,14 +37,13 @@ def take_title(said: Said) -> str | None:
         rf"(?:이름|제목)[은을를는]?\s+(?:{_QUOTED}|{unquoted})(?:\s*(?:으로|로|이?라고)(?:\s+(?:해\S*|하고))?(?=\s|$)|(?=\s*[,;]|\s*$))",
         rf"""(?:{_QUOTED}|(?P<plain>[^\s"']+?))\s*이?라는(?:\s*(?:이름|제목)(?:으로|의)?)?""",
     ]
-    if word := said.first("rename", "name"):
-        after = rf"(?<=.{{{word.end}}}\s)" if word.end else ""
+    if said.has("rename") or (said.has("name") and said.has("change")):
         into = rf"(?<![a-z])(?:to|as)\s+(?:{_QUOTED}|{unquoted}(?=[.!]?\s*$))"
-        patterns.insert(0, into if after else "$^")
+        patterns.insert(0, into)
     for pattern in patterns:
         if found := re.search(pattern, said.rest, re.IGNORECASE):
             said.take(*found.span())
-            return (found["quoted"] or found["plain"]).strip() or None
+            return (found["quoted"] or found["plain"]).strip()[:MOST_TITLE_CHARACTERS] or None
     return None
 
 
@@ -50,8 +54,14 @@ def take_name(said: Said, known: Sequence[Dashboard]) -> str | None:
     for one in sorted(known, key=lambda one: -len(one.title)):
         title = re.escape(one.title)
         ways = [rf"""["']{title}["']""", rf"{title}(?=\s*{noun})", rf"(?<=dashboard )\s*{title}"]
-        ways += [rf"{title}(?=에서?\s)"] + [title] * bool(re.search(noun, one.title, re.IGNORECASE))
-        found = re.search(rf"(?<!\w)(?:{'|'.join(ways)})(?![a-z\d])", said.rest, re.IGNORECASE)
+        ways += [rf"{title}(?=에서?\s)"]
+        is_more_than_a_tag = " " in one.title and not said.is_a_name(one.title.rpartition(" ")[2])
+        ways += [title] * is_more_than_a_tag
+        stem = re.sub(rf"\s+{joint('overview')}$", "", one.title)  # as code named it
+        if stem != one.title and not said.is_a_name(stem):
+            ways.append(rf"{re.escape(stem)}(?=\s*{noun})")
+        anyhow = rf"(?<!\w)(?:{'|'.join(ways)})(?![a-z\d]){joint('particles')}?"
+        found = re.search(anyhow, said.rest, re.IGNORECASE)
         after_verb = re.search(rf"{verbs}({title})(?![\w])", said.rest, re.IGNORECASE)
         span = found.span() if found else None
         if not span and after_verb and not said.is_in_a_name(*after_verb.span(1)):

@@ -1,6 +1,5 @@
 """From an order to the dashboard as it will be. Nothing is run or saved here."""
 
-import os
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
@@ -13,7 +12,7 @@ from tagtalk.analyst.modes import mode_of
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.dashboard import MOST_TITLE_CHARACTERS, Dashboard, Panel
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Message, Value
+from tagtalk.domain.result import CannotAnswer, Message
 from tagtalk.reading.slots import Slots, Subject
 from tagtalk.recipes.dashboard import editing, titles
 from tagtalk.recipes.dashboard.choosing import MOST_STUDIED, Wishes, choose
@@ -37,7 +36,7 @@ def draft(turn: Turn, order: Order) -> Draft:
     if order.action == "show":
         found = finding.meant(turn, order.name)
         return Draft("show", found, found)
-    is_first_pin = order.action == "add" and not order.name and not _owns_any(turn)
+    is_first_pin = order.action == "add" and not order.name and not finding.owns_any(turn)
     if order.action == "create" or is_first_pin:
         return _created(turn, order)
     before = finding.own(turn, order.name)
@@ -47,10 +46,6 @@ def draft(turn: Turn, order: Order) -> Draft:
     settings["title"] = None if order.numbers or order.action == "add" else order.title
     made.dashboard = made.dashboard.changed(**{k: v for k, v in settings.items() if v is not None})
     return made
-
-
-def _owns_any(turn: Turn) -> bool:
-    return any(one.owner == turn.desk.owner for one in finding.store_of(turn).visible())
 
 
 def _created(turn: Turn, order: Order) -> Draft:
@@ -71,7 +66,9 @@ def _created(turn: Turn, order: Order) -> Draft:
 
 
 def _add(turn: Turn, order: Order, made: Draft) -> None:
-    is_new, panels = order.action == "create", []
+    is_new = order.action == "create"
+    given_title = None if is_new or order.panels[1:] else order.title
+    panels: list[Panel] = []
     if order.about or (is_new and not order.panels):
         job = turn.job(order.about or Request())
         operations.check(job)
@@ -80,19 +77,20 @@ def _add(turn: Turn, order: Order, made: Draft) -> None:
         choice = choose(job, Wishes(advanced, order.per, _is_amount(turn), trends_only=not is_new))
         panels, made.extras, made.notes = choice.panels, choice.extras, choice.notes
     elif not order.panels:
-        panels = [Panel(request=editing.anchored(_last_chart(turn), turn.catalog))]
+        request = editing.anchored(_last_chart(turn), turn.catalog)
+        panels = [Panel(request=request, title=order.title)]
     named = [
         panel
         for wanted in order.panels
         for request in _with_tags(turn, wanted.request(), order.about)
-        for panel in editing.panels_for(request, turn.catalog, wanted.title)
+        for panel in editing.panels_for(request, turn.catalog, wanted.title or given_title)
     ]
     for panel in named:
         operations.check(turn.job(panel.request))
     # What was asked for comes before what code adds, and stands in for its like.
     basics = [panel for panel in panels if panel.id not in made.extras]
-    extras = [panel for panel in panels if panel.id in made.extras]
-    made.dashboard = editing.with_panels(made.dashboard, [*basics, *named, *extras])
+    cut = panels.index(basics[-1]) + 1 if basics else 0
+    made.dashboard = editing.with_panels(made.dashboard, [*panels[:cut], *named, *panels[cut:]])
     made.must_show = {panel.id for panel in (*basics, *named)}
 
 
@@ -107,7 +105,8 @@ def _with_tags(turn: Turn, request: Request, about: Request | None) -> list[Requ
     scope = {name: getattr(about, name) for name in ("tables", "labels")} if about else {}
     request = request.model_copy(update={k: v for k, v in scope.items() if not getattr(request, k)})
     tags = request.tags
-    if not (tags or request.conditions or request.run or request.view in ("map", "candles")):
+    is_of_rows = request.view in ("map", "candles") or request.stats == ("count",)
+    if not (tags or request.conditions or request.run or is_of_rows):
         subjects = subjects_of(
             turn.job(request.model_copy(update={"tags": about.tags if about else ()}))
         )
@@ -118,7 +117,9 @@ def _with_tags(turn: Turn, request: Request, about: Request | None) -> list[Requ
         if request.op != "corr" and not (about and about.tags):
             tags = tags[:MOST_STUDIED]
     is_each = request.op in _ONE_TAG_EACH or request.view == "hist"
-    is_each |= not request.tags and request.op == "stat" and request.view != "scatter"
+    is_each |= (
+        not (request.tags or is_of_rows) and request.op == "stat" and request.view != "scatter"
+    )
     groups = [(tag,) for tag in tags] if is_each and tags else [tags]
     view = request.view or ("heatmap" if request.op == "corr" and tags[2:] else None)
     return [request.model_copy(update={"tags": group, "view": view}) for group in groups]
@@ -142,7 +143,7 @@ def _change(turn: Turn, order: Order, made: Draft) -> None:
         if order.panels or not (order.title or order.period or order.refresh is not None):
             raise Rejected("Give numbers with panels or a title; or a title, period or refresh.")
         if order.period:  # a period with no data at all is refused
-            following = (one for one in made.dashboard.panels if not one.has_own_dates)
+            following = (one for one in made.dashboard.panels if one.follows_the_period)
             made.must_show = {panel.id for panel in following}
         return
     if len(order.panels) not in (0, 1, len(order.numbers)):
@@ -189,18 +190,16 @@ _EDITS = {"add": _add, "change": _change, "remove": _remove}
 
 
 def _title(turn: Turn, order: Order, dashboard: Dashboard) -> Message:
-    about, tables = order.about or Request(), dashboard.tables
-    requests = [panel.request for panel in dashboard.panels]
-    named = () if order.about or (order.action == "create" and not order.panels) else requests
-    tags = about.tags or tuple(dict.fromkeys(tag for request in named for tag in request.tags))
-    subject: Value = titles.subject_of(
-        Request(tags=tags, tables=tuple(tables), labels=about.labels), turn.catalog
+    """After the tags that were named, or else the tables, if their names say anything."""
+    about, tables = order.about or Request(), tuple(dashboard.tables)
+    is_of_tables = not about.tags and (
+        order.about or (order.action == "create" and not order.panels)
     )
-    is_by_table = not tags or all(turn.catalog.tables_by_name[t].has_unnamed_tag for t in tables)
-    shared = os.path.commonprefix(tables).rstrip("0123456789").strip("_-. ")  # noqa: RUF071
-    if is_by_table and tables[1:] and len(shared) > 2:
-        subject = shared
-    return Message("dashboard.named", subject=subject)
+    shown = dict.fromkeys(tag for panel in dashboard.numbered for tag in panel.request.tags)
+    is_telling = any(letter.isalpha() for letter in "".join(tables))
+    tags = () if is_of_tables and is_telling else about.tags or tuple(shown)
+    request = Request(tags=tags, tables=tables, labels=about.labels)
+    return Message("dashboard.named", subject=titles.subject_of(request, turn.catalog))
 
 
 def _unused(turn: Turn, title: str) -> str:

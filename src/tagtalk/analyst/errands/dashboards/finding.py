@@ -11,6 +11,10 @@ def store_of(turn: Turn) -> DashboardStore:
     return DashboardStore(turn.desk.store, turn.desk.owner)
 
 
+def owns_any(turn: Turn) -> bool:
+    return any(one.owner == turn.desk.owner for one in store_of(turn).visible())
+
+
 def meant(turn: Turn, name: str | None) -> Dashboard:
     """By its id or title. With no name, the conversation's, or the only one."""
     every = store_of(turn).visible()

@@ -38,6 +38,10 @@ class Said:
     def is_in_a_name(self, start: int, end: int) -> bool:
         return any(start < name_end and name_start < end for name_start, name_end in self._names)
 
+    def is_a_name(self, words: str) -> bool:
+        at = self.text.lower().find(words.lower())
+        return at >= 0 and self.is_in_a_name(at, at + len(words))
+
     def take(self, start: int, end: int) -> str:
         """Takes these words away from every later reading."""
         self.rest = blanked(self.rest, start, end)
@@ -62,8 +66,14 @@ class Said:
         reached = 0
         for word in sorted(found, key=lambda word: (word.start, -word.end)):
             if word.start >= reached:
+                yield self._with_its_adjective(word, reached) if word.role == "audience" else word
                 reached = word.end
-                yield word
+
+    def _with_its_adjective(self, word: Word, earliest: int) -> Word:
+        found = re.search(r"[^\W\d]+\s*$", self.text[: word.start])
+        if found is None or found.start() < earliest or self.is_in_a_name(*found.span()):
+            return word
+        return Word(word.role, found.start(), word.end)
 
 
 def blanked(text: str, start: int, end: int) -> str:

@@ -18,11 +18,13 @@ MOST_TILES_SAID = 8
 
 def told(turn: Turn, draft: Draft, board: Board, views: list[PanelView]) -> Result:
     now, desk = board.dashboard, turn.desk
-    result = Result(warnings=[*draft.notes, *board.notices], assumptions=draft.remarks)
+    is_retimed = not draft.before or draft.action == "show" or draft.before.period != now.period
+    notices = board.notices if is_retimed or board.missing_tables else []
+    result = Result(warnings=[*draft.notes, *notices], assumptions=draft.remarks)
     if draft.before is None or draft.action == "show":
         key = "dashboard.shown" if draft.before else "dashboard.created"
         summary = Message(key, link=_link(turn, now), counts=counts(now), period=_period(board))
-        result.lines += [summary, *_contents(views)]
+        result.lines += [summary, *_shared_filter(views), *_contents(views)]
     else:
         result.lines += _changes(turn, draft.before, board)
     known = draft.before.panels if draft.before else ()
@@ -78,9 +80,10 @@ def numbers_for_a_model(turn: Turn, views: list[PanelView]) -> str:
     return f"(It is saved, and shown below your answer. Panel numbers: {'; '.join(named)}.)"
 
 
-def panel_name(board: Board, panel: Panel) -> Message:
-    key = "dashboard.a_tile" if panel.kind == "tile" else "dashboard.quoted"
-    return Message(key, text=board.title(panel))
+def panel_name(board: Board, panel: Panel, is_quoted: bool = True) -> Value:
+    name = board.title(panel)
+    name = Message("dashboard.quoted", text=name) if is_quoted else name
+    return Message("dashboard.a_tile", text=name) if panel.kind == "tile" else name
 
 
 def _link(turn: Turn, dashboard: Dashboard) -> Value:
@@ -95,6 +98,13 @@ def _period(board: Board) -> Value:
     return Message("dashboard.dated", period=board.period_name, dates=board.dates)
 
 
+def _shared_filter(views: list[PanelView]) -> list[Message]:
+    """Such as "weekdays", which changes every figure."""
+    captions = [view.caption if isinstance(view.caption, list) else [] for view in views]
+    shared = [part for part in captions[0] if all(part in one for one in captions)] if views else []
+    return [Message("dashboard.limited", scope=shared)] if shared and views[1:] else []
+
+
 def _contents(views: list[PanelView]) -> Iterator[Message]:
     tiles = [(view, view.tile) for view in views if view.tile]
     for view, tile in tiles[:MOST_TILES_SAID]:
@@ -102,6 +112,8 @@ def _contents(views: list[PanelView]) -> Iterator[Message]:
         yield Message("dashboard.tile_item", title=view.title, label=tile.label, value=value)
     for number, view in enumerate(views, 1):
         if view.panel.kind == "chart":
+            if number == 1 and tiles:
+                yield Message("dashboard.chart_heading")
             yield Message("dashboard.chart_item", number=number, title=view.title)
 
 
@@ -111,7 +123,6 @@ def _changes(turn: Turn, before: Dashboard, board: Board) -> list[Message]:
     panels = {
         "added": [panel for panel in now.numbered if panel.id not in old],
         "removed": [panel for panel in before.numbered if panel.id not in new],
-        "changed": [panel for panel in now.numbered if old.get(panel.id, panel) != panel],
     }
     lines = [
         Message(
@@ -120,6 +131,11 @@ def _changes(turn: Turn, before: Dashboard, board: Board) -> list[Message]:
         for what, some in panels.items()
         if some
     ]
+    for panel in now.numbered:
+        if (earlier := old.get(panel.id, panel)) != panel:
+            names = {"old": panel_name(board, earlier), "new": panel_name(board, panel)}
+            key = "changed" if names["old"] == names["new"] else "turned"
+            lines.append(Message(f"dashboard.{key}", link=link, **names))
     if now.title != before.title:
         lines.append(Message("dashboard.renamed", link=link))
     if now.period != before.period:

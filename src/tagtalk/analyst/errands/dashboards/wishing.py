@@ -1,23 +1,25 @@
 """Reads which panels a message asks for: "pressure, flow and a histogram of the current"."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tagtalk.analyst import rules
 from tagtalk.analyst.composer import Draft
 from tagtalk.analyst.errands.dashboards import details
-from tagtalk.analyst.errands.dashboards.said import Said
+from tagtalk.analyst.errands.dashboards.parts import only, parts_of, says, take_excluded
+from tagtalk.analyst.errands.dashboards.said import Said, blanked
 from tagtalk.analyst.rules import Plan
-from tagtalk.domain.request import Request
-from tagtalk.domain.result import Message, Result
+from tagtalk.domain.request import Period, Request
+from tagtalk.domain.result import Message, Outcome, Result
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import Token, any_has
+from tagtalk.reading.tokens import Token
 from tagtalk.recipes.dashboard.editing import undated
 
-_SAYING = ("stat", "view", "op", "run", "direction", "measure", "ask", "every", "group")
+_NOUN = re.compile("dashboard|대시보드", re.IGNORECASE)  # as the reader of questions knows it
 _FOR_EVERY_PANEL = ("limit_lines", "unit", "stored_unit", "zone", "bearing")
 
 
@@ -26,6 +28,10 @@ class Unclear(Exception):
 
     def __init__(self, reply: Result, doubt: Doubt | None = None) -> None:
         self.reply, self.doubt = reply, doubt
+
+    @classmethod
+    def saying(cls, key: str, outcome: Outcome = "clarify") -> "Unclear":
+        return cls(Result([Message(key)], outcome=outcome))
 
     @classmethod
     def of(cls, doubt: Doubt) -> "Unclear":
@@ -43,7 +49,7 @@ class Wish:
 
 def read_loosely(text: str, context: Context) -> Slots:
     """As a dashboard's: "the vibration" is then every vibration tag, and no tie to ask about."""
-    slots = read(f"{text} dashboard", context)
+    slots = read(text if _NOUN.search(text) else f"{text} dashboard", context)
     if slots.doubt:
         end = len(text)
         raise Unclear.of(
@@ -55,28 +61,81 @@ def read_loosely(text: str, context: Context) -> Slots:
 
 def wish_in(said: Said, context: Context) -> Wish:
     text = said.question
+    if noun := _NOUN.search(said.rest):  # it shows which sentence asks, and which only explains
+        text = text[: noun.start()] + noun[0] + text[noun.end() :]
+    for word in said.words:
+        if word.role == "remove":  # 빼고 is "except"
+            text = text[: word.start] + said.text[word.start : word.end] + text[word.end :]
+    text, excluded = take_excluded(text, read_loosely(text, context).tokens)
     whole = read_loosely(text, context)
+    if whole.periods and all(
+        period.start and period.start > context.now for period in whole.periods
+    ):
+        text = _without_dates(text, whole)  # "my boss wants it tomorrow"
+        whole = read_loosely(text, context)
+    whole.periods = _without_the_period_before(whole.periods)
     wish = Wish(period=details.period_of(whole, context.now))
     wish.notes = [note for note in whole.notes if note.key != "assume.slid_back"]
     text = _without_unknown_words(text, whole, context, wish)
-    parts = _parts(whole.tokens)
-    plain = [token for part in parts if not _says(part) for token in part]
-    general = read_loosely(_only(text, plain), context) if len(plain) < len(whole.tokens) else whole
-    for part in filter(_says, parts):
-        request = _request(_only(text, part), general, context, said)
+    parts = parts_of(whole.tokens)
+    plain = [token for part in parts if not says(part) for token in part]
+    general = read_loosely(only(text, plain), context) if len(plain) < len(whole.tokens) else whole
+    for part in filter(says, parts):
+        request = _request(only(text, part), general, context)
         wish.panels.append(undated(request) if wish.period else request)
-    subject = general.subject
-    is_general = subject.tags or not any(request.tags for request in wish.panels)
+    if len({(p.start, p.end) for p in _without_the_period_before(general.periods)}) > 1:
+        raise Unclear.saying("dashboard.one_period")
+    is_general = general.subject.tags or not any(map(_tags_in, wish.panels))
+    draft, column = Draft(general, context.index), general.intent.column
+    labels = [
+        table.labels_by_name[column] for table in draft.tables if column in table.labels_by_name
+    ]
+    is_listed = labels and not (labels[0].splits_series or "per" in general.intent.cues)
+    if is_listed and column not in general.subject.labels:
+        # A column of words has no trend: it is shown by how often each word occurs.
+        wish.panels.append(Request(stats=("count",), by=("label",), by_label=column, view="bar"))
     if is_general:
-        draft = Draft(general, context.index)
+        if excluded:
+            every = draft.tags or [entity.tag.name for entity in draft.entities]
+            draft.tags = [name for name in dict.fromkeys(every) if name not in excluded]
         draft.fields = {k: v for k, v in general.options.items() if k in _FOR_EVERY_PANEL}
         wish.about = undated(draft.request())
-        if len({(p.start, p.end) for p in general.periods}) > 1:
-            raise Unclear(Result([Message("dashboard.one_period")], outcome="clarify"))
         wish.per = _per(general, draft)
+    if said.has("together") and wish.about and wish.about.tags[1:]:
+        wish.panels.insert(0, wish.about.model_copy(update={"view": "line"}))
+        wish.about = None
     if said.has("everything"):
         wish.period = "all"
+    _refuse_to_drop_a_name(whole, wish)
     return wish
+
+
+def _tags_in(request: Request) -> set[str]:
+    tests = (*request.conditions, *(period.when for period in request.periods))
+    return {*request.tags, *(test.tag for test in tests if test and test.tag)}
+
+
+def _refuse_to_drop_a_name(whole: Slots, wish: Wish) -> None:
+    requests = [*wish.panels, *filter(None, [wish.about])]
+    kept = {name for request in requests for name in (*_tags_in(request), *request.tables)}
+    if lost := [name for name in whole.subject.tags if name not in kept]:
+        raise Unclear(Result([Message("clarify.unread", words=lost)], outcome="clarify"))
+
+
+def _without_dates(text: str, whole: Slots) -> str:
+    for token in whole.tokens:
+        if token.used and token.has("rel", "next", "span") and not token.tags:
+            text = blanked(text, token.start, token.end)
+    return text
+
+
+def _without_the_period_before(periods: list[Period]) -> list[Period]:
+    """ "This week against last week" is this week: every tile compares it with the one before."""
+    if len(periods) == 2 and periods[0].end and periods[0].end == periods[1].start:
+        lengths = [(p.end - p.start).days for p in periods if p.start and p.end]
+        if len(lengths) == 2 and abs(lengths[0] - lengths[1]) <= lengths[0] // 9:
+            return periods[1:]
+    return periods
 
 
 def _without_unknown_words(text: str, whole: Slots, context: Context, wish: Wish) -> str:
@@ -94,7 +153,7 @@ def _without_unknown_words(text: str, whole: Slots, context: Context, wish: Wish
             raise Unclear.of(unknown_name(whole, [token], context.index))
         else:
             aside += [token.text] * (token.text in whole.unread)
-            text = text[: token.start] + " " * (token.end - token.start) + text[token.end :]
+            text = blanked(text, token.start, token.end)
     wish.notes += [Message("assume.set_aside", words=aside)] * bool(aside)
     return text
 
@@ -119,65 +178,7 @@ def _may_be_a_tag(token: Token, whole: Slots) -> bool:
     return is_listed or is_object or is_code or (is_alone and not (is_for_someone or is_adjective))
 
 
-def _says(tokens: list[Token]) -> bool:
-    """Whether it asks for more than a trend, which every tag gets anyway."""
-    return any(
-        token.has(*_SAYING) and not (token.tags or token.has("view=line", "stat=summary", "skip"))
-        for token in tokens
-        if not token.has("op=dashboard", "op=describe", "op=greeting", "op=report", "op=help")
-    ) or any(
-        token.has("per") and (token.precedes("span", "length") or token.follows("span"))
-        for token in tokens
-    )
-
-
-def _parts(tokens: list[Token]) -> list[list[Token]]:
-    """Cut at commas and "and". A bare name stays with the words that govern it."""
-    pieces: list[list[Token]] = [[]]
-    for token in tokens:
-        is_joint = token.has("and", "stop", "with") and not (token.used or token.tags)
-        is_own_with = token.has("with") and _says(pieces[-1])  # "correlation with the flow"
-        if is_joint and not is_own_with and pieces[-1]:
-            pieces.append([])
-        pieces[-1].append(token)
-    parts: list[list[Token]] = []
-    waiting: list[Token] = []
-    for piece, following in zip(pieces, [*pieces[1:], []], strict=True):
-        is_bare = not _says(piece)
-        if is_bare and parts and not waiting and _governs_from(parts[-1], start=True):
-            parts[-1] += piece  # "histograms of the pressure and the flow"
-        elif following[:1] and following[0].has("and") and _completes(piece, following):
-            waiting += piece  # "pressure and flow histograms", "min and max of the flow"
-        else:
-            parts.append([*waiting, *piece])
-            waiting = []
-    return parts
-
-
-def _governs_from(part: list[Token], start: bool) -> bool:
-    """Whether what is asked stands before the names, or else after them."""
-    names = [token for token in part if token.tags]
-    asking = [token for token in part if _says([token])]
-    return bool(names and asking) and (asking[0].start < names[0].start) == start
-
-
-def _completes(piece: list[Token], following: list[Token]) -> bool:
-    has_name = any(token.tags for token in piece)
-    if not _says(piece):
-        return has_name and _governs_from(following, start=False)
-    return not has_name and any_has(piece, "stat") and _governs_from(following, start=True)
-
-
-def _only(text: str, tokens: list[Token]) -> str:
-    """The text with all else blanked, and without a joint at its start."""
-    kept = [" "] * len(text)
-    for place, token in enumerate(tokens):
-        if place or not token.has("and", "stop", "with"):
-            kept[token.start : token.end] = text[token.start : token.end]
-    return "".join(kept)
-
-
-def _request(text: str, general: Slots, context: Context, said: Said) -> Request:
+def _request(text: str, general: Slots, context: Context) -> Request:
     slots = read(text, context)
     if slots.doubt and slots.doubt.question.key == "clarify.tie":
         slots.doubt = None

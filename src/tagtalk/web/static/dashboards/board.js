@@ -67,7 +67,7 @@ async function reload() {
   const { signal } = (loading = new AbortController());
   try {
     const board = await fetchLayout(signal);
-    updated = new Date().toLocaleTimeString(language, { timeZone: board.zone, hourCycle: "h23" });
+    updated = new Date().toLocaleTimeString("en-GB", { timeZone: board.zone });
     lay(board);
     await loadPanels(signal);
   } catch (error) {

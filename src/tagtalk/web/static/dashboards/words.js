@@ -58,7 +58,7 @@ export const en = {
 
   "refresh.now": "Refresh now",
   "refresh.label": "Automatic refresh: {name}",
-  "refresh.off": "Off",
+  "refresh.off": "Manual",
   "refresh.seconds": "{count} s",
   "refresh.minutes": "{count} min",
 
@@ -142,7 +142,7 @@ export const ko = {
 
   "refresh.now": "지금 새로고침",
   "refresh.label": "자동 새로고침: {name}",
-  "refresh.off": "끔",
+  "refresh.off": "수동",
   "refresh.seconds": "{count}초",
   "refresh.minutes": "{count}분",
 
