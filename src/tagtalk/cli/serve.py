@@ -101,6 +101,9 @@ def serve(
             workspace.chat(model)  # one that cannot work is refused here, not on the page
         # Being terminated is handled as Ctrl-C is, so that temporary files are deleted.
         signal.signal(signal.SIGTERM, signal.default_int_handler)
+        # The event loop gives up Python's lock at each system call, and then waits this long for a
+        # thread that is computing. At the usual 5 ms, a forecast slows every other request.
+        sys.setswitchinterval(0.0005)
         address = url_of(listener, is_encrypted=bool(tls_cert))
         with server_for(workspace, model, serving) as server, suppress(KeyboardInterrupt):
             say(out, f"Tagtalk is running at {address} (Ctrl-C stops it)")

@@ -10,6 +10,7 @@ from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
 from tagtalk.chat.history import NoSuchConversation, StillAnswering
 from tagtalk.chat.runs import Asker, Runs
 from tagtalk.domain.result import Outcome
+from tagtalk.web.failures import DISK_FULL
 from tagtalk.web.limits import limiter_of
 from tagtalk.web.users import CurrentUser
 
@@ -67,7 +68,7 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
         if turn.status == "stopped":
             raise HTTPException(409, "The question was stopped from the page.")
         if turn.answer is None:
-            raise HTTPException(503, turn.message)
+            raise HTTPException(507 if turn.message == DISK_FULL else 503, turn.message)
         return AnswerInConversation(conversation=turn.conversation, **turn.answer.to_dict())
 
     return routes

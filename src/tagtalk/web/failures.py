@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import os
 import sqlite3
 from collections.abc import Mapping
 
@@ -14,6 +15,10 @@ from starlette.exceptions import HTTPException
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.web.limits import Busy
 
+DISK_FULL = (
+    "The server's disk is full, so this was not saved. What was saved before is safe. "
+    "Free some space and try again."
+)
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_NAMED = 5
 _CODES = {
@@ -45,13 +50,14 @@ def refusal(status: int, detail: str, headers: Mapping[str, str] | None = None) 
 
 
 def explain(error: Exception) -> str:
+    if _is_disk_full(error):
+        _log.warning("The disk is full")
+        return DISK_FULL
     if isinstance(error, TagtalkError):
         return str(error)
     if isinstance(error, RequestValidationError):
         return " ".join(map(_fault, error.errors()[:_MOST_FAULTS_NAMED]))
     _log.error("Unexpected error", exc_info=error)
-    if _is_disk_full(error):
-        return "The server's disk is full, so this was not saved. Free some space and try again."
     return "Tagtalk met an error of its own. The server's log shows where."
 
 
@@ -89,4 +95,6 @@ def _is_disk_full(error: BaseException | None) -> bool:
         return error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
     if isinstance(error, sqlite3.Error):
         return getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL
-    return error is not None and _is_disk_full(error.__cause__)
+    if type(error).__name__ == "IOException":  # DuckDB's, which has the cause only in words
+        return os.strerror(errno.ENOSPC) in str(error)
+    return error is not None and _is_disk_full(error.__cause__ or error.__context__)

@@ -159,7 +159,7 @@ async def _import_lines(
         except Exception as error:
             return events.Failed(message=explain(error))
 
-    work = asyncio.create_task(asyncio.to_thread(run))
+    work = asyncio.create_task(anyio.to_thread.run_sync(run))
     try:
         while not work.done():
             yield events.Progressed(fraction=done).model_dump_json() + "\n"
