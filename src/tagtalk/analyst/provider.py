@@ -101,9 +101,18 @@ def concluded(turn: Turn, run: Reply) -> tuple[Cited, Result]:
     turn.findings = [f for f in turn.findings if not (f.sql and _is_all_constants(f))]
     notes = Result(list(_receipts(turn, prose)), list(_notes(turn, prose)))
     for finding in turn.findings:
-        if finding.annotate:
-            finding.annotate(prose.text)
+        if finding.annotate and (commentary := _commentary(prose.text, finding)):
+            finding.annotate(commentary)
     return citing.paragraphs([prose, citing.said(notes, turn.voice)]), _outcome(turn, run, prose)
+
+
+def _commentary(text: str, finding: Finding) -> str:
+    """Inside a report, neither its own announcement nor a link to it makes sense."""
+    voice, lines = finding.voice, finding.result.lines
+    text = text.replace(voice.markdown(lines[0]), "")
+    for link in backed.links_in(lines):
+        text = text.replace(voice.markdown(link), voice.markdown(link.text))
+    return text.strip()
 
 
 def _receipts(turn: Turn, prose: Cited) -> Iterator[Message]:

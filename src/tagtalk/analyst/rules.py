@@ -50,8 +50,8 @@ def plan(question: str, context: Context, earlier: Slots | None, pending: Plan |
 
 def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     intent = slots.intent
-    if intent.op in ("dashboard", "report") and not (intent.op == "report" and intent.stats):
-        return Plan(slots, reply=Result([Message(f"declined.{intent.op}")], outcome="declined"))
+    if intent.op == "dashboard" or (intent.op == "report" and not intent.stats):
+        return _abstaining(slots, context)  # unless its errand can read it
     if intent.op in ("report", "help", "greeting"):
         said, intent.op = intent.op, None
         if not (_says_anything(slots) or intent.nouns or slots.doubt):

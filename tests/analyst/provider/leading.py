@@ -26,10 +26,13 @@ def workspace(tmp_path_factory):
 
 @pytest.fixture
 def lead(workspace):
-    """Ask one question. A model that is asked again says its last line again."""
+    """Ask in a new chat, or `again` in the last. A model that is sent back repeats itself."""
 
-    def ask(question, *lines):
-        ask.model = ScriptedModel(*lines, *[lines[-1]] * 12)
-        return workspace.chat(ask.model).ask(question)
+    def ask(question, *lines, again=False):
+        if not again:
+            ask.model = ScriptedModel()
+            ask.chat = workspace.chat(ask.model)
+        ask.model.lines = [*lines, *[lines[-1]] * 12]
+        return ask.chat.ask(question)
 
     return ask

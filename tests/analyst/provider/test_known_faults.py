@@ -59,19 +59,20 @@ def test_an_ordinary_with_works_and_needs_no_model(lead):
 
 
 @pytest.mark.parametrize(
-    ("question", "claim", "outcome"),
+    ("question", "claim", "outcome", "made_by_code"),
     [
-        ("Make a dashboard of the plant", "Dashboard saved.", "declined"),
-        ("Make a dashboard of the plant", "All done, it is in your sidebar.", "declined"),
-        ("보고서 만들어줘", "보고서를 저장했습니다.", "declined"),
-        (QUESTION, "The database is unreachable.", "answered"),
-        ("요즘 좀 어떤가요?", "데이터베이스에 연결할 수 없습니다.", "failed"),
+        ("Make a dashboard of the plant", "Dashboard saved.", "answered", ["dashboard"]),
+        ("Make a dashboard of the plant", "It is in your sidebar.", "answered", ["dashboard"]),
+        ("flow_rate 보고서 만들어줘", "보고서를 저장했습니다.", "answered", ["report"]),
+        ("Anything new?", "Dashboard saved.", "failed", []),
+        (QUESTION, "The database is unreachable.", "answered", []),
+        ("요즘 좀 어떤가요?", "데이터베이스에 연결할 수 없습니다.", "failed", []),
     ],
 )
-def test_a_report_of_what_never_happened_is_not_shown(lead, question, claim, outcome):
+def test_a_report_of_what_never_happened_is_not_shown(lead, question, claim, outcome, made_by_code):
     answer = lead(question, claim)
     assert claim not in answer.text
-    assert (answer.outcome, answer.artifacts) == (outcome, [])
+    assert (answer.outcome, [one["kind"] for one in answer.artifacts]) == (outcome, made_by_code)
 
 
 def test_twenty_thousand_tags_fit_the_prompt_and_a_listing_says_what_it_left_out():

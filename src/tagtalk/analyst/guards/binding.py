@@ -22,6 +22,7 @@ _GLUE = re.compile(
 _PLURAL = re.compile(
     r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각"
 )
+_VERSUS = re.compile(r" (?:vs\.?|versus) ")
 _Test = Callable[[Item], bool]
 
 
@@ -34,6 +35,7 @@ class About:
     words: list[str] = field(default_factory=list)  # of statistics, the nearest last
     is_inherited: bool = False
     is_plural: bool = False
+    is_of_events: bool = False
     is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
     own_dates: list[Date] = field(default_factory=list)  # those of them in its own sentence
@@ -82,6 +84,7 @@ def about(item: Item, sentence: Sentence) -> About:
     found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
     found.is_plural = bool(_PLURAL.search(sentence.text))
+    found.is_of_events = sentence.clauses[place].has("event")
     found.own_dates = sentence.whole.of(Date)
     return found
 
@@ -134,6 +137,9 @@ def _bound(
     clauses, own = sentence.clauses, sentence.clauses[place]
     if paired := _in_order(item, sentence, test):
         return [paired], False
+    previous = next((x for x in reversed(sentence.whole.items) if x.end <= item.start), None)
+    if previous and test(previous) and _has_its_own_figure(previous, sentence):
+        return [previous], False
     near = _share(item, own, sentence, test) or [
         x for x in (own.header.items if own.header else ()) if test(x)
     ]
@@ -141,7 +147,9 @@ def _bound(
         # "9 bar (March 5, 14:00)": what trails, with no figure of its own, is about the last one.
         opener = sentence.text[clause.start : clause.end].lstrip()[:1]
         is_trailing = opener in "(,)" and len(_rest(sentence, clause).split()) <= 3
-        is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has("end:")
+        is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has(
+            "end:", "stat:"
+        )
         is_trailing |= _EXPLAINS_AT_ONCE.match(sentence.text, clause.start) is not None
         # After a bracket, a Korean particle starts the next phrase.
         is_trailing &= not re.match(r"\)[가-힣]", sentence.text[clause.start : clause.end])
@@ -282,12 +290,11 @@ def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
     found = [x for x in sentence.whole.items if test(x)]
     if item not in figures or len(figures) < 2:
         return None
-    a, b = figures[-2:]
-    is_a_pair = re.fullmatch(
-        r" (?:vs\.?|versus) ", sentence.text[getattr(a, "unit_end", 0) : b.start]
-    )
-    if is_a_pair and item in (a, b) and len(found) == 2 and found[1].end < a.start:
-        return None if test is _is_statistic else found[item is b]  # "A beat B (7 vs 5)"
+    for a, b in pairwise(figures):
+        named = [x for x in found if x.end < a.start]
+        is_a_pair = _VERSUS.fullmatch(sentence.text, getattr(a, "unit_end", 0), b.start)
+        if is_a_pair and item in (a, b) and len(named) == 2 and test is not _is_statistic:
+            return named[item is b]  # "A beat B (7 vs 5)"
     is_apart = found and (found[-1].start < figures[0].start or found[0].start > figures[-1].start)
     if not is_apart or len(found) < len(figures):
         return None

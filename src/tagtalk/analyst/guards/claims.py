@@ -53,7 +53,7 @@ def false_finding(ctx: Context[Turn], text: str) -> None:
     for claim, (is_borne_out, what) in _FINDINGS.items():
         said = [c for c in sentences_with(text, claim, turn) if not c.text.endswith("?")]
         if claim in ("positive", "negative"):
-            said = [c for c in said if "correlat" in c.text.lower() or "상관" in c.text]
+            said = [c for c in said if says(c.text, "relation")]
             said = [c for c in said if not (says(c.text, "positive") and says(c.text, "negative"))]
         elif claim == "anomaly":
             said = [c for c in said if not says(c.text, "no_anomaly")]

@@ -247,7 +247,7 @@ def _said(side: list[Item], word: Word, sentence: Sentence) -> About:
 
 def _implied(ours: About, side: list[Item]) -> tuple[About, About]:
     """With two dates and no "than", it is the later that rose or fell."""
-    if len(ours.dates) != 2:
+    if len(ours.dates) != 2 or ours.dates[0].fields == ours.dates[1].fields:
         return ours, About()
     earlier, later = (replace(date, edge=None) for date in ours.dates)
     return replace(ours, dates=[later]), About(dates=[earlier])

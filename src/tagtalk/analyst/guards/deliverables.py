@@ -101,7 +101,10 @@ def _omission(ctx: Context[Turn], text: str, kind: str) -> str | None:
         claims = [claim for claim in claims if says(claim.text, "did")]
     reason = f"No {kind} was made or changed. To do that, call {kind}."
     is_tried = any(step.call.tool == kind and step.failure for step in ctx.record.steps)
-    if is_wanted and not (is_tried and ("?" in text or says(text, "refusal"))):
+    plan = turn.question.plan
+    is_unclear = plan.slots.intent.op == kind and plan.reply and plan.reply.outcome == "clarify"
+    is_excused = (is_tried or is_unclear) and ("?" in text or says(text, "refusal"))
+    if (is_wanted or (is_unclear and not turn.answered)) and not is_excused:
         raise FalseReport(reason)
     return rest_of(turn, without(text, claims), reason) if claims else None
 

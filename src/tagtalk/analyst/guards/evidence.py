@@ -14,6 +14,7 @@ from tagtalk.analyst.guards.binding import About, about, is_figure
 from tagtalk.analyst.guards.comparisons import Comparison, changes_over_time, comparisons_in
 from tagtalk.analyst.guards.figures import Figure, figures_of, rank
 from tagtalk.analyst.guards.matching import has_the_names, has_the_value, mismatch
+from tagtalk.analyst.guards.misuse import Misuse
 from tagtalk.analyst.guards.prose.dates import Date, dates_in
 from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import Numeral, numerals_in
@@ -25,7 +26,6 @@ from tagtalk.analyst.guards.prose.sentences import (
     sentences_of,
     spans_of_sentences,
 )
-from tagtalk.analyst.guards.prose.words import patterns
 from tagtalk.analyst.guards.settings import Settings
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
@@ -87,7 +87,7 @@ class _Audit:
         checked = backed.blanked(answer, self._turn)
         for query in (q for f in (*self._turn.findings, *self._turn.earlier) for q in f.queries):
             checked = checked.replace(query, re.sub(r"\S", " ", query))
-        self._speaks_of_forecasts = bool(patterns("roles")["forecast"].search(checked))
+        self._misuse = Misuse(self._figures, self._asked, checked)
         for sentence in sentences_of(checked, self._asked.context):
             faults = [*self._numerals(sentence), *self._dates(sentence), *self._names(sentence)]
             faults += self._superlatives(sentence)
@@ -166,7 +166,7 @@ class _Audit:
             (
                 figure,
                 mismatch(figure, said, self._asked, numeral)
-                or self._misuse(figure, numeral, said, part),
+                or self._misuse.of(figure, numeral, said, part),
             )
             for figure in self._figures
             if "threshold" not in figure.kinds
@@ -187,76 +187,6 @@ class _Audit:
             for figure in changes_over_time(self._figures)
             if has_the_names(figure, said, self._asked) and _is_signed(numeral, figure.fact)
         ]
-
-    def _misuse(self, figure: Figure, numeral: Numeral, said: About, part: Clause) -> str | None:
-        is_change = "change" in figure.kinds and figure.fact.statistic != "computed"
-        is_marked = numeral.marks & {"amount", "signed"}
-        if is_change and not (is_marked or part.has("up", "down", "change", "than")):
-            return "statistic"
-        is_undirected = is_change and not part.has("up", "down", "than")
-        if (
-            is_undirected
-            and figure.fact.statistic == "percent change"
-            and self._is_backward(figure)
-        ):
-            return "base of the percentage"
-        if "amount" in numeral.marks and not figure.kinds & {"change", "p2p", "std", "count"}:
-            is_aside = numeral.unit is not None and figure.fact.statistic.endswith(
-                ("share", "duration", "event", "error")
-            )
-            return None if is_aside else "statistic"
-        if figure.fact.statistic == "change" and part.has("up", "down") and not part.has("not"):
-            return None if part.has("up" if figure.fact.value > 0 else "down") else "direction"
-        is_lasted = "lasted" in numeral.marks or part.has("lasting", "stat:sum", "end:")
-        is_an_interval = (
-            figure.fact.statistic == "length" and figure.finding.job.request.op == "runs"
-        )
-        if is_an_interval and is_lasted and not part.has("sampled"):
-            return "statistic"
-        is_a_bound = numeral.marks & {"over", "under"} and part.has("not") and not said.words
-        if is_a_bound and figure.kinds & {"mean", "median"}:  # "it never fell below" a minimum
-            return "statistic"
-        if "forecast" in figure.kinds and not self._speaks_of_forecasts:
-            return "statistic, a forecast,"
-        return "period or label" if self._is_adrift(figure, said, part) else None
-
-    def _is_backward(self, figure: Figure) -> bool:
-        """With no word for its direction, a change is from the earlier period to the later."""
-        own = figure.fact.period
-        return any(
-            own and fact.period and fact.period.start > own.start
-            for fact in figure.finding.result.facts
-            if (fact.statistic, fact.tag) == (figure.fact.statistic, figure.fact.tag)
-        )
-
-    def _is_adrift(self, figure: Figure, said: About, part: Clause) -> bool:
-        """One day's average, given with no day, would be taken for the average of them all."""
-        is_summary = figure.kinds & {"mean", "sum", "median", "std", "rms", "samples"}
-        if not (figure.is_one_of_many and is_summary) or figure.fact.statistic == "usual":
-            return False
-        is_ranked = any(not word.startswith("stat:") for word in said.words)
-        is_named = (
-            any(names & figure.labels for names in said.names.values()) or "table" in said.names
-        )
-        dates = [*said.dates, *said.nearby_dates, *dates_in(self._asked.plan.slots.text)]
-        is_dated = any(timing.fit(date, figure) == "exact" for date in dates)
-        is_conditional = any(period.when for period in figure.finding.job.periods)
-        is_placed = is_ranked or is_named or is_dated or is_conditional
-        return not (is_placed or part.has("when", "up", "down") or self._is_in_turn(figure, part))
-
-    def _is_in_turn(self, figure: Figure, part: Clause) -> bool:
-        """In "118.6 vs 118.9", the figures of all the periods stand in the order of time."""
-        like = (figure.tags, figure.labels, figure.fact.statistic, figure.finding)
-        series = {
-            one.fact.period.start: one.fact
-            for one in self._figures
-            if one.fact.period and (one.tags, one.labels, one.fact.statistic, one.finding) == like
-        }
-        numerals = iter(part.of(Numeral))
-        return len(series) > 1 and all(
-            any(has_the_value(numeral, series[start]) for numeral in numerals)
-            for start in sorted(series)
-        )
 
     def _with_amounts(
         self, numeral: Numeral, figures: list[Figure], comparisons: list[Comparison]
@@ -319,10 +249,14 @@ class _Audit:
         drawn = [f for f in self._figures if f.finding.result.charts or f.finding.artifacts]
         is_of_a_chart = drawn and says(sentence.text, "chart") and not says(sentence.text, "offer")
         is_a_caption = self._figures and says(sentence.text, "caption")
+        is_aside = says(sentence.text, "offer") or says(sentence.text, "of_the_data")
+        is_a_statement = self._figures and not (is_aside or sentence.whole.has("hedge", "not"))
         for date in sentence.whole.of(Date) if not sentence.is_question else ():
             if is_of_a_chart and not any(timing.fit(date, figure) for figure in drawn):
                 yield f"no chart is of {sentence.text[date.start : date.end]}."
-            elif is_a_caption and not any(timing.fit(date, one) for one in self._figures):
+            elif (is_a_caption or (is_a_statement and date.unit == "month")) and not (
+                date.fields in quoted or any(timing.fit(date, one) for one in self._figures)
+            ):
                 yield f"no result is of {sentence.text[date.start : date.end]}."
             if date.fields not in quoted and not self._timeline.knows(date):
                 yield f"no tool gave the date {sentence.text[date.start : date.end]}."

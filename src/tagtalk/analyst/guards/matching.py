@@ -77,6 +77,7 @@ def mismatch(
     if not has_the_names(figure, about, asked):
         return "tag or label"
     is_a_list = len(about.own_dates) > 2 and not any(date.edge for date in about.own_dates)
+    is_an_event = figure.finding.job.request.op == "runs" and bool(figure.kinds & {"max", "min"})
     is_of_events = figure.finding.job.request.op in ("runs", "anomaly")
     is_of_events &= not figure.is_cell and "event" not in figure.fact.statistic
     # "On the 7th, 16th and 26th, for 14 hours" dates the events, and each date is checked alone.
@@ -84,6 +85,7 @@ def mismatch(
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
     is_placed = "exact" in fits or is_ranked or any(key.startswith("label") for key in about.names)
     is_placed |= about.is_under_a_heading
+    is_placed |= is_an_event and any(_is_its_day(date, figure) for date in about.dates)
     if None in fits or (fits and not is_placed):
         return "period"
     is_dated = "exact" in fits

@@ -26,6 +26,7 @@ class Settings:
         for finding in findings:
             self._chosen |= {n.value for n in numerals_in(finding.sql.query if finding.sql else "")}
         self._worded = {n for finding in findings for n in _in_templates(finding)}
+        self._has_events = any(finding.job.request.op == "runs" for finding in turn.findings)
         self._is_correlated = any("correlation" in figure.kinds for figure in figures)
         tables = turn.catalog.tables
         self._counts = {len(tables), sum(len(table.tags) for table in tables)}
@@ -63,7 +64,11 @@ class Settings:
         if unit in SECONDS_IN:
             is_counted = value in self._periods and not clause.has("lasting", "stat:count")
             return is_counted or self._is_a_length(numeral, clause)
-        if unit == "items" and value in self._counts and not clause.has("event"):
+        if (
+            unit == "items"
+            and value in self._counts
+            and not (self._has_events or clause.has("event"))
+        ):
             return True
         # "Between 3 and 5" may restate a condition; "the average was 3" may not.
         words = [] if about.is_inherited else about.words

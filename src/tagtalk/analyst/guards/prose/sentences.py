@@ -133,6 +133,8 @@ def sentences_of(answer: str, context: Context) -> list[Sentence]:
             has_figures = sentence.is_listed and (has_figures or bool(sentence.whole.of(Numeral)))
             if sentence.is_listed and not has_figures and re.search(r": \S", sentence.text):
                 depth -= 0.5
+            elif re.search(r"\d", marker) and not sentence.whole.of(Numeral):
+                depth -= 0.5  # "1. Flow" heads the items under it
             leads.append((depth, sentence))
             if found:
                 found[-1].following = sentence
