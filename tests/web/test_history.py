@@ -34,11 +34,11 @@ def ask(socket, question, **fields):
     return until(socket, "answer", "error", "refused")
 
 
-def converse(site, *questions, conversation=""):
+def converse(site, *questions, **fields):
     """The conversation's id, and the ending of its last question."""
-    with follow(site, conversation) as socket:
+    with follow(site) as socket:
         conversation = hear(socket)["conversation"]
-        return conversation, [ask(socket, question) for question in questions][-1]
+        return conversation, [ask(socket, question, **fields) for question in questions][-1]
 
 
 def figure(ending):

@@ -40,7 +40,7 @@ def test_download_pause_failure_and_success_while_the_chat_works(
     expect(card).to_contain_text("HTTP 503")
     start.click()
     expect(card).to_contain_text("The local model is ready.")
-    expect(page.locator("#connection")).to_have_text("Rules and local model")
+    expect(page.locator("#model")).to_have_text("Rules and local model")
 
 
 def test_it_is_not_the_default_once_another_is_chosen(site):

@@ -1,12 +1,16 @@
 """The page in a real browser, against the real server and chat."""
 
+import re
+import struct
 import subprocess
 import sys
+from importlib.resources import files
 
 from playwright.sync_api import expect
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS
 
+STATIC = files("tagtalk.web") / "static"
 DROP = """([name, text]) => {
     const dataTransfer = new DataTransfer();
     dataTransfer.items.add(new File([text], name));
@@ -27,9 +31,16 @@ def ask(page, question):
     return page.locator(".turn").last
 
 
+def saved(page, button):
+    with page.expect_download() as download:
+        button.click()
+    return download.value
+
+
 def test_first_run_then_an_import_from_the_terminal(page, serve, pump_file):
     visit(page, serve())
     expect(page.get_by_text("Simulated demo data")).to_be_visible()
+    expect(page.locator(".trend path").first).to_have_attribute("d", re.compile("^M.+L"))
     page.locator(".starters button").first.click()
     expect(page.locator(".prose.answered")).to_be_visible()
 
@@ -40,8 +51,8 @@ def test_first_run_then_an_import_from_the_terminal(page, serve, pump_file):
     expect(page.get_by_text("Simulated demo data")).to_be_hidden()
     expect(ask(page, "average Pressure on 2024-03-02")).to_contain_text("35.5")
 
-    page.on("dialog", lambda question: question.accept())
     page.get_by_role("button", name="Remove table").click()
+    page.get_by_role("button", name="Delete", exact=True).click()
     expect(page.get_by_text("Simulated demo data")).to_be_visible()
 
 
@@ -80,7 +91,6 @@ def test_a_misread_file_is_corrected_in_the_preview(page, site):
 def test_an_answer_shows_its_working_and_its_chart_zooms(page, site):
     visit(page, site)
     turn = ask(page, "plot Pressure on 2024-03-01")
-    expect(turn.locator(".steps .ok")).to_be_visible()
     for understood in ("Pressure", "2024-03-01", "UTC", "24"):
         expect(turn.get_by_role("group", name="How it was understood")).to_contain_text(understood)
 
@@ -96,9 +106,14 @@ def test_an_answer_shows_its_working_and_its_chart_zooms(page, site):
     page.get_by_role("button", name="Switch between light and dark").click()
     expect(turn.locator(".gtitle")).not_to_have_attribute("style", light_text)
 
-    expect(turn.locator(".queries")).to_be_hidden()
-    turn.get_by_role("button", name="Query").click()
-    expect(turn.locator(".queries")).to_contain_text("SELECT")
+    picture = saved(page, turn.get_by_role("button", name="Save the chart as PNG"))
+    assert picture.suggested_filename.startswith("Pressure")
+    assert picture.path().read_bytes()[:24].endswith(struct.pack(">4s2I", b"IHDR", 2000, 1000))
+
+    expect(turn.locator(".answer-trace")).to_be_hidden()
+    turn.get_by_role("button", name="Trace").click()
+    expect(turn.locator(".answer-trace .step.ok")).to_be_visible()
+    expect(turn.locator(".answer-trace")).to_contain_text("SELECT")
 
     with page.expect_popup() as opened:
         turn.get_by_role("link", name="Open in a new tab").click()
@@ -109,6 +124,7 @@ def test_a_choice_completes_the_question(page, site):
     visit(page, site)
     ask(page, "average temperature").get_by_role("button", name="Outlet temperature").click()
     expect(page.locator(".prose").last).to_contain_text("80.5")
+    expect(page.locator(".choices")).to_be_hidden()  # they would answer a later question
     page.get_by_role("button", name="New chat").click()
     expect(page.locator(".turn")).to_have_count(0)
     expect(page.locator("#welcome")).to_be_visible()
@@ -136,7 +152,11 @@ def test_korean_and_enter_during_composition(page, site):
 def test_both_languages_have_the_same_words(page, site):
     page.goto(site.url)
     keys = "async (code) => Object.keys((await import(`/static/js/words/${code}.js`)).default)"
-    assert page.evaluate(keys, "ko") == page.evaluate(keys, "en")
+    known = page.evaluate(keys, "en")
+    assert page.evaluate(keys, "ko") == known
+    scripts = "".join(file.read_text("utf-8") for file in (STATIC / "js").glob("*.js"))
+    used = re.findall(r'\b(?:say|words|labelled|titled)\("([^"]+)"', scripts)
+    assert set(used) - set(known) == set()
 
 
 def test_names_stay_text(page, serve):
@@ -150,7 +170,9 @@ def test_names_stay_text(page, serve):
     for part in (".prose", ".understood", ".gtitle"):
         expect(turn.locator(part)).to_contain_text(name)
     expect(ask(page, name).locator(".question")).to_have_text(name)
-    expect(page.locator("main img, main b, #tables img")).to_have_count(0)
+    page.locator(".turn").last.get_by_role("button", name="Favourite").click()
+    expect(page.locator("#favourites")).to_contain_text(name)
+    expect(page.locator(":is(main, aside) :is(img, b)")).to_have_count(0)
 
 
 def test_stop(page, waiting_site):
@@ -166,25 +188,12 @@ def test_stop(page, waiting_site):
     expect(page.locator(".spinner")).to_have_count(0)
 
 
-def test_the_page_comes_back_after_a_restart(page, waiting_site, serve, pump_file):
-    visit(page, waiting_site)
-    turn = ask(page, "average Pressure on 2024-03-01")
-    expect(turn.locator(".spinner")).to_be_visible()
-    waiting_site.stop()
-    expect(turn).to_contain_text("The connection was lost")
-    expect(page.locator("#connection")).to_contain_text("Not connected")
-    serve(pump_file, port=waiting_site.port)
-    expect(page.locator("#connection")).not_to_contain_text("Not connected")
-    page.get_by_role("button", name="Ask again").click()
-    expect(page.locator(".prose")).to_contain_text("11.5")
-
-
 def test_on_a_tablet_a_tag_is_found_in_the_drawer(page, site):
     page.set_viewport_size({"width": 768, "height": 1024})
     visit(page, site)
     expect(page.locator("#sidebar")).to_be_hidden()
     page.locator("#question").fill("average")
-    page.get_by_role("button", name="Tables and tags").click()
+    page.get_by_role("button", name="Chats, data and favourites").click()
     page.get_by_role("searchbox").fill("outlet")
     expect(page.locator(".tag-name")).to_have_text(["Outlet temperature"])
     page.locator(".tag-name").click()

@@ -17,7 +17,6 @@ from tagtalk.domain.result import CannotAnswer, Message
 from tagtalk.domain.times import zone_named
 from tagtalk.render import exports
 from tagtalk.wording import Voice
-from tagtalk.wording.markdown import escaped
 
 MOST_EXPORTED_ROWS = 500_000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
@@ -80,7 +79,7 @@ def _starts_with(rows: list[list[str | float | None]], first: list[list[object]]
 def conversation_file(workspace: Workspace, owner: str, conversation: str, site: str) -> File:
     history, zone = History(workspace.store, owner), workspace.zone_of(owner)
     title = history.conversations.get(conversation).title
-    parts, language = [f"# {escaped(title or 'Tagtalk')}"], "en"
+    parts, language = [f"# {exports.markdown_line(title or 'Tagtalk')}"], "en"
     for turn in history.turns(conversation):
         language = turn.answer.language if turn.answer else language
         parts.append(_turn_markdown(turn, site.rstrip("/"), Voice(language, zone)))
@@ -94,5 +93,5 @@ def _turn_markdown(turn: PastTurn, site: str, voice: Voice) -> str:
         said = exports.answer_markdown(turn.answer.to_dict(), site, voice)
     else:
         said = voice.markdown(Message("export.unanswered", reason=turn.message))
-    when = f"{asked:%Y-%m-%d %H:%M} ({escaped(voice.zone.key)})"
-    return f"## {escaped(turn.question)}\n\n{when}\n\n{said}"
+    when = f"{asked:%Y-%m-%d %H:%M} ({voice.zone.key})"
+    return f"## {exports.markdown_line(turn.question)}\n\n{when}\n\n{said}"

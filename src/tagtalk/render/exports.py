@@ -154,18 +154,23 @@ def file_name(title: str, extension: str, note: str = "") -> str:
     return f"{short.strip('. ') or 'tagtalk'}{f' ({note})' if note else ''}.{extension}"
 
 
+def markdown_line(text: str) -> str:
+    """Text that stays text, in a heading, a list's item or a table's cell."""
+    return escaped(" ".join(text.split()))
+
+
 def answer_markdown(answer: Mapping[str, Any], site: str, voice: Voice) -> str:
     """`site` is the server's address, which its own links need once they are in a file."""
     parts = [_with_full_links(answer["text"], site)]
     parts += [_table_markdown(table, voice) for table in answer["tables"]]
-    notes = [escaped(note) for note in answer["assumptions"]]
+    notes = [markdown_line(note) for note in answer["assumptions"]]
     notes += [
-        f"[{escaped(one['title'])}]({site}{one['url']})"
+        f"[{markdown_line(one['title'])}]({site}{one['url']})"
         for one in answer["artifacts"]
         if one.get("url") and f"({one['url']})" not in answer["text"]
     ]
     if understood := [f"{one['name']}: {one['value']}" for one in answer["understood"]]:
-        notes.append(escaped(" · ".join(understood)))
+        notes.append(markdown_line(" · ".join(understood)))
     parts.append("\n".join(f"- {note}" for note in notes))
     queries = dict.fromkeys(query for step in answer["steps"] for query in step["queries"])
     parts.append(code_block(";\n\n".join(queries), "sql") if queries else "")
@@ -182,7 +187,7 @@ def _table_markdown(table: Mapping[str, Any], voice: Voice) -> str:
         return f"| {' | '.join(cells)} |"
 
     def cell(text: str) -> str:
-        return re.sub(r"(\\.)|\|", lambda found: found[1] or r"\|", escaped(text))
+        return re.sub(r"(\\.)|\|", lambda found: found[1] or r"\|", markdown_line(text))
 
     rule = line(["--:" if kind == "number" else "---" for kind in table["types"]])
     head, *body = (

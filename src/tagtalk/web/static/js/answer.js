@@ -1,23 +1,35 @@
-// The parts of an answer: its text, charts and tables, and how the question was understood.
+// The parts of an answer: its text, charts, tables and files, and how the question was understood.
 
-import { API } from "./api.js";
+import { API, download } from "./api.js";
 import { chartView } from "./chart.js";
+import { attempt, codeBlock, copy, iconButton } from "./controls.js";
 import { element, grid, icon, notice } from "./dom.js";
-import { labelled, say } from "./language.js";
+import { labelled, say, titled } from "./language.js";
 import { sourcePanel } from "./source.js";
+import { traceViews } from "./trace.js";
 
-export function answerParts({ answer, html, figures }, ask) {
-  const text = element("div", { class: `prose ${answer.outcome}`, lang: answer.language });
-  text.innerHTML = html; // the only HTML that the page takes: the server made it from Markdown
-  const files = new Set(answer.artifacts.map(({ id }) => id)); // a mere illustration has none
+const ARTIFACT_ICONS = { dashboard: "dashboard", report: "report" };
+const FORMATS = { csv: "CSV", xlsx: "Excel" };
+
+/** `path` is the turn's on the server, and `again` a button that asks once more. */
+export function answerParts({ answer, html, figures }, { ask, path, model, again }) {
+  const text = prose(answer, html);
+  const files = new Map(answer.artifacts.map((one) => [one.id, one])); // a mere illustration has none
+  const [traceButton, trace] = traceViews(answer, model);
+  const copyButton = iconButton("copy", "answer.copy", () => copy(answer.text));
   return [
     text,
     sourcePanel(text, answer.facts),
+    again,
     questionButtons("choices", answer.choices, ask),
-    ...Object.entries(figures).map(([id, figure]) => chartView(figure, files.has(id) && fileLink(id))),
-    ...answer.tables.map(tableView),
+    ...answer.artifacts.filter(({ id }) => !(id in figures)).map(artifactCard),
+    passageLinks(answer.passages, text),
+    ...Object.entries(figures).map(([id, figure]) => chartView(figure, files.has(id) && fileLink(files.get(id)))),
+    ...answer.tables.map((table, at) => tableView(table, `${path}/tables/${at}`)),
     ...answer.assumptions.map(notice),
-    ...understanding(answer),
+    understanding(answer),
+    element("div", { class: "answer-actions" }, copyButton, traceButton),
+    trace,
     questionButtons("suggestions", answer.suggestions, ask, "next"),
   ].filter(Boolean);
 }
@@ -25,41 +37,75 @@ export function answerParts({ answer, html, figures }, ask) {
 /** `kind` is "choices", "suggestions" or "starters". */
 export function questionButtons(kind, questions, ask, iconName) {
   if (questions.length === 0) return null;
-  const buttons = questions.map((question) =>
-    element("button", { onclick: () => ask(question) }, iconName && icon(iconName), question),
-  );
+  const buttons = questions.map((question) => {
+    const name = typeof iconName === "function" ? iconName(question) : iconName;
+    return element("button", { onclick: () => ask(question) }, name && icon(name), question);
+  });
   return element("div", { class: kind, role: "group", ...labelled(`answer.${kind}`) }, buttons);
 }
 
-function fileLink(id) {
-  const link = { class: "button quiet", href: `${API}/artifacts/${id}`, target: "_blank" };
-  return element("a", link, icon("open"), say("chart.open"));
+function prose(answer, html) {
+  const text = element("div", { class: `prose ${answer.outcome}`, lang: answer.language });
+  text.innerHTML = html; // the only HTML that the page takes: the server made it from Markdown
+  for (const block of text.querySelectorAll("pre")) block.replaceWith(codeBlock(block.textContent.trimEnd()));
+  for (const table of text.querySelectorAll("table")) table.tabIndex = 0; // it may scroll
+  return text;
 }
 
-function tableView({ headers, rows, display, truncated }) {
+function fileLink({ url }) {
+  return element("a", { class: "button quiet", href: url, target: "_blank", ...titled("chart.open") }, icon("open"));
+}
+
+function artifactCard({ id, kind, title, url }) {
+  // A file has none of the page's navigation to come back by.
+  const link = element("a", { class: "cover", href: url, target: url.startsWith(API) && "_blank" }, title);
+  const save = () => attempt(() => download(`/artifacts/${id}`, { download: true }));
+  return element(
+    "div",
+    { class: "card artifact" },
+    icon(ARTIFACT_ICONS[kind] ?? "trend"),
+    element("div", {}, link, element("small", {}, say(`artifact.${kind}`))),
+    url.startsWith(API) && iconButton("download", "artifact.save", save, { title }),
+  );
+}
+
+/** Those that the text does not link to itself. */
+function passageLinks(passages, text) {
+  const linked = new Set([...text.querySelectorAll("a")].map((link) => link.href));
+  const others = new Map(passages.map((one) => [new URL(one.url, location.href).href, one]));
+  const links = [...others]
+    .filter(([href]) => !linked.has(href) && href.startsWith("http"))
+    .map(([href, { document: name, section }]) =>
+      element("a", { href, target: "_blank" }, icon("book"), [name, section].filter(Boolean).join(" › ")),
+    );
+  return links.length > 0 && element("div", { class: "passages", role: "group", ...labelled("answer.passages") }, links);
+}
+
+function tableView({ headers, rows, display, truncated }, path) {
   const aligned = headers.map((_, column) => rows.some((row) => typeof row[column] === "number") && "number");
   const table = grid(
     headers.map((header, column) => element("th", { scope: "col", class: aligned[column] }, header)),
     display.map((row) => row.map((cell, column) => element("td", { class: aligned[column] }, cell))),
   );
   const count = say(truncated ? "table.first" : "rows", { count: display.length });
-  const scrolls = display.length > 8;
-  return element("div", { class: "rows" }, table, (truncated || scrolls) && element("p", {}, count));
+  const buttons = Object.entries(FORMATS).map(([format, name]) => {
+    const onclick = async () => {
+      if (button.ariaBusy) return;
+      button.ariaBusy = true;
+      await attempt(() => download(path, { format }));
+      button.ariaBusy = null;
+    };
+    const button = element("button", { class: "quiet", onclick, ...titled("table.save", { name }) }, icon("download"), name);
+    return button;
+  });
+  return element("figure", { class: "rows" }, table, element("figcaption", {}, count, buttons));
 }
 
-function understanding({ understood, steps, language }) {
-  const queries = [...new Set(steps.flatMap((step) => step.queries))];
-  if (understood.length + queries.length === 0) return [];
+function understanding({ understood, language }) {
+  if (understood.length === 0) return null;
   const chips = understood.map(({ name, value }) =>
     element("div", {}, element("dt", {}, name), element("dd", {}, value)),
   );
-  const code = element("div", { class: "queries", hidden: true }, queries.map((query) => element("pre", {}, query)));
-  const toggle = element("button", { class: "quiet", "aria-expanded": "false" }, icon("code"), say("answer.query"));
-  toggle.addEventListener("click", () => {
-    code.hidden = !code.hidden;
-    toggle.setAttribute("aria-expanded", !code.hidden);
-    code.scrollIntoView({ block: "nearest" });
-  });
   const group = { class: "understood", role: "group", ...labelled("answer.understood") };
-  return [element("div", group, element("dl", { lang: language }, chips), queries.length > 0 && toggle), code];
+  return element("div", group, element("dl", { lang: language }, chips));
 }

@@ -1,7 +1,7 @@
 // The server's HTTP routes. Every failure becomes an Error whose message can be shown, with
 // the HTTP `status` if there was one.
 
-import { element } from "./dom.js";
+import { saveAs } from "./dom.js";
 import { words } from "./language.js";
 
 export const API = "/api/v1";
@@ -50,7 +50,7 @@ export async function download(path, query) {
   const encoded = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
   const name = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="([^"]+)"/)?.[1];
   const href = URL.createObjectURL(await response.blob().catch(unreachable));
-  element("a", { href, download: name ?? "" }).click();
+  saveAs(href, name ?? "");
   setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
 }
 

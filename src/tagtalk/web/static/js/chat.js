@@ -1,118 +1,169 @@
-// The conversation: sends questions, and puts what the server says into the transcript.
+// The open conversation: sends questions, and keeps the transcript in step with the server.
 
-import { releaseCharts } from "./chart.js";
+import { request } from "./api.js";
 import { Composer } from "./composer.js";
-import { byId, element, fill, notice, problem } from "./dom.js";
-import { say } from "./language.js";
+import { showSocket } from "./connection.js";
+import { attempt, toast } from "./controls.js";
+import { byId } from "./dom.js";
+import { language, words } from "./language.js";
+import { chosenModel, showDefaultModel } from "./model-picker.js";
 import { ChatSocket } from "./socket.js";
-import { Turn } from "./turn.js";
+import { Transcript } from "./transcript.js";
+
+export const addressOf = (conversation) => (conversation ? `/?chat=${encodeURIComponent(conversation)}` : "/");
 
 export class Chat {
-  composer = new Composer({
-    onAsk: (question) => this.ask(question),
-    onStop: () => this.#socket.send({ type: "stop" }),
-  });
+  conversation = "";
+  title = null; // null until the conversation is stored
+  unsent = null; // an `ask` that the server has not acknowledged; it is sent after each connection
+  composer = new Composer({ onAsk: (question) => this.ask(question), onStop: () => this.#stop() });
+  transcript = new Transcript(this);
   #socket = new ChatSocket((event) => this.#receive(event));
-  #connected = false;
-  #turn = null; // the question being answered
-  #hasAsked = false;
-  #onConnected;
+  #state = "connecting"; // then "loading", "live" or "lost"
+  #held = []; // events that came while the transcript was loading
+  #loading;
+  #handlers;
 
-  constructor({ onConnected }) {
-    this.#onConnected = onConnected;
+  /** `onChange` is called when the list of conversations may have changed. */
+  constructor({ onConnected, onChange }) {
+    this.#handlers = { onConnected, onChange };
+    byId("earlier").addEventListener("click", () => attempt(() => this.#showEarlier()));
   }
 
-  startNew() {
-    releaseCharts();
-    fill(byId("transcript"));
-    this.#connected = this.#hasAsked = false;
-    this.#turn = null;
-    this.#socket.start();
+  /** With no id, a new one. `turn` is one to scroll to. */
+  open(conversation = "", { turn, unsent = null } = {}) {
+    this.#loading?.abort();
+    Object.assign(this, { conversation, unsent, title: null });
+    this.#state = "connecting";
+    this.transcript.reset({ isLoading: Boolean(conversation), wanted: turn });
+    this.#socket.open(conversation);
     this.#updateComposer();
+    this.#handlers.onChange();
     this.composer.focus();
   }
 
-  ask = (question) => {
-    if (!this.#connected || this.#turn) {
-      this.composer.insert(question); // a clicked question waits in the box until it can be sent
-      return;
+  get isBusy() {
+    return Boolean(this.unsent) || this.transcript.isAnswering;
+  }
+
+  /** Whether it was taken. `replaces` is a turn that goes, with all after it. */
+  ask = (question, replaces) => {
+    if (this.#state === "lost" || this.isBusy) {
+      if (replaces) toast(words(this.isBusy ? "chat.busy" : "error.unreachable"), { isProblem: true });
+      else this.composer.insert(question); // a clicked question waits in the box until it can be sent
+      return false;
     }
-    this.#turn = new Turn(question);
-    this.#hasAsked = true;
-    this.#append(this.#turn.element);
-    this.#socket.send({ type: "ask", question });
+    const turn = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("-");
+    this.unsent = { type: "ask", question, turn, replaces, model: chosenModel() };
+    if (!replaces) this.transcript.expect(turn, question);
+    this.#send();
     this.#updateComposer();
     this.composer.focus();
+    return true;
   };
 
-  /** Adds something other than a question to the transcript. */
-  show(...parts) {
-    this.#append(element("article", { class: "turn" }, parts));
+  #send() {
+    if (this.#state !== "live" || !this.unsent) return;
+    history.replaceState(null, "", addressOf(this.conversation));
+    this.#socket.send(this.unsent);
   }
 
-  #append(turn) {
-    byId("transcript").append(turn);
-    turn.scrollIntoView();
+  #stop() {
+    if (this.#state !== "live" && this.unsent) this.#takeBack();
+    this.#socket.send({ type: "stop" });
+    this.#updateComposer();
+  }
+
+  #takeBack() {
+    const { turn, question } = this.unsent;
+    this.unsent = null;
+    this.transcript.remove(turn);
+    if (this.title === null) history.replaceState(null, "", addressOf(""));
+    this.composer.text = [question, this.composer.text].filter(Boolean).join("\n");
   }
 
   #receive(event) {
-    const turn = this.#turn;
-    switch (event.type) {
-      case "ready":
-        this.#connected = true;
-        showConnection(event.model);
-        if (this.#hasAsked && !event.resumed) this.show(notice(say("chat.forgotten")));
-        this.#hasAsked &&= event.resumed;
-        this.#onConnected();
-        break;
-      case "lost":
-        this.#connected = false;
-        showConnection(null);
-        if (turn) this.#endWithout(problem(say("chat.interrupted")));
-        break;
-      case "step":
-        turn.step(event.step);
-        break;
-      case "answer":
-        this.#end(() => turn.answer(event, this.ask));
-        break;
-      case "stopped":
-        this.#endWithout(notice(say("chat.stopped")));
-        break;
-      case "error":
-        if (turn) this.#endWithout(problem(event.message));
-        else this.show(problem(event.message));
-        break;
-    }
+    if (event.type === "ready") this.#connected(event);
+    else if (event.type === "lost") this.#lost();
+    else if (this.#state === "loading") this.#held.push(event);
+    else if (event.type === "changed") this.#load();
+    else if (event.type === "refused" || !event.turn) this.#refused(event);
+    else this.#follow(event);
     this.#updateComposer();
   }
 
-  #endWithout(reason) {
-    const turn = this.#turn;
-    const again = element("button", { class: "again", onclick: () => this.ask(turn.question) }, say("chat.again"));
-    this.#end(() => turn.end(reason, again));
+  #connected({ conversation, model }) {
+    const isKnown = conversation === this.conversation;
+    this.conversation = conversation;
+    showSocket(true);
+    showDefaultModel(model);
+    if (isKnown) this.#load();
+    else this.#goLive(null);
+    this.#handlers.onConnected();
   }
 
-  /** Shows the ending from its question down, unless the user has scrolled away to read. */
-  #end(showEnding) {
-    const { element: turn } = this.#turn;
-    const inView = turn.getBoundingClientRect().top < byId("scroller").getBoundingClientRect().bottom;
-    this.#turn = null;
-    showEnding();
-    if (inView) turn.scrollIntoView();
+  #lost() {
+    this.#loading?.abort();
+    this.#state = "lost";
+    showSocket(false);
+  }
+
+  /** The socket is already listening, so nothing can fall between this and its events. */
+  async #load() {
+    this.#loading?.abort();
+    const { signal } = (this.#loading = new AbortController());
+    [this.#state, this.#held] = ["loading", []];
+    try {
+      this.#goLive(await request("GET", `/conversations/${this.conversation}`, { signal }));
+    } catch (error) {
+      if (signal.aborted) return;
+      if (error.status === 404) return this.#goLive(null);
+      toast(error.message, { isProblem: true });
+      this.#socket.drop();
+    }
+  }
+
+  #goLive(stored) {
+    this.title = stored?.title ?? null;
+    if (!stored && location.search.includes("chat=") && !this.unsent) toast(words("chat.gone"), { isProblem: true });
+    if (!stored) history.replaceState(null, "", addressOf(""));
+    this.transcript.match(stored?.events ?? [], stored?.earlier, this.unsent?.turn);
+    if (stored?.events.some(({ turn }) => turn === this.unsent?.turn)) this.unsent = null;
+    if (this.unsent && !this.unsent.replaces) this.transcript.expect(this.unsent.turn, this.unsent.question);
+    this.#state = "live";
+    for (const event of this.#held.splice(0)) this.#receive(event);
+    this.#send();
+    this.#updateComposer();
+    this.#handlers.onChange();
+    if (this.transcript.isSeeking) attempt(() => this.#showEarlier());
+  }
+
+  #follow(event) {
+    if (event.turn === this.unsent?.turn) this.unsent = null;
+    this.transcript.apply(event);
+    if (event.type !== "accepted") return;
+    this.title ||= event.question;
+    this.#handlers.onChange();
+  }
+
+  #refused({ turn, message, retry_after: seconds }) {
+    if (turn && turn === this.unsent?.turn) this.#takeBack();
+    const text = seconds && language !== "en" ? words("chat.limited", { seconds }) : message;
+    toast(text, { isProblem: true });
+  }
+
+  async #showEarlier() {
+    const { conversation, transcript } = this;
+    do {
+      const before = transcript.earlier;
+      const stored = await request("GET", `/conversations/${conversation}`, { query: { before } });
+      if (conversation !== this.conversation || before !== transcript.earlier) return;
+      transcript.prepend(stored.events, stored.earlier);
+    } while (transcript.isSeeking);
   }
 
   #updateComposer() {
-    const whenConnected = this.#turn ? "answering" : "ready";
-    this.composer.state = this.#connected ? whenConnected : "offline";
+    const whenConnected = this.isBusy ? "answering" : "ready";
+    this.composer.state = this.#state === "lost" ? "offline" : whenConnected;
   }
-}
-
-/** `model` is null while there is no connection. */
-function showConnection(model) {
-  const status = byId("connection");
-  if (model === null && status.classList.contains("lost")) return; // a screen reader says it once
-  status.classList.toggle("lost", model === null);
-  if (model === null) fill(status, say("connection.lost"));
-  else fill(status, ["none", "local"].includes(model) ? say(`model.${model}`) : model);
 }

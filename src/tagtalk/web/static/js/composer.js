@@ -1,35 +1,40 @@
 // The box that questions are typed in, with Send and Stop.
 
-import { byId, fill } from "./dom.js";
+import { byId, fill, isComposing } from "./dom.js";
 import { say } from "./language.js";
-
-const IME_KEY_CODE = 229;
 
 export class Composer {
   #box = byId("question");
   #longest = Infinity;
-  #state = "offline";
+  #state = "ready";
 
   constructor({ onAsk, onStop }) {
     byId("composer").addEventListener("submit", (event) => {
       event.preventDefault();
       if (byId("send").disabled) return;
-      onAsk(this.#box.value.trim());
-      this.#box.value = "";
-      this.#update();
+      const question = this.text;
+      this.text = "";
+      onAsk(question);
     });
     byId("stop").addEventListener("click", onStop);
     this.#box.addEventListener("input", () => this.#update());
     this.#box.addEventListener("keydown", (event) => {
-      // Enter first finishes a Korean syllable. Safari has ended the composition by now, and
-      // shows only by the key code that the press belonged to it.
-      if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+      if (isComposing(event)) return;
       if (event.key === "Escape" && this.#state === "answering") onStop();
       if (event.key === "Enter" && !event.shiftKey) {
         event.preventDefault();
         byId("composer").requestSubmit();
       }
     });
+    this.#update();
+  }
+
+  get text() {
+    return this.#box.value.trim();
+  }
+
+  set text(text) {
+    this.#box.value = text;
     this.#update();
   }
 
@@ -58,7 +63,7 @@ export class Composer {
   }
 
   #update() {
-    const length = [...this.#box.value.trim()].length;
+    const length = [...this.text].length;
     const tooLong = length > this.#longest;
     const answering = this.#state === "answering";
     if (document.activeElement === byId(answering ? "send" : "stop")) this.focus();

@@ -48,6 +48,11 @@ function copyBySelecting(text) {
   return isCopied;
 }
 
+export function codeBlock(text) {
+  const button = iconButton("copy", "copy", () => copy(text));
+  return element("div", { class: "code-block" }, element("pre", { class: "code" }, text), button);
+}
+
 export function emptyState(iconName, title, text, ...actions) {
   return element("div", { class: "empty" }, icon(iconName), element("h2", {}, title), element("p", {}, text), actions);
 }

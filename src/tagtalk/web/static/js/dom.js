@@ -19,13 +19,15 @@ export function fill(parent, ...children) {
 
 const present = (value) => value !== false && value !== null && value !== undefined;
 
+export function svgElement(tag, attributes, ...children) {
+  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
+  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
+  return fill(made, ...children);
+}
+
 export function icon(name) {
-  const SVG = "http://www.w3.org/2000/svg";
-  const svg = document.createElementNS(SVG, "svg");
-  svg.setAttribute("class", "icon");
-  svg.setAttribute("aria-hidden", "true");
-  svg.appendChild(document.createElementNS(SVG, "use")).setAttribute("href", `/static/icons.svg#${name}`);
-  return svg;
+  const use = svgElement("use", { href: `/static/icons.svg#${name}` });
+  return svgElement("svg", { class: "icon", "aria-hidden": "true" }, use);
 }
 
 export const notice = (text) => element("p", { class: "notice" }, icon("info"), text);
@@ -42,3 +44,25 @@ export function grid(headings, rows) {
 export function announce(text) {
   fill(byId("announcer"), element("p", {}, text));
 }
+
+const IME_KEY_CODE = 229;
+
+/**
+ * Enter first finishes a Korean syllable, and must do nothing else. Safari has ended the
+ * composition by then, and shows only by the key code that the press belonged to it.
+ */
+export const isComposing = (event) => event.isComposing || event.keyCode === IME_KEY_CODE;
+
+/** Calls `action` once, when the element first comes on the screen. Gives a way to cancel. */
+export function whenSeen(node, action) {
+  const observer = new IntersectionObserver((entries) => {
+    if (!entries.some((entry) => entry.isIntersecting)) return;
+    observer.disconnect();
+    action();
+  });
+  observer.observe(node);
+  return () => observer.disconnect();
+}
+
+/** Has the browser save what an address holds. */
+export const saveAs = (href, name) => element("a", { href, download: name }).click();

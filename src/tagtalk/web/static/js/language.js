@@ -15,6 +15,8 @@ export function addWords(more) {
   for (const [code, entries] of Object.entries(more)) WORDS[code] = { ...WORDS[code], ...entries };
 }
 
+export const hasWords = (key) => key in WORDS[language];
+
 /** An entry may be `[one, many]`, chosen by `values.count`. */
 export function words(key, values = {}) {
   const entry = WORDS[language][key];

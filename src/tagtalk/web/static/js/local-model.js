@@ -3,6 +3,7 @@
 import { request } from "./api.js";
 import { announce, byId, element, fill, icon, problem } from "./dom.js";
 import { say, words } from "./language.js";
+import { showDefaultModel } from "./model-picker.js";
 
 const POLL_MS = 700;
 
@@ -66,7 +67,7 @@ function progressView() {
 }
 
 function readyView(state) {
-  if (state.is_default) fill(byId("connection"), say("model.local"));
+  if (state.is_default) showDefaultModel("local");
   announce(words("local.ready"));
   return element("p", { class: "notice" }, icon("check"), say("local.ready"));
 }

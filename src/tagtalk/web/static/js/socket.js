@@ -1,9 +1,10 @@
 // The chat's WebSocket. It connects again by itself, to the same conversation.
 
-import { API } from "./api.js";
+import { API, goToLogin, request } from "./api.js";
 
 const FIRST_RETRY_MS = 400;
 const LONGEST_RETRY_MS = 4000;
+const LOGIN_ENDED = 4401;
 
 export class ChatSocket {
   #onEvent;
@@ -13,46 +14,52 @@ export class ChatSocket {
   #retryMs = FIRST_RETRY_MS;
   #conversation = "";
 
-  /** Besides the server's events, `onEvent` gets `{type: "lost"}`; `ready` gains `resumed`. */
+  /** Besides the server's events, `onEvent` gets `{type: "lost"}`. */
   constructor(onEvent) {
     this.#onEvent = onEvent;
+    // After a sleep or a change of network, a dead socket may look open for minutes.
+    addEventListener("online", () => this.open(this.#conversation));
+    addEventListener("pageshow", ({ persisted }) => persisted && this.open(this.#conversation));
   }
 
-  /** Begins a new conversation, leaving any earlier one. */
-  start() {
+  /** Leaves any earlier conversation. With no id, a new one begins. */
+  open(conversation) {
     clearTimeout(this.#retry);
     this.#listening?.abort();
     this.#socket?.close();
-    this.#conversation = "";
-    this.#connect();
-  }
-
-  send(command) {
-    this.#socket.send(JSON.stringify(command));
-  }
-
-  #connect() {
-    const address = new URL(`${API}/chat?conversation=${this.#conversation}`, location.href);
+    this.#conversation = conversation;
+    const address = new URL(`${API}/chat?${new URLSearchParams({ protocol: 2, conversation })}`, location.href);
     address.protocol = address.protocol.replace("http", "ws");
     this.#socket = new WebSocket(address);
     this.#listening = new AbortController();
     const { signal } = this.#listening;
     this.#socket.addEventListener("message", ({ data }) => this.#receive(JSON.parse(data)), { signal });
-    this.#socket.addEventListener("close", () => this.#reconnectSoon(), { signal });
+    this.#socket.addEventListener("close", ({ code }) => this.#reconnectSoon(code), { signal });
+  }
+
+  send(command) {
+    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(command));
+  }
+
+  /** Starts over after a pause, as if the connection had been lost. */
+  drop() {
+    this.#socket.close();
   }
 
   #receive(event) {
     if (event.type === "ready") {
-      event.resumed = event.conversation === this.#conversation;
       this.#conversation = event.conversation;
       this.#retryMs = FIRST_RETRY_MS;
     }
     this.#onEvent(event);
   }
 
-  #reconnectSoon() {
+  #reconnectSoon(code) {
+    if (code === LOGIN_ENDED) return goToLogin();
+    // A browser does not say why a socket was refused. A request shows if the login has ended.
+    request("GET", "/workspace").catch(() => {});
     this.#onEvent({ type: "lost" });
-    this.#retry = setTimeout(() => this.#connect(), this.#retryMs);
+    this.#retry = setTimeout(() => this.open(this.#conversation), this.#retryMs);
     this.#retryMs = Math.min(this.#retryMs * 2, LONGEST_RETRY_MS);
   }
 }

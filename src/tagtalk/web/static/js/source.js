@@ -1,5 +1,6 @@
 // A figure in an answer opens its source: what it is of, its period, its rows and its query.
 
+import { codeBlock } from "./controls.js";
 import { element, fill } from "./dom.js";
 import { labelled, say } from "./language.js";
 
@@ -38,7 +39,7 @@ function details({ value, unit, statistic, tag, table, labels, period, time, row
   const entries = Object.entries(fields)
     .filter(([, said]) => said)
     .flatMap(([name, said]) => [element("dt", {}, say(`source.${name}`)), element("dd", {}, said)]);
-  return [element("dl", {}, entries), query && element("pre", {}, query)];
+  return [element("dl", {}, entries), query && codeBlock(query)];
 }
 
 // Times come on the user's wall clock already, which need not be the browser's.
