@@ -11,7 +11,7 @@ from typing import Any
 
 from tagtalk.domain.result import Message
 from tagtalk.wording import Voice
-from tagtalk.wording.markdown import code_block, escaped
+from tagtalk.wording.markdown import code_block, escaped, link
 
 # Some spreadsheets also take the full-width signs of Korean and Japanese keyboards for a formula.
 _LIKE_A_FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
@@ -165,7 +165,7 @@ def answer_markdown(answer: Mapping[str, Any], site: str, voice: Voice) -> str:
     parts += [_table_markdown(table, voice) for table in answer["tables"]]
     notes = [markdown_line(note) for note in answer["assumptions"]]
     notes += [
-        f"[{markdown_line(one['title'])}]({site}{one['url']})"
+        link(markdown_line(one["title"]), site + one["url"])
         for one in answer["artifacts"]
         if one.get("url") and f"({one['url']})" not in answer["text"]
     ]

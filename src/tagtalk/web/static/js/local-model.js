@@ -1,9 +1,9 @@
-// Offers the embedded model at the foot of the sidebar, and follows its download.
+// Offers the embedded model in #local-model, and follows its download. With `data-always` the card
+// stays when there is nothing to do. It fires "downloaded" when the model becomes ready.
 
 import { request } from "./api.js";
 import { announce, byId, element, fill, icon, problem } from "./dom.js";
 import { say, words } from "./language.js";
-import { showDefaultModel } from "./model-picker.js";
 
 const POLL_MS = 700;
 
@@ -27,11 +27,17 @@ async function update(method, path) {
   const view = `${isBusy ? "busy" : state.stage} ${state.error}`;
   if (view !== shown) {
     // Drawn only when it changes, so that the keyboard keeps its place.
-    const hasJustEnded = (method === "POST" || shown.startsWith("busy")) && state.stage === "ready" && !state.error;
+    const isReady = state.stage === "ready" && !state.error;
+    const hasJustEnded = isReady && (method === "POST" || shown.startsWith("busy"));
     const hadFocus = card.contains(document.activeElement);
     shown = view;
-    card.hidden = !(isBusy || hasJustEnded || state.error || (state.is_default && state.stage === "absent"));
-    fill(card, isBusy ? progressView() : hasJustEnded ? readyView(state) : offerView(state));
+    const isOffered = "always" in card.dataset || (state.is_default && state.stage === "absent");
+    card.hidden = !(isBusy || hasJustEnded || state.error || isOffered);
+    fill(card, isBusy ? progressView() : isReady ? readyView() : offerView(state));
+    if (hasJustEnded) {
+      announce(words("local.ready"));
+      card.dispatchEvent(new CustomEvent("downloaded", { detail: state }));
+    }
     if (hadFocus) card.querySelector("button")?.focus();
   }
   if (isBusy) {
@@ -66,8 +72,6 @@ function progressView() {
   ];
 }
 
-function readyView(state) {
-  if (state.is_default) showDefaultModel("local");
-  announce(words("local.ready"));
+function readyView() {
   return element("p", { class: "notice" }, icon("check"), say("local.ready"));
 }

@@ -12,7 +12,7 @@ import { dayRange, withLabels } from "./formats.js";
 import { importFiles } from "./importer.js";
 import { language, onLanguage, say } from "./language.js";
 import { showLocalModel } from "./local-model.js";
-import { startModelPicker } from "./model-picker.js";
+import { showDefaultModel, startModelPicker } from "./model-picker.js";
 import { startPage } from "./shell.js";
 import { closeDrawer, showTab, startSidebar } from "./sidebar.js";
 import { Tables } from "./tables.js";
@@ -51,6 +51,7 @@ startFavourites({
   onChange: showStarters,
 });
 byId("new-chat").addEventListener("click", () => go(""));
+byId("local-model").addEventListener("downloaded", ({ detail }) => detail.is_default && showDefaultModel("local"));
 addEventListener("popstate", () => {
   if (inAddress("chat") !== (chat.title === null ? "" : chat.conversation)) chat.open(inAddress("chat"));
 });
