@@ -42,7 +42,7 @@ def status() -> None:
     from tagtalk.cli.terminal import out, say
 
     with Workspace(tz="UTC") as workspace:
-        saved = workspace.store.setting("model")
+        saved = workspace.store.setting("model", workspace.desk().owner)
     say(out, f"Default: {saved} (saved)" if saved else f"Default: {models.automatic_spec()}")
     local = models.local_model()
     size, remedy = _gigabytes(local.download_bytes), "Run: tagtalk model download"

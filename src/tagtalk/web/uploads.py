@@ -29,7 +29,7 @@ from tagtalk.web.users import Admin, User
 MOST_WAITING_UPLOADS = 8  # a closed tab leaves its file behind; the user's oldest then makes room
 _LONGEST_NAME = 200  # bytes, within every file system's limit
 _PROGRESS_SECONDS = 0.1
-_FILE_BODY = {
+FILE_BODY = {
     "requestBody": {
         "required": True,
         "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
@@ -56,7 +56,7 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
             status_code=201,
             max_body_size=limits.upload_bytes,
             dependencies=limited,
-            openapi_extra=_FILE_BODY,
+            openapi_extra=FILE_BODY,
         )
 
     def find(upload: str, user: User) -> Path:
@@ -70,7 +70,7 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
     ) -> list[ImportReport]:
         """Imports the file in the body, appending to a table of the same name."""
         options = ImportOptions(**file.model_dump(exclude={"name"}))
-        path = await _saved(request, folder, file.name)
+        path = await save_body(request, folder, file.name)
         try:
             return await anyio.to_thread.run_sync(workspace.add, path, options)
         finally:
@@ -79,7 +79,7 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
     @file_route("/uploads")
     async def upload_file(request: Request, user: Admin, name: str) -> dict[str, str]:
         """Keeps the file in the body for a preview, and gives its `id`."""
-        path, own = await _saved(request, folder, name), waiting[user.name]
+        path, own = await save_body(request, folder, name), waiting[user.name]
         own[path.parent.name] = path
         if len(own) > MOST_WAITING_UPLOADS:
             await _delete(own.pop(next(iter(own))))
@@ -112,7 +112,7 @@ def _file_name(name: str) -> str:
     return safe.encode()[-_LONGEST_NAME:].decode(errors="ignore") or "upload"
 
 
-async def _saved(request: Request, folder: Path, name: str) -> Path:
+async def save_body(request: Request, folder: Path, name: str) -> Path:
     if request.headers.get("content-type", "").startswith("multipart/"):
         raise HTTPException(400, "Send the file itself as the body: curl --data-binary @FILE")
     path = folder / secrets.token_hex(16) / _file_name(name)
