@@ -117,7 +117,7 @@ def test_an_empty_series_is_no_error(style):
 
 def open_file(page, tmp_path, chart, title="t"):
     file = tmp_path / "chart.html"
-    file.write_text(charts.page(figure(chart), title, "en"), encoding="utf-8")
+    file.write_bytes(charts.page(figure(chart), title, "en"))
     page.goto(file.as_uri())
 
 

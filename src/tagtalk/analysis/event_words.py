@@ -76,13 +76,27 @@ def lengths(job: Job, one: Events) -> Times:
 
 def ordered(job: Job, one: Events, pick: str) -> Times:
     """The events' places, with the first, the longest, the highest... at the front."""
-    places = np.arange(len(one))
+    places = np.arange(len(one.found))
     if pick in ("first", "last"):
         return places if pick == "first" else places[::-1]
     if pick in ("max", "min"):
         return np.argsort(-one.found.high if pick == "max" else one.found.low, kind="stable")
     sign = -1 if pick == "longest" else 1
     return np.lexsort((sign * lengths(job, one), sign * one.durations))
+
+
+def notable(job: Job, one: Events, first: int) -> Events:
+    """With only its `first` events, and those that may be said beside other series' or groups'."""
+    if len(one) <= first + 8 * len(PICKS):
+        return one
+    told, durations = lengths(job, one), one.durations
+    picks = [*range(first), 0, len(one) - 1, one.found.high.argmax(), one.found.low.argmin()]
+    for sign in (1, -1):  # as `ordered` would, without the sort
+        rivals = np.flatnonzero(sign * durations == (sign * durations).max())
+        picks.append(rivals[(sign * told[rivals]).argmax()])
+    kept = one.only(np.unique(picks))
+    rest = int(durations.sum() - kept.durations.sum())
+    return replace(kept, dropped=len(one) - len(kept), dropped_duration=rest)
 
 
 def extremes_asked(job: Job, one: Events) -> list[Extreme]:

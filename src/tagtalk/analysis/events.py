@@ -31,9 +31,15 @@ class Events:
     is_regular: bool
     query: str
     slots: tuple[Slot, ...] = ()
+    dropped: int = 0  # events that still count, but are no longer in `found`
+    dropped_duration: int = 0
 
     def __len__(self) -> int:
-        return len(self.found)
+        return len(self.found) + self.dropped
+
+    @property
+    def average_duration(self) -> float:
+        return (int(self.durations.sum()) + self.dropped_duration) / len(self)
 
     def only(self, keep: Flags | Times) -> "Events":
         return replace(self, found=self.found.where(keep), durations=self.durations[keep])

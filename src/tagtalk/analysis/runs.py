@@ -1,6 +1,7 @@
 """The `runs` operation: excursions, gaps, frozen values and duplicated times."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
@@ -18,7 +19,7 @@ from tagtalk.analysis.event_words import PICKS, duration, event, fact, ordered
 from tagtalk.analysis.events import Events
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain import calendar
-from tagtalk.domain.request import LabelFilter
+from tagtalk.domain.request import LabelFilter, Period
 from tagtalk.domain.result import CannotAnswer, Duration, Message, Result, Value
 from tagtalk.domain.times import Span
 
@@ -34,15 +35,26 @@ def run(job: Job) -> Result:
     for period in job.periods:
         span = job.whole_span(period)
         groups.refuse_too_many(keys, span, len(every), most=event_groups.MOST_GROUPS)
-    sought = {(s, p): events.find(job, s, p) for s in every for p in job.periods}
+    is_alone = len(every) * len(job.periods) == 1 and not (keys or request.having or request.across)
+    sought: dict[tuple[Series, Period], Events | None] = {}
+    parts: list[Events] = []
+    room = job.most_rows  # in the table of events
+    for pair in product(every, job.periods):
+        sought[pair] = one = events.find(job, *pair)
+        if one is not None and not is_alone:  # all the events of all series would not fit in memory
+            spread = event_groups.spread(job, one) if keys else []
+            parts += [event_words.notable(job, part, 0) for part in spread]
+            sought[pair], room = event_words.notable(job, one, room), max(0, room - len(one))
     found = [one for one in sought.values() if one is not None]
     if not found:
         raise job.no_data(every[0])
     result = Result(rows=sum(one.observed for one in found))
     if len(found) == 1 and not (keys or request.having or request.across):
-        _tell(job, found[0], result)
+        only = found[0]
+        whole = events.find(job, only.series, only.period) if only.dropped else None
+        _tell(job, only if whole is None else whole, result)
     else:
-        runs_compared.tell(job, found, result)
+        runs_compared.tell(job, found, parts or found, result)
         affected = [one for one in found if len(one)]
         if len(affected) == 1 and not (keys or set(request.measures) & set(PICKS)):
             longest = int(ordered(job, affected[0], "longest")[0])
@@ -92,7 +104,7 @@ def _tell(job: Job, one: Events, result: Result) -> None:
         for pick, index in zip(picks, shown, strict=True):
             result.lines.append(Message(f"runs.{pick}", text=event(job, one, index, pick)))
     if "average" in request.measures:
-        mean = duration(job, one, "average", float(one.durations.mean()))
+        mean = duration(job, one, "average", one.average_duration)
         result.lines.append(Message("runs.average", duration=mean))
     result.focus = calendar.day_of(int(one.found.start[shown[0]]), job.zone)
     result.tables.append(event_words.table(job, [one]))

@@ -5,7 +5,6 @@ from functools import partial
 
 from tagtalk.analysis import (
     comparison,
-    event_groups,
     event_words,
     group_charts,
     groups,
@@ -28,13 +27,13 @@ _LENGTHS = ("duration", "longest", "shortest", "average")
 _TIMES = ("first", "last")
 
 
-def tell(job: Job, whole: list[Events], result: Result) -> None:
+def tell(job: Job, whole: list[Events], found: list[Events], result: Result) -> None:
+    """`found` is `whole`, shared out among the time groups if there are any."""
     request, kind = job.request, job.request.run or "cond"
     if not any(map(len, whole)):
         result.lines.append(_none(job, whole))
         return
     is_timed = bool(groups.time_keys(request))
-    found = [part for one in whole for part in event_groups.spread(job, one)] if is_timed else whole
     asked: list[str] = [*event_words.extremes_asked(job, whole[0]), *request.measures]
     measure, *others = asked or [_USUAL_MEASURE[kind]]
     if measure in _TIMES and (request.having or request.across):
@@ -127,7 +126,7 @@ def _amount(job: Job, one: Events, measure: str) -> float | None:
     if not len(one):
         return None
     if measure == "average":
-        return float(one.durations.mean())
+        return one.average_duration
     columns = {
         "max": one.found.high,
         "min": one.found.low,

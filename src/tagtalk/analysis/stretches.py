@@ -7,12 +7,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from tagtalk.domain.result import CannotAnswer, Message
 from tagtalk.domain.summaries import GAP_IN_STEPS
 
 Times = NDArray[np.int64]
 Values = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 JITTER = 0.25
+MOST_STRETCHES = 3_000_000  # of one series; at their peak they take 130 bytes each
 
 
 class Batch(NamedTuple):
@@ -21,7 +23,7 @@ class Batch(NamedTuple):
     holds: Flags  # whether each passes the filters; one that does not is in no stretch
     is_sample: Flags  # false where an earlier value is only carried to this time
 
-    def part(self, rows: slice) -> "Batch":
+    def part(self, rows: slice | Times) -> "Batch":
         return Batch(self.times[rows], self.values[rows], self.holds[rows], self.is_sample[rows])
 
     def followed_by(self, other: "Batch") -> "Batch":
@@ -65,6 +67,10 @@ class _Collector:
         self._open_counts = False
 
     def add(self, batch: Batch, is_new: Flags, joins: Flags) -> None:
+        if self._fewest > 1:  # a sample that is in no stretch, and ends none, need not be looked at
+            matters = joins | np.r_[joins[1:], True] | np.r_[True, joins[:-1]]
+            rows = np.flatnonzero(matters)
+            batch, is_new, joins = batch.part(rows), is_new[rows], joins[rows]
         times, values, counts = batch.times, batch.values, batch.holds
         samples, instants = batch.is_sample.astype(np.int64), (is_new | ~joins).astype(np.int64)
         each = Stretches(times, times, times, samples, instants, values, values)
@@ -86,6 +92,8 @@ class _Collector:
         keep = counts[starts] & (found.samples >= self._fewest)
         keep[-1] = False
         self._done.append(found.where(keep))
+        if sum(map(len, self._done)) > MOST_STRETCHES:
+            raise CannotAnswer("clarify", Message("runs.too_many_events", most=MOST_STRETCHES))
 
     def finish(self) -> Stretches:
         if self._open and self._open_counts and self._open.samples[0] >= self._fewest:

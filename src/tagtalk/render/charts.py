@@ -52,9 +52,17 @@ def figure(chart: Chart, voice: Voice) -> Json:
     return {"data": data, "layout": layout, "config": look.config(voice.language)}
 
 
-def page(figure: Json, title: str, language: str) -> str:
-    plotly = plotly_js().read_text(encoding="utf-8")
-    return fill("chart.html", figure=figure, title=title, language=language, plotly=plotly)
+def page(figure: Json, title: str, language: str) -> bytes:
+    """Plotly is put in as bytes: decoding and encoding its 5 MB would be half of a chart's time."""
+    place = "<plotly>"  # users' text is escaped, so it cannot spell this
+    text = fill("chart.html", figure=figure, title=title, language=language, plotly=place)
+    around = text.encode(errors="replace").split(place.encode())
+    return _plotly_bytes().join(around)
+
+
+@cache
+def _plotly_bytes() -> bytes:
+    return plotly_js().read_bytes()
 
 
 @cache

@@ -32,6 +32,11 @@ _MEASURES = {
 }
 
 
+def share_of(measure: str) -> float | None:
+    """0.95 for p95, and None for a measure that is no percentile."""
+    return None if measure in _MEASURES else float(measure.removeprefix("p")) / 100
+
+
 def identifier(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
 
@@ -114,6 +119,13 @@ class Statement:
         grouping = "\nGROUP BY ALL" if groups else ""
         return f"SELECT {', '.join(groups + figures)}\n{self._from()}\nWHERE {where}{grouping}"
 
+    def sorted_values(self, keys: tuple[Key, ...]) -> str:
+        """The keys and the value of each sample of its one tag, sorted by those."""
+        [tag] = self.selection.tags
+        order = [*(self._key(key, f"key{i}") for i, key in enumerate(keys)), self._value(tag)]
+        where = f"{self._where(tag)} AND {order[-1]} IS NOT NULL"
+        return f"SELECT {', '.join(order)}\n{self._from()}\nWHERE {where}\nORDER BY ALL"
+
     def scan(self, labels: tuple[Label, ...]) -> str:
         tags = self.selection.tags
         first = tags[0] if tags else None
@@ -165,8 +177,8 @@ class Statement:
         return f"({value} * {number(scale)} + {number(offset)})"
 
     def _measure(self, name: str, tag: Tag | None, value: str, against: Tag | None) -> str:
-        if name not in _MEASURES:
-            return f"quantile_cont({value}, {float(name.removeprefix('p')) / 100:.12g})"
+        if (share := share_of(name)) is not None:
+            return f"quantile_cont({value}, {share:.12g})"
         marked = self._passes(self.selection.marked or Filter(), tag) if name == "marked" else ""
         other = self._stored(self._table, against) if against else ""
         return _MEASURES[name].format(v=value, t=self._time, marked=marked, against=other)

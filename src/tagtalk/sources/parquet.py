@@ -1,16 +1,19 @@
 """Imported tables: sorted Parquet files, read through an in-memory DuckDB."""
 
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from typing import TYPE_CHECKING
 
 from tagtalk.domain.catalog import Catalog, Label, Tag
 from tagtalk.domain.errors import SourceError, Stopped
 from tagtalk.domain.query import Key, Selection
 from tagtalk.domain.summaries import Flaws
-from tagtalk.sources.duckdb_sql import Statement
+from tagtalk.sources import percentiles
+from tagtalk.sources.duckdb_engine import Engine
+from tagtalk.sources.duckdb_sql import Statement, share_of
 from tagtalk.sources.summary_cover import cover_for, piece_around
 from tagtalk.sources.summary_sql import MEASURES, SummaryStatement
 
@@ -21,50 +24,27 @@ if TYPE_CHECKING:
 BATCH_ROWS = 500_000
 COLUMNS_PER_QUERY = 200
 FROM_SUMMARIES = "-- Worked out from the summaries kept at import. On the rows, the query is:"
-_SETTINGS: dict[str, str | bool | int | float | list[str]] = {
-    "autoinstall_known_extensions": False,
-    "autoload_known_extensions": False,
-}
 
 
 class ParquetSource:
     def __init__(self, catalog: Callable[[], Catalog]) -> None:
         self._catalog = catalog
-        self._database: duckdb.DuckDBPyConnection | None = None
-        self._lock = threading.Lock()
+        self._engine = Engine()
 
     def catalog(self) -> Catalog:
         return self._catalog()
 
     def reader(self) -> "ParquetReader":
-        return ParquetReader(self._cursor)
+        return ParquetReader(self._engine)
 
     def close(self) -> None:
-        with self._lock:
-            if self._database:
-                self._database.close()
-            self._database = None
-
-    def _cursor(self) -> "duckdb.DuckDBPyConnection":
-        import duckdb
-
-        with self._lock:
-            if self._database is None:
-                self._database = duckdb.connect(config=_SETTINGS | {"temp_directory": ""})
-                self._database.execute("SET GLOBAL parquet_metadata_cache = true")
-                self._database.execute("SET GLOBAL disable_parquet_prefetching = true")
-                # It scans once for each range of names: ten times slower for a short period.
-                with suppress(duckdb.Error):  # another version may not know it
-                    self._database.execute("SET disabled_optimizers = 'partitioned_execution'")
-            cursor = self._database.cursor()
-        cursor.execute("SET enable_progress_bar = false")
-        return cursor
+        self._engine.close()
 
 
 class ParquetReader:
-    def __init__(self, open_cursor: "Callable[[], duckdb.DuckDBPyConnection]") -> None:
+    def __init__(self, engine: Engine) -> None:
         self.queries: list[str] = []
-        self._open_cursor = open_cursor
+        self._engine = engine
         self._running: set[duckdb.DuckDBPyConnection] = set()
         self._stopped = False
         self._lock = threading.Lock()
@@ -98,37 +78,79 @@ class ParquetReader:
         keys: tuple[Key, ...],
         against: Tag | None,
     ) -> "Iterator[pyarrow.Table]":
+        statement = Statement(selection)
+        sql = statement.aggregate(measures, keys, against)
+        if set(measures) <= set(MEASURES) and (cover := cover_for(selection, keys)):
+            self.queries.append(f"{FROM_SUMMARIES}\n{sql}")
+            blocks = SummaryStatement(selection)
+            yield from self._by_tag(blocks, *blocks.merged(cover, measures, keys), keys, True)
+            return
+        self.queries.append(sql)
+        ranked = sum(share_of(name) is not None for name in measures)
+        if ranked * sum(tag.count for tag in selection.tags) <= percentiles.MOST_HELD // 8:
+            yield from self._by_tag(statement, sql, measures, keys)
+            return
+        for tags in percentiles.tags_that_fit(selection.tags, ranked):
+            statement = Statement(replace(selection, tags=tags))
+            if ranked * tags[0].count > percentiles.MOST_HELD:
+                yield self._with_percentiles_by_sorting(statement, measures, keys, against)
+                continue
+            with self._engine.large_percentiles:
+                sql = statement.aggregate(measures, keys, against)
+                found = list(self._by_tag(statement, sql, measures, keys))
+            yield from found
+
+    def _with_percentiles_by_sorting(
+        self,
+        statement: Statement,
+        measures: tuple[str, ...],
+        keys: tuple[Key, ...],
+        against: Tag | None,
+    ) -> "pyarrow.Table":
+        shares = {name: share for name in measures if (share := share_of(name)) is not None}
+        others = tuple(name for name in measures if name not in shares)
+        sql = f"{statement.aggregate(others, keys, against)}\nORDER BY ALL"
+        [found] = self._by_tag(statement, sql, others, keys)
+        found = found.filter(found["count"].to_numpy() > 0)
+        batches = self._batches(statement, statement.sorted_values(keys))
+        values = (batch.columns[-1].to_numpy() for batch in batches)
+        figures = percentiles.of_sorted(values, found["count"].to_numpy(), [*shares.values()])
+        for name, column in zip(shares, figures, strict=True):
+            found = found.append_column(name, [column])
+        return found
+
+    def _by_tag(
+        self,
+        statement: Statement,
+        sql: str,
+        measures: Sequence[str],
+        keys: tuple[Key, ...],
+        is_long: bool = False,
+    ) -> "Iterator[pyarrow.Table]":
+        """Runs a query whose columns are those of `Statement.aggregate`."""
         import pyarrow
 
-        plain = Statement(selection)
-        shown, figures = plain.aggregate(measures, keys, against), list(measures)
-        statement, sql = plain, shown
-        if set(measures) <= set(MEASURES) and (cover := cover_for(selection, keys)):
-            statement = SummaryStatement(selection)
-            sql, figures = statement.merged(cover, measures, keys)
-            shown = f"{FROM_SUMMARIES}\n{shown}"
-        with self._run(statement, sql, shown) as query:
+        with self._run(statement, sql) as query:
             found: pyarrow.Table = query.to_arrow_table()
-        columns = iter(found.columns)
+        columns, selection = iter(found.columns), statement.selection
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
-            indexes = groups[name].to_pylist()
-            starts = {index: decode(index) for index in set(indexes)}
-            groups[name] = pyarrow.array([starts[index] for index in indexes], pyarrow.int64())
-        if statement is not plain or (selection.table.is_long and selection.tags):
+            indexes = groups[name].to_numpy().tolist()
+            groups[name] = pyarrow.array(list(map(cache(decode), indexes)), pyarrow.int64())
+        if is_long or (selection.table.is_long and selection.tags):
             names = [next(columns)]
         else:
             owners = [tag.name for tag in selection.tags] or [""]
             names = [pyarrow.repeat(owner, len(found)) for owner in owners]
         for name in names:
-            yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in figures}})
+            yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in measures}})
 
     def flaws(self, selection: Selection) -> Flaws | None:
         piece = piece_around(selection)
         if piece is None:
             return None
         statement = SummaryStatement(selection)
-        with self._run(statement, statement.flaws(piece), shown=None) as query:
+        with self._run(statement, statement.flaws(piece)) as query:
             [figures] = query.fetchall()
         return None if None in figures else Flaws(*figures)
 
@@ -137,12 +159,17 @@ class ParquetReader:
     ) -> "Iterator[pyarrow.RecordBatch]":
         statement = Statement(selection)
         sql = statement.scan(labels)
-        with self._run(statement, sql, sql) as query:
+        self.queries.append(sql)
+        for batch in self._batches(statement, sql):
+            yield batch.rename_columns(["time", *batch.schema.names[1:]])
+
+    def _batches(self, statement: Statement, sql: str) -> "Iterator[pyarrow.RecordBatch]":
+        with self._run(statement, sql) as query:
             batches: pyarrow.RecordBatchReader = query.to_arrow_reader(BATCH_ROWS)
             for batch in batches:
                 if self._stopped:
                     raise Stopped("Stopped.")
-                yield batch.rename_columns(["time", *batch.schema.names[1:]])
+                yield batch
 
     def interrupt(self) -> None:
         with self._lock:
@@ -151,13 +178,11 @@ class ParquetReader:
                 cursor.interrupt()
 
     @contextmanager
-    def _run(
-        self, statement: Statement, sql: str, shown: str | None
-    ) -> "Iterator[duckdb.DuckDBPyRelation]":
+    def _run(self, statement: Statement, sql: str) -> "Iterator[duckdb.DuckDBPyRelation]":
         import duckdb
 
         # A cursor of its own keeps this query's temporary views apart from every other's.
-        with self._open_cursor() as cursor:
+        with self._engine.cursor() as cursor:
             with self._lock:
                 self._running.add(cursor)
             try:
@@ -165,7 +190,6 @@ class ParquetReader:
                     cursor.execute(view)
                 if self._stopped:
                     raise Stopped("Stopped.")
-                self.queries += [shown] if shown else []
                 yield cursor.sql(sql)
             except (duckdb.Error, OSError) as error:
                 if self._stopped:

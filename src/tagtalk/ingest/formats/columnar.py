@@ -11,9 +11,10 @@ import pyarrow.parquet as pq
 
 from tagtalk.domain.errors import UnreadableFile, UsageError
 from tagtalk.ingest.formats.raw import Chunk, Header, RawTable, column_names
-from tagtalk.ingest.problems import listed, quoted
+from tagtalk.ingest.problems import MOST_UNPACKED_BYTES, listed, quoted
 
 _CELLS_IN_A_CHUNK = 1_000_000
+_MOST_BYTES_IN_A_ROW_GROUP = 4 * 2**30
 
 
 def open_parquet(path: Path) -> RawTable:
@@ -28,9 +29,23 @@ def open_parquet(path: Path) -> RawTable:
 
     try:
         with pq.ParquetFile(path) as file:
+            _check_size(file.metadata)
             return _raw_table(file.schema_arrow, file.metadata.num_rows, batches)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(error) from error
+
+
+def _check_size(layout: pq.FileMetaData) -> None:
+    """A few kilobytes can hold billions of equal rows."""
+    groups = (layout.row_group(number).total_byte_size for number in range(layout.num_row_groups))
+    for what, size, most in (
+        ("It", layout.num_rows * layout.num_columns * 8, MOST_UNPACKED_BYTES),
+        ("One of its row groups", max(groups, default=0), _MOST_BYTES_IN_A_ROW_GROUP),
+    ):
+        if size > most:
+            raise UnreadableFile(
+                f"{what} unpacks to more than {most >> 30} GB, which is the limit. Split it."
+            )
 
 
 def open_frame(frame: Any) -> RawTable:
