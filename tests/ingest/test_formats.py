@@ -280,3 +280,10 @@ def test_a_frame_row_with_no_time_is_counted(load):
 def test_what_is_no_frame(load):
     with pytest.raises(UsageError, match="A list cannot be imported"):
         load([1, 2])
+
+
+def test_a_parquet_file_that_unpacks_beyond_the_limit_is_refused(refusal, tmp_path, monkeypatch):
+    monkeypatch.setattr("tagtalk.ingest.formats.columnar.MOST_UNPACKED_BYTES", 10_000)
+    times = pd.date_range("2025-03-14", periods=1000, freq="s")
+    pd.DataFrame({"time": times, "a": 1.0}).to_parquet(tmp_path / "equal.parquet")
+    assert "unpacks to more than" in refusal(tmp_path / "equal.parquet")

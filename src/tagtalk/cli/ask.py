@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tagtalk.cli import flags
+from tagtalk.cli.starting import start_quickly
 
 if TYPE_CHECKING:
     from tagtalk.domain.imports import ImportOptions
@@ -36,10 +37,9 @@ def ask(
     ] = False,
 ) -> None:
     """Answer a question, and any follow-ups, then exit."""
+    start_quickly()
     from tagtalk.cli.opening import opened
-    from tagtalk.cli.without_pandas import keep_arrow_from_importing_pandas
 
-    keep_arrow_from_importing_pandas()
     failed = False
     with opened(data, source, options) as workspace:
         chat = workspace.chat(model)

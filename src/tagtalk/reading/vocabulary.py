@@ -14,6 +14,11 @@ CJK = "가-힣ぁ-ヿ一-鿿"
 # A run of letters, a run of digits, or any one other character.
 ATOM = re.compile(rf"[^\W\d_{CJK}]+|\d+|\S")
 _IS_CJK = re.compile(f"[{CJK}]")
+_JAMO = re.compile("[ㄱ-ㅣ]+")
+_PLAIN_MARKS = str.maketrans("’‘`“”−–〜。、", "'''\"\"--~.,")
+# Most of the thousands of phrases that are loaded at each start are their own keys.
+_OWN_KEY = re.compile("[a-z]+(?: [a-z]+)*")
+_HANGUL_WORDS = re.compile("[가-힣 ]+")
 
 
 def is_cjk(text: str) -> bool:
@@ -31,9 +36,9 @@ def fold(atom: str) -> str:
 
 def tidy(text: str) -> str:
     """One spelling for full-width forms, quotes and dashes."""
-    text = re.sub("[ㄱ-ㅣ]+", " ", text)  # ㅋㅋ and ㅠㅠ
+    text = _JAMO.sub(" ", text)  # ㅋㅋ and ㅠㅠ
     text = unicodedata.normalize("NFKC", text.replace("º", "°").replace("\n", ";"))
-    return text.translate(str.maketrans("’‘`“”−–〜。、", "'''\"\"--~.,"))
+    return text.translate(_PLAIN_MARKS)
 
 
 def extend_key(key: str, atom: str) -> str:
@@ -44,6 +49,10 @@ def extend_key(key: str, atom: str) -> str:
 
 
 def key_of(phrase: str) -> str:
+    if _OWN_KEY.fullmatch(phrase):
+        return phrase
+    if _HANGUL_WORDS.fullmatch(phrase):
+        return phrase.replace(" ", "")
     key = ""
     for atom in ATOM.findall(tidy(phrase)):
         key = extend_key(key, fold(atom))

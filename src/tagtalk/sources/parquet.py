@@ -69,7 +69,7 @@ class ParquetReader:
             )
         ]
         found = pyarrow.concat_tables(parts, promote_options="default")
-        return found.filter(found["count"].to_numpy() > 0)
+        return _with_samples(found)
 
     def _aggregate(
         self,
@@ -111,7 +111,7 @@ class ParquetReader:
         others = tuple(name for name in measures if name not in shares)
         sql = f"{statement.aggregate(others, keys, against)}\nORDER BY ALL"
         [found] = self._by_tag(statement, sql, others, keys)
-        found = found.filter(found["count"].to_numpy() > 0)
+        found = _with_samples(found)
         batches = self._batches(statement, statement.sorted_values(keys))
         values = (batch.columns[-1].to_numpy() for batch in batches)
         figures = percentiles.of_sorted(values, found["count"].to_numpy(), [*shares.values()])
@@ -199,3 +199,8 @@ class ParquetReader:
             finally:
                 with self._lock:
                     self._running.discard(cursor)
+
+
+def _with_samples(groups: "pyarrow.Table") -> "pyarrow.Table":
+    has_samples = groups["count"].to_numpy() > 0
+    return groups if has_samples.all() else groups.filter(has_samples)  # which loads more of Arrow
