@@ -118,6 +118,7 @@ def test_every_route_asks_for_a_login_once_there_are_accounts(site):
             if route.who != "anyone":
                 assert refusal_of(site, route, **headers) == (401, "unauthorized"), route
     assert site.http.get("/health").json() == {"ok": True}
+    assert site.http.head("/health").status_code == 200
     assert site.http.get("/static/css/base.css").status_code == 200
     assert site.http.get("/static/%2e%2e/app.py").status_code == 404
     visit = site.http.get("/artifacts?kind=chart", headers={"accept": "text/html"})

@@ -110,6 +110,7 @@ def create_app(
 def _own_routes(workspace: Workspace, limits: Limits) -> APIRouter:
     routes, release = APIRouter(tags=["server"]), version("tagtalk")
 
+    @routes.head("/health", include_in_schema=False)  # as some monitors ask
     @routes.get("/health", openapi_extra={"security": []})
     async def health() -> dict[str, bool]:
         """Answers {"ok": true}, with no login."""

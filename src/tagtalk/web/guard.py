@@ -125,8 +125,8 @@ class _Checked:
 
 def _is_open(scope: Scope) -> bool:
     """The page's own files are the same for everyone, and the login page needs them."""
-    method, path = scope.get("method"), scope["path"]
-    return (method, path) in _OPEN or (method in ("GET", "HEAD") and path.startswith("/static/"))
+    method, path = scope.get("method", "").replace("HEAD", "GET"), scope["path"]
+    return (method, path) in _OPEN or (method == "GET" and path.startswith("/static/"))
 
 
 def _to_login(connection: HTTPConnection, error: Exception) -> Response | None:

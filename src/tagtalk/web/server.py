@@ -60,7 +60,7 @@ def listen(host: str, port: int) -> socket.socket:
                 f"Port {port} is already in use, perhaps by another Tagtalk: try "
                 f"{_url(host, port)}. Stop that program, or choose another port with --port."
             ) from None
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else error.strerror
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else error.strerror
         raise UsageError(
             f"Cannot listen on {_url(host, port)}: {cause}. Choose another --host or --port."
         ) from None
