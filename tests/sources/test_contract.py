@@ -1,48 +1,96 @@
-"""What every `Reader` must do. A new database joins by adding an entry to `SOURCES`."""
+"""What every `Reader` must do. A new database joins by adding a module to `backends`."""
 
+from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import cache
 from zoneinfo import ZoneInfo
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tagtalk.domain.catalog import Catalog
+from tagtalk.domain.connection import Connection
 from tagtalk.domain.errors import SourceError, Stopped
 from tagtalk.domain.query import Bins, Filter, Selection
 from tagtalk.domain.query import Test as Comparison
 from tagtalk.domain.request import LabelFilter, Length, Period
 from tagtalk.domain.times import Span
+from tagtalk.sources.connecting import open_source
 from tagtalk.sources.parquet import ParquetSource
 from tests.analysis import by_pandas
 from tests.analysis.tables import CLOCKS, SITES, generated, stored
+from tests.sources.backends.parquet import Files
 
 
 def parquet(tables):
     return ParquetSource(lambda: Catalog(tables))
 
 
-# Each takes tables whose `files` hold their rows, and gives a source whose catalog has them too.
-SOURCES = {"parquet": parquet}
+def as_a_user_has_it(table, backend):
+    """Its rows, with the names of its tags and labels on the columns."""
+    rows = pq.read_table(table.files[0])
+    named = (*table.labels, *(() if table.is_long else table.tags))
+    names = {"time": "ts"} | {one.column: one.name for one in named}
+    unit = "us" if "nanoseconds" in backend.lacks else "ns"
+    rows = rows.set_column(0, "time", rows["time"].cast(pa.timestamp(unit, "UTC")))
+    return rows.rename_columns([names.get(name, name) for name in rows.column_names])
 
 
-@pytest.fixture(params=SOURCES)
-def load(request):
-    sources = []
+@cache
+def loaded(backend, tables):
+    return backend.load({table.name: as_a_user_has_it(table, backend) for table in tables})
+
+
+@pytest.fixture(scope="module")
+def opened():
+    with ExitStack() as stack:
+
+        @cache
+        def open_at(url):
+            source = open_source(Connection.parse(url), ZoneInfo("UTC"))
+            return stack.enter_context(closing(source)), source.catalog()
+
+        yield open_at
+
+
+@pytest.fixture
+def load(backend, opened):
+    """Gives a reader, and the tables as the database's own catalog has them."""
 
     def load(*tables):
-        sources.append(SOURCES[request.param](tables))
-        return sources[-1].reader(), *sources[-1].catalog().tables
+        if isinstance(backend, Files):
+            return parquet(tables).reader(), *tables
+        if "before_1970" in backend.lacks and any(table.first < 0 for table in tables):
+            pytest.skip("it stores no time before 1970")
+        source, catalog = opened(loaded(backend, tables))
+        found = {table.name.lower(): table for table in catalog.tables}
+        return source.reader(), *(in_order(found[table.name], table) for table in tables)
 
-    yield load
-    for source in sources:
-        source.close()
+    return load
+
+
+def in_order(found, table):
+    tags = found.tags_by_name
+    tags = [tags.get(tag.name) or tags[tag.name.upper()] for tag in table.tags]
+    return replace(found, tags=tuple(tags))
+
+
+@cache
+def to_the_microsecond(seed):
+    plant = generated(seed)
+    frame = plant.frame.assign(time=plant.frame["time"].dt.floor("us"))
+    kept = frame if plant.has_sites else frame.drop(columns="site")
+    table = stored(kept, plant.table.name, names=plant.names, long=plant.table.is_long)
+    return replace(plant, frame=frame, tables=(table,))
 
 
 @pytest.fixture(params=range(len(CLOCKS)))
-def plant(request):
+def plant(request, backend):
     """Between them: every zone, both shapes of table, and all the awkward names."""
-    return generated(request.param)
+    return (to_the_microsecond if "nanoseconds" in backend.lacks else generated)(request.param)
 
 
 def everything(table, tags=slice(1), zone="UTC", **parts):
@@ -55,6 +103,20 @@ def hourly(**columns):
     return pd.DataFrame(
         {"time": pd.date_range("2024", periods=length, freq="h", tz="UTC"), **columns}
     )
+
+
+def test_the_catalog_has_each_tag_and_label(load, plant):
+    _, table = load(plant.table)
+    assert (table.is_long, table.first, table.last) == (
+        plant.table.is_long,
+        plant.table.first,
+        plant.table.last,
+    )
+    for found, tag in zip(table.tags, plant.table.tags, strict=True):
+        assert replace(found, column=tag.column, unit=tag.unit) == tag
+    for found, label in zip(table.labels, plant.table.labels, strict=True):
+        assert (found.name, found.splits_series) == (label.name, label.splits_series)
+        assert (set(found.values), found.distinct) == (set(label.values), label.distinct)
 
 
 def test_measures_leave_out_missing_values(load, plant):
@@ -113,13 +175,15 @@ def test_label_values_are_text_and_case_matters(load):
         assert (row["key0"], row["sum"]) == (value, total)
 
 
-def test_a_span_excludes_its_end_to_the_nanosecond(load):
-    times = pd.to_datetime([-2, -1, 0, 1], unit="ns", utc=True)
+def test_a_span_excludes_its_end_to_the_nanosecond(load, backend):
+    tick = 1000 if "nanoseconds" in backend.lacks else 1
+    zero = 10**18 if "before_1970" in backend.lacks else 0
+    times = pd.to_datetime([zero + n * tick for n in (-2, -1, 0, 1)], unit="ns", utc=True)
     reader, table = load(stored(pd.DataFrame({"time": times, "x": [1, 2, 4, 8]})))
-    selection = replace(everything(table), span=Span(-1, 1))
+    selection = replace(everything(table), span=Span(zero - 2 * tick + 1, zero + tick))
     names = ("first", "last", "min_time", "max_time")
     [row] = reader.aggregate(selection, names).to_pylist()
-    assert [row[name] for name in names] == [2, 4, -1, 0]
+    assert [row[name] for name in names] == [2, 4, zero - tick, zero]
 
 
 def test_an_empty_span_gives_no_rows(load):
@@ -156,6 +220,24 @@ def test_bins_correlation_and_rows(load):
     ).to_pylist()
     assert (row["corr"], row["pairs"]) == (pytest.approx(frame["x"].corr(frame["y"])), 4)
     assert reader.aggregate(everything(table, slice(0)), ())["count"].to_pylist() == [5]
+
+
+def test_figures_far_from_zero_keep_their_digits(load):
+    frame = hourly(x=1e9 + np.arange(40) % 7 / 2, y=1e9 - np.arange(40) % 5.0)
+    reader, table = load(stored(frame))
+    measures = ("std", "var", "corr", "p50")
+    [row] = reader.aggregate(everything(table), measures, against=table.tags[1]).to_pylist()
+    x, y = frame["x"] - 1e9, frame["y"] - 1e9
+    assert [row[name] for name in measures[:3]] == pytest.approx(
+        [x.std(), x.var(), x.corr(y)], rel=1e-4
+    )
+    assert row["p50"] == frame["x"].median()
+
+
+def test_one_sample_has_no_spread(load):
+    reader, table = load(stored(hourly(x=[3.5, 4.5])))
+    found = reader.aggregate(everything(table), ("std",), (Length(count=1, unit="hour"),))
+    assert found["std"].to_pylist() == [None, None]
 
 
 def test_after_an_interrupt_every_query_is_stopped(load):

@@ -17,33 +17,43 @@ from tagtalk.agent import Model
 from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.starters import starters
 from tagtalk.chat.conversation import Chat
+from tagtalk.chat.databases import Databases
 from tagtalk.domain.catalog import Catalog
+from tagtalk.domain.connection import is_url
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
-from tagtalk.domain.query import Source
 from tagtalk.domain.times import zone_named
 from tagtalk.reading.name_index import NameIndex
+from tagtalk.sources.combined import Combined
 from tagtalk.sources.parquet import ParquetSource
 from tagtalk.store import Store
+from tagtalk.store.accounts import Accounts
+from tagtalk.store.connections import SavedConnections
 from tagtalk.wording import Voice
+
+SECONDS_FOR_A_DATABASE = 10  # that a server waits for its catalog, before it goes on without
 
 
 class Workspace:
-    """With `data` it holds that alone, until it is closed. Else the saved tables, or the demo."""
+    """With `data` or a `source` it holds that alone. Else what has been saved, or the demo.
+
+    A source is a database's URL, or the name of a saved connection.
+    """
 
     def __init__(
         self,
         data: Sequence[object] = (),
         *,
-        source: str | None = None,
+        source: str | Sequence[str] | None = None,
         tz: str | None = None,
         options: ImportOptions | None = None,
         progress: Callable[[str, float], None] | None = None,
         home: Path | None = None,
     ) -> None:
-        if source:
-            raise UsageError("Databases cannot be connected. Export a file, and give it as --data.")
+        sources = [source] if isinstance(source, str) else list(source or ())
+        sources += [str(item) for item in data if is_url(item)]
+        data = [item for item in data if not is_url(item)]
         options = options or ImportOptions()
         tz = tz or options.zone
         self.zone = zone_named(tz) if tz else _system_zone()
@@ -51,17 +61,25 @@ class Workspace:
         self.store = Store(self.home / "tagtalk.sqlite")
         self.is_served = False  # the server sets it
         self._is_zone_given = bool(tz)
-        self.saves_imports = not data
+        self.saves_imports = not data and not sources
         self.import_reports: list[ImportReport] = []
         self._scratch = tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
         self._library = ingest.Library(
-            Path(self._scratch.name, "data") if data else self.home / "tables"
+            self.home / "tables" if self.saves_imports else Path(self._scratch.name, "data")
         )
         self._demo = ingest.Library(Path(self._scratch.name, "demo"))
         self._lock = threading.RLock()
         self._index: tuple[Hashable, NameIndex] | None = None
-        self.source: Source = ParquetSource(lambda: self.catalog)
+        saved = SavedConnections(self.store, self.home)
+        self.databases = Databases(saved, self.home, self.zone, self.saves_imports)
+        self.source = Combined(
+            ParquetSource(self._imported),
+            self.databases.current,
+            lambda: SECONDS_FOR_A_DATABASE if self.is_served else None,
+        )
         try:
+            if sources:
+                options = self.databases.open(sources, options, has_files=bool(data))
             self._import(data, options, progress or (lambda name, share: None))
         except BaseException:
             self.close()
@@ -69,24 +87,20 @@ class Workspace:
 
     @property
     def is_demo(self) -> bool:
-        return self.saves_imports and not self._library.catalog().tables
+        has_data = self._library.catalog().tables or self.databases.current()
+        return self.saves_imports and not has_data
 
     @property
     def catalog(self) -> Catalog:
-        if not self.is_demo:
-            return self._library.catalog()
-        with self._lock:
-            if not self._demo.catalog().tables:
-                ingest.add_demo(self._demo, datetime.now(self.zone), self.zone.key)
-            return self._demo.catalog()
+        return self.source.catalog()
 
     def names(self) -> tuple[NameIndex, Glossary]:
         """The index of names, which is built again only when the data or an alias changes."""
-        glossary = self.store.glossary()
+        glossary, catalog = self.store.glossary(), self.source.catalog(age=0)
         with self._lock:
-            key = (self._library.revision(), tuple(glossary.aliases.items()))
+            key = (id(catalog), tuple(glossary.aliases.items()))  # the index keeps it alive
             if self._index is None or self._index[0] != key:
-                self._index = key, NameIndex(self.catalog, glossary.aliases)
+                self._index = key, NameIndex(catalog, glossary.aliases)
             return self._index[1], glossary
 
     def preview(self, path: Path, options: ImportOptions) -> ImportPreview:
@@ -110,13 +124,22 @@ class Workspace:
 
     def zone_of(self, owner: str) -> ZoneInfo:
         """A user's own choice, unless --tz has made it for the one user that there is."""
-        chosen = None if self._is_zone_given and not owner else self.store.setting("zone", owner)
+        is_settled = self._is_zone_given and not (owner and self.is_served)
+        chosen = None if is_settled else self.store.setting("zone", owner)
         return zone_named(chosen) if chosen else self.zone
 
     def desk(self, owner: str = "", is_admin: bool | None = None) -> Desk:
-        is_admin = not owner if is_admin is None else is_admin
+        """Whoever can run the program itself acts as the first administrator."""
+        if not owner:
+            owner, is_admin = Accounts(self.store, self.home).first_administrator(), True
         return Desk(
-            self.home, self.store, self.source, owner, is_admin, self.is_served, self.saves_imports
+            self.home,
+            self.store,
+            self.source,
+            owner,
+            bool(is_admin),
+            self.is_served,
+            self.saves_imports,
         )
 
     def chat(
@@ -132,6 +155,7 @@ class Workspace:
         return Chat(self, model, illustrate, desk=self.desk(owner, is_admin), snapshot=snapshot)
 
     def close(self) -> None:
+        self.databases.close()
         self.source.close()
         self._scratch.cleanup()
 
@@ -140,6 +164,14 @@ class Workspace:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+    def _imported(self) -> Catalog:
+        if not self.is_demo:
+            return self._library.catalog()
+        with self._lock:
+            if not self._demo.catalog().tables:
+                ingest.add_demo(self._demo, datetime.now(self.zone), self.zone.key)
+            return self._demo.catalog()
 
     def _in_zone(self, options: ImportOptions) -> ImportOptions:
         return options.model_copy(update={"zone": options.zone or self.zone.key})
@@ -164,16 +196,15 @@ def connect(
     model: str | Model | None = None,
     options: ImportOptions | None = None,
 ) -> Chat:
-    """Open a chat on a path, a DataFrame, or a list of them; by default on the saved tables.
+    """Open a chat on a path, a DataFrame, a URL or a list of them; by default on what is saved.
 
     tz: the zone of questions, answers, and times that have no offset. By default the system's.
     model: "none" for the rules alone, "local", or a provider such as "anthropic:NAME".
         A model from `tagtalk.agent.providers` will do too, for settings of your own.
-    options: settles how the files are read, where that cannot be told from them.
+    options: settles how the data is read, where that cannot be told from it.
     """
     items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
-    urls = [item for item in items if isinstance(item, str) and "://" in item]
-    workspace = Workspace(items, source=next(iter(urls), None), tz=tz, options=options)
+    workspace = Workspace(items, tz=tz, options=options)
     try:
         return Chat(workspace, model, on_close=workspace.close)
     except BaseException:

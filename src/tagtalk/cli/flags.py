@@ -19,7 +19,14 @@ Data = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Use only this file, and save nothing. Repeat for several."),
 ]
-Source = Annotated[str | None, typer.Option(metavar="URL", help="Reserved for a database.")]
+Source = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL",
+        help="Use only this database: postgresql://USER:PASSWORD@HOST/NAME, clickhouse://..., "
+        "machbase://..., or a saved connection's name.",
+    ),
+]
 Model = Annotated[
     str | None,
     typer.Option(
@@ -35,7 +42,7 @@ def _reading(name: str, kind: Any, metavar: str | None, text: str) -> inspect.Pa
         "--" + name.replace("_", "-"),
         metavar=metavar,
         help=text,
-        rich_help_panel="How files are read (worked out from the file unless given)",
+        rich_help_panel="How data is read (worked out from it unless given)",
     )
     return inspect.Parameter(
         name,
@@ -46,7 +53,9 @@ def _reading(name: str, kind: Any, metavar: str | None, text: str) -> inspect.Pa
 
 
 _READING_FLAGS = (
-    _reading("table", str, "NAME", "The table's name, instead of the file's."),
+    _reading(
+        "table", str, "NAME", "A name instead of the file's. With --source: the tables to use, a,b."
+    ),
     _reading("tz", str, "ZONE", "Zone of questions, answers and times with no offset: Asia/Seoul."),
     _reading("encoding", str, "NAME", "Such as utf-8, cp949 or windows-1252."),
     _reading("separator", str, "CHAR", "The character between cells, or 'tab'."),
@@ -86,10 +95,18 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 def _import_options(
     tz: str | None, separator: str | None, role: list[str] | None, **others: Any
 ) -> "ImportOptions":
-    from tagtalk.domain.imports import ColumnRole, ImportOptions
+    from tagtalk.domain.imports import ImportOptions
+
+    if separator in ("tab", r"\t"):  # a tab is hard to type in a shell
+        separator = "\t"
+    return ImportOptions(zone=tz, separator=separator, roles=roles_in(role), **others)
+
+
+def roles_in(pairs: list[str] | None) -> dict[str, Any]:
+    from tagtalk.domain.imports import ColumnRole
 
     roles: dict[str, Any] = {}
-    for pair in role or []:
+    for pair in pairs or []:
         column, _, chosen = pair.rpartition("=")
         if not column or chosen not in get_args(ColumnRole):
             raise UsageError(
@@ -97,6 +114,4 @@ def _import_options(
                 f"The roles are {', '.join(get_args(ColumnRole))}."
             )
         roles[column] = chosen
-    if separator in ("tab", r"\t"):  # a tab is hard to type in a shell
-        separator = "\t"
-    return ImportOptions(zone=tz, separator=separator, roles=roles, **others)
+    return roles

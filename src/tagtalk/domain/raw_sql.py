@@ -15,6 +15,22 @@ class SqlWrites(SqlRefused):
     """The statement would do something other than read the tables."""
 
 
+class TooSlow(SqlRefused):
+    def __init__(self, seconds: float) -> None:
+        super().__init__(
+            f"The query was stopped after {seconds:g} seconds. Filter by time, or aggregate."
+        )
+
+
+@dataclass(frozen=True)
+class Grammar:
+    """One database's SQL, as far as checking a statement goes."""
+
+    name: str
+    dialect: str  # sqlglot's name for it
+    functions: str = ""  # a pattern for its own harmless ones, in lower case with no underscores
+
+
 @dataclass(frozen=True)
 class Origin:
     """What a result column is, by its expression. Its alias may say anything."""

@@ -94,6 +94,22 @@ def tag_of(column: Column) -> Tag:
     return Tag(column.name, column.name, unit, description=description, states=states)
 
 
+def tag_named(name: str, values: Column) -> Tag:
+    """A long table's tag."""
+    column = tag_of(values)
+    return Tag(name, values.name, unit_of_header(name) or column.unit, states=column.states)
+
+
+def withheld(layout: Layout, connection: Connection) -> set[str]:
+    """The columns that not even raw SQL may read."""
+    given = given_roles(layout, connection)
+    return {
+        column.name
+        for column in layout.having("ignored")
+        if column.name in given or _PRIVATE.search(key(column.name))
+    }
+
+
 def labels_of(layout: Layout) -> tuple[Label, ...]:
     return tuple(
         Label(column.name, column.name, splits_series=column.splits_series)

@@ -1,11 +1,13 @@
 """What every database says when it fails, and how a lost connection is tried again."""
 
+import math
 import threading
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from tagtalk.domain.connection import Connection
-from tagtalk.domain.errors import ConnectionLost, LoginRefused, SourceError, Stopped
+from tagtalk.domain.errors import ConnectionLost, LoginRefused, SourceError, Stopped, UsageError
 
 CONNECT_SECONDS = 5
 PAUSES = (0.05, 0.25, 0.75)  # seconds before each further try
@@ -15,10 +17,14 @@ T = TypeVar("T")
 def retrying(read: Callable[[], T], stop: threading.Event | None = None) -> T:
     """Reading changes nothing, so it is safe to repeat."""
     stop = stop or threading.Event()
+    deadline = math.inf
     for pause in PAUSES:
         try:
             return read()
         except ConnectionLost:
+            deadline = min(deadline, time.monotonic() + CONNECT_SECONDS / 2)
+            if time.monotonic() > deadline:  # each try is a long wait for a silent host
+                raise
             if stop.wait(pause):
                 raise Stopped("Stopped.") from None
     return read()
@@ -48,3 +54,10 @@ def failed(connection: Connection, cause: object) -> SourceError:
 def _brief(connection: Connection, cause: object) -> str:
     words = connection.without_password(str(cause)).strip()
     return words.partition("\n")[0][:300].rstrip(". ") or type(cause).__name__
+
+
+def check_options(connection: Connection, known: Sequence[str]) -> None:
+    if any(option not in known for option in connection.options):
+        raise UsageError(
+            f"The URL has an option that is not known. It may have: table, tz, {', '.join(known)}."
+        )

@@ -76,12 +76,12 @@ def _run(order: dict[str, Any]) -> None:
         for place, kind in enumerate(query.types[: order["columns"]], 1)
     ]
     rows = query.project(", ".join(columns)).limit(order["rows"] + 1).fetchall()
-    _say(columns=query.columns, rows=[list(map(_plain, row)) for row in rows[: order["rows"]]])
+    _say(columns=query.columns, rows=[list(map(plain, row)) for row in rows[: order["rows"]]])
     counted = query.count("*").fetchall()[0][0] if len(rows) > order["rows"] else len(rows)
     _say(total=counted)
 
 
-def _plain(cell: object) -> object:
+def plain(cell: object) -> object:
     match cell:
         case bool():
             return str(cell).lower()

@@ -6,54 +6,24 @@ import subprocess
 import sys
 import threading
 import time
-from dataclasses import dataclass
-from datetime import datetime
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo
 
-from sqlglot import exp
-
 from tagtalk.domain import calendar
 from tagtalk.domain.catalog import Catalog, Table
 from tagtalk.domain.errors import SourceError, Stopped
-from tagtalk.domain.raw_sql import SqlRefused, SqlRows, sql_columns
-from tagtalk.domain.result import MOST_ROWS, Cell, Duration, Moment
-from tagtalk.domain.times import Span, to_instant
-from tagtalk.sources import raw_check, raw_lineage
+from tagtalk.domain.raw_sql import SqlRefused, SqlRows, TooSlow, sql_columns
+from tagtalk.domain.times import Span
+from tagtalk.sources import raw_check, raw_rows
 from tagtalk.sources.duckdb_sql import identifier
-
-_NARROW_IT = "Filter by time, or aggregate."
-
-
-@dataclass(frozen=True)
-class Caps:
-    rows: int = MOST_ROWS
-    columns: int = 100
-    seconds: float = 30
-    memory: int = 1_500_000_000
+from tagtalk.sources.raw_rows import Caps
 
 
 def run(sql: str, catalog: Catalog, zone: ZoneInfo, stop: threading.Event) -> SqlRows:
     query, tables = raw_check.checked(sql, catalog)
     found = execute(raw_check.without_ending(sql), tables, zone, stop, Caps())
-    rows = [[_cell(value, zone) for value in row] for row in found["rows"]]
-    origins = raw_lineage.origins(query, tables)
-    if len(origins) != len(found["columns"]):
-        origins = [None] * len(found["columns"])
-    total = found.get("total")
-    if str(total) in {limit.expression.name for limit in query.find_all(exp.Limit)}:
-        total = None
-    texts = [literal.name for literal in query.find_all(exp.Literal) if literal.is_string]
-    named = {column.name.lower() for column in query.find_all(exp.Column)}
-    named |= {column for origin in origins if origin for _, column in origin.columns}
-    tags = [
-        tag
-        for table in tables
-        for tag in table.tags
-        if (tag.name in texts if table.is_long else tag.name.lower() in named)
-    ]
-    return SqlRows(sql, found["columns"], origins, rows, total, tables, tags, texts)
+    return raw_rows.assembled(sql, query, tables, zone, found)
 
 
 def execute(
@@ -71,17 +41,18 @@ def execute(
     found: dict[str, Any] = {}
     for line in output.split(b"\n")[:-1]:  # a killed child may leave half a line
         found |= json.loads(line)
-    if len(found.get("columns", ())) > caps.columns:
-        raise SqlRefused(f"The result has over {caps.columns} columns. Name the ones you want.")
+    caps.check_columns(found.get("columns", ()))
     if "rows" in found:  # even if counting the rest failed
         return found
     if is_late:
-        raise SqlRefused(f"The query was stopped after {caps.seconds:g} seconds. {_NARROW_IT}")
+        raise TooSlow(caps.seconds)
     if found.get("is_source"):
         raise SourceError(f"The table could not be read: {found['error']}")
     if found.get("error", "memory") == "memory":  # or it died with no word, as it does at the cap
         most = f"{caps.memory / 1e9:g} GB"
-        raise SqlRefused(f"The query could not finish within {most} of memory. {_NARROW_IT}")
+        raise SqlRefused(
+            f"The query could not finish within {most} of memory. Filter by time, or aggregate."
+        )
     raise SqlRefused(found["error"])
 
 
@@ -127,16 +98,3 @@ def _view(table: Table, stored: str, zone: ZoneInfo) -> str:
     ]
     name = identifier(table.name)
     return f"CREATE VIEW {name} AS SELECT {', '.join(columns)} FROM {identifier(stored)}"
-
-
-def _cell(value: Any, zone: ZoneInfo) -> Cell:
-    match value:
-        case {"microseconds": int(length)}:
-            return Duration(length * 1000)
-        case {"time": str(text)}:
-            moment = datetime.fromisoformat(text)
-            if not 1678 <= moment.year < 2262:  # beyond what an instant can hold
-                return text
-            return Moment(to_instant(moment, zone), "minute" if "T" in text else "day")
-    cell: Cell = value
-    return cell

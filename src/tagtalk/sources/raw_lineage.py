@@ -1,6 +1,7 @@
 """Traces each column of a query back to the data, so that a constant cannot pass for a figure."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Callable, Iterable
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -9,13 +10,16 @@ from sqlglot.optimizer.scope import Scope, build_scope
 
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.raw_sql import Origin, sql_columns
+from tagtalk.sources.raw_check import function_name
 
 _STATISTICS = {
     "avg": "mean", "mean": "mean", "sum": "sum", "fsum": "sum", "min": "min", "max": "max",
     "median": "median", "stddev": "std", "stddevsamp": "std", "stddevpop": "std",
-    "variance": "var", "variancepop": "var", "percentilecont": "pct", "percentiledisc": "pct",
-    "quantile": "pct", "approxquantile": "pct", "corr": "correlation", "kurtosis": "kurtosis",
+    "varsamp": "var", "varpop": "var", "variance": "var", "variancepop": "var",
+    "percentilecont": "pct", "percentiledisc": "pct", "quantile": "pct", "approxquantile": "pct",
+    "corr": "correlation", "kurtosis": "kurtosis",
 }  # fmt: skip
+_CLICKHOUSE_VARIANT = re.compile(r"(?<=.)(exact(inclusive|exclusive)?|kahan)?(stable)?(if)?$")
 _COUNTS = (exp.Count, exp.CountIf, exp.ApproxDistinct)
 # These give one of their first argument's values, whatever their other arguments are.
 _TRANSPARENT = (
@@ -28,10 +32,12 @@ _TRANSPARENT = (
 _SCALES = {1, 24, 60, 100, 1000, 1440, 3600, 86400, 1e6}
 
 
-def origins(query: exp.Query, tables: list[Table]) -> list[Origin | None]:
+def origins(
+    query: exp.Query, tables: list[Table], columns: Callable[[Table], Iterable[str]] = sql_columns
+) -> list[Origin | None]:
     """One for each column, or none at all if the query cannot be followed."""
     schema: dict[str, object] = {
-        _quoted(table.name): dict.fromkeys(map(_quoted, sql_columns(table)), "DOUBLE")
+        _quoted(table.name): dict.fromkeys(map(_quoted, columns(table)), "DOUBLE")
         for table in tables
     }
     try:
@@ -73,7 +79,7 @@ def _joined(parts: Iterable[Origin | None], keeps: bool = False) -> Origin | Non
 
 
 def _trace(node: exp.Expr, scope: Scope) -> Origin | None:
-    name = node.name.lower() if isinstance(node, exp.Anonymous) else node.key
+    name = _CLICKHOUSE_VARIANT.sub("", function_name(node))
     if isinstance(node, exp.Column):
         return _column(node, scope)
     if isinstance(node, exp.Subquery):
@@ -84,7 +90,7 @@ def _trace(node: exp.Expr, scope: Scope) -> Origin | None:
         return Origin("pct", ordered.columns) if ordered else None
     if isinstance(node, _TRANSPARENT):
         return _trace(node.this, scope)
-    if isinstance(node, _COUNTS):
+    if isinstance(node, _COUNTS) or name in ("count", "uniq"):
         counted = (_column(column, scope) for column in node.find_all(exp.Column))
         columns = frozenset().union(*(one.columns for one in counted if one))
         return Origin("count", columns) if _counts_data(scope) else None
@@ -117,7 +123,8 @@ def _counts_data(scope: Scope) -> bool:
 
 
 def _aggregate(statistic: str, node: exp.Expr, scope: Scope) -> Origin | None:
-    arguments = list(node.iter_expressions())[: 2 if statistic == "correlation" else 1]
+    arguments = node.args.get("params") or list(node.iter_expressions())  # quantile(0.9)(x)
+    arguments = arguments[: 2 if statistic == "correlation" else 1]
     inner = _joined((_trace(argument, scope) for argument in arguments), keeps=True)
     if inner is None:
         return None
