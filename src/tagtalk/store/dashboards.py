@@ -26,6 +26,13 @@ class DashboardStore:
             ).fetchall()
         return [_dashboard(*row) for row in rows]
 
+    def titles(self) -> dict[str, str]:
+        """Those of `visible`, by id. Any question may hold one, so this reads no panels."""
+        with self._store.connection() as database:
+            query = "SELECT id, json_extract(document, '$.title') FROM dashboards "
+            query += "WHERE owner = ?1 OR shared ORDER BY owner != ?1"
+            return dict(database.execute(query, (self._owner,)).fetchall())
+
     def get(self, dashboard: str) -> Dashboard | None:
         with self._store.connection() as database:
             row = database.execute(

@@ -50,7 +50,8 @@ class _Chooser:
     def __init__(self, job: Job, wishes: Wishes) -> None:
         self.request, self.wishes, self.choice = job.request, wishes, Choice()
         self.every = subjects_of(job)
-        shown = self.every[:MOST_TRENDS] if self.request.tags else worth_showing(self.every)
+        is_all_shown = self.request.tags and len(self.every) <= MOST_TRENDS
+        shown = self.every if is_all_shown else worth_showing(self.every)
         self.subjects = shown
         self.measured = [subject for subject in shown if not subject.tag.is_state]
 
@@ -60,7 +61,8 @@ class _Chooser:
             key = "some" if len(self.every) > MOST_SUBJECTS else "constant"
             counts = {"shown": len(self.subjects), "count": len(self.every)}
             choice.notes.append(Message(f"dashboard.{key}", **counts))
-        special = [] if self.request.tags or self.wishes.trends_only else [*self._special()]
+        special = [*self._ranking()] if self.request.tags else []
+        special += [] if self.request.tags or self.wishes.trends_only else self._special()
         parts = [part for subject in self.subjects for part in self._parts(subject)]
         if len(parts) > MOST_TRENDS:
             choice.notes.append(Message("dashboard.cut", shown=MOST_TRENDS, count=len(parts)))
@@ -145,7 +147,6 @@ class _Chooser:
     # Comparisons
 
     def _comparisons(self) -> Iterator[Panel]:
-        yield from self._ranking()
         for place, subject in enumerate(self.measured[:MOST_STUDIED]):
             statistic = self._statistic(subject)
             bars: dict[str, Any] = {

@@ -1,7 +1,7 @@
 """Reads a dashboard's title, period and refresh interval, and which dashboard is meant."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import datetime
 from typing import get_args
 
@@ -11,7 +11,6 @@ from tagtalk.domain.dashboard import (
     FASTEST_REFRESH,
     MOST_TITLE_CHARACTERS,
     SLOWEST_REFRESH,
-    Dashboard,
 )
 from tagtalk.domain.request import Length, Period, TimeUnit
 from tagtalk.domain.timeframe import Timeframe
@@ -47,18 +46,20 @@ def take_title(said: Said) -> str | None:
     return None
 
 
-def take_name(said: Said, known: Sequence[Dashboard]) -> str | None:
+def take_name(said: Said, titles: Mapping[str, str]) -> str | None:
     """The id of the dashboard whose title the message has, where it can only be a title."""
     noun = any_of(vocabulary()["words"]["dashboard"])
     verbs = r"(?:to|from|open|delete|rename|export)\s+(?:the\s+)?"
-    for one in sorted(known, key=lambda one: -len(one.title)):
-        title = re.escape(one.title)
+    for name, whole in sorted(titles.items(), key=lambda pair: -len(pair[1])):
+        stem = re.sub(rf"\s+{joint('overview')}$", "", whole)  # as code named it
+        if stem.lower() not in said.rest.lower():
+            continue
+        title = re.escape(whole)
         ways = [rf"""["']{title}["']""", rf"{title}(?=\s*{noun})", rf"(?<=dashboard )\s*{title}"]
         ways += [rf"{title}(?=에서?\s)"]
-        is_more_than_a_tag = " " in one.title and not said.is_a_name(one.title.rpartition(" ")[2])
+        is_more_than_a_tag = " " in whole and not said.is_a_name(whole.rpartition(" ")[2])
         ways += [title] * is_more_than_a_tag
-        stem = re.sub(rf"\s+{joint('overview')}$", "", one.title)  # as code named it
-        if stem != one.title and not said.is_a_name(stem):
+        if stem != whole and not said.is_a_name(stem):
             ways.append(rf"{re.escape(stem)}(?=\s*{noun})")
         anyhow = rf"(?<!\w)(?:{'|'.join(ways)})(?![a-z\d]){joint('particles')}?"
         found = re.search(anyhow, said.rest, re.IGNORECASE)
@@ -68,7 +69,7 @@ def take_name(said: Said, known: Sequence[Dashboard]) -> str | None:
             span = after_verb.span(1)
         if span:
             said.take(*span)
-            return one.id
+            return name
     return None
 
 

@@ -105,15 +105,15 @@ def _with_tags(turn: Turn, request: Request, about: Request | None) -> list[Requ
     scope = {name: getattr(about, name) for name in ("tables", "labels")} if about else {}
     request = request.model_copy(update={k: v for k, v in scope.items() if not getattr(request, k)})
     tags = request.tags
-    is_of_rows = request.view in ("map", "candles") or request.stats == ("count",)
+    is_of_rows = (
+        request.view in ("map", "candles") or request.stats == ("count",) or "tag" in request.by
+    )
     if not (tags or request.conditions or request.run or is_of_rows):
         subjects = subjects_of(
             turn.job(request.model_copy(update={"tags": about.tags if about else ()}))
         )
         measured = [one.tag.name for one in worth_showing(subjects) if not one.tag.is_state]
         tags = tuple(dict.fromkeys(measured))
-        if "tag" in request.by:
-            return [request]
         if request.op != "corr" and not (about and about.tags):
             tags = tags[:MOST_STUDIED]
     is_each = request.op in _ONE_TAG_EACH or request.view == "hist"
@@ -204,7 +204,7 @@ def _title(turn: Turn, order: Order, dashboard: Dashboard) -> Message:
 
 def _unused(turn: Turn, title: str) -> str:
     """So that a title is enough to say which one is meant."""
-    taken = {one.title for one in finding.store_of(turn).visible()}
+    taken = set(finding.store_of(turn).titles().values())
     stem = title[: MOST_TITLE_CHARACTERS - len(" (1000)")]
     names = (title[:MOST_TITLE_CHARACTERS], *(f"{stem} ({n})" for n in range(2, len(taken) + 3)))
     return next(one for one in names if one not in taken)

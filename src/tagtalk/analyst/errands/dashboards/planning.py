@@ -67,7 +67,7 @@ def _arguments(now: Situation) -> Arguments | None:
     if (said.has("dashboards") or is_counting) and not said.has(*_EDITING):
         return {"action": "list"}
     if is_spoken_of or said.has(*_EDITING, "show", "pin"):
-        now.name = details.take_name(said, finding.store_of(now.turn).visible())
+        now.name = details.take_name(said, finding.store_of(now.turn).titles())
     if not (is_spoken_of or now.name or _is_implied(now)):
         return None
     if said.has("share"):
@@ -139,7 +139,7 @@ def _show(now: Situation) -> Arguments | None:
     """ "Show me the dashboard" opens one, if there is one."""
     rest = now.rest()
     wants_one = now.said.has("show", "list") and not (names_data(rest) or rest.periods)
-    if not (now.name or (wants_one and finding.store_of(now.turn).visible())):
+    if not (now.name or (wants_one and finding.store_of(now.turn).titles())):
         return None
     return {"action": "show", "name": now.target(now.leftover()).id}
 

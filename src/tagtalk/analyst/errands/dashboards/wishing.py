@@ -190,6 +190,7 @@ def _request(text: str, general: Slots, context: Context) -> Request:
     )
     slots.periods = slots.periods or general.periods
     is_open = not (subject.tags or any(condition.tag for condition in slots.conditions))
+    is_open &= "tag" not in slots.intent.nouns  # "the top 10 tags" is about them all
     if is_open:  # any tag will do to compose it; the tool then makes one for each main tag
         subject.tags = lent.tags[:2] or [entity.name for entity in context.index.series[:2]]
         subject.tags = subject.tags[: 2 if slots.intent.op == "corr" else 1]
