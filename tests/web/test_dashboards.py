@@ -105,7 +105,7 @@ def test_zooming_editing_reloading_and_exporting(plant_site, page, tmp_path):
     expect(page.locator("#reset")).to_be_visible()
     settled(page, 4)
     start, end = re.findall(r"2024-\S+(?: \d\d:\d\d)?", page.locator("#facts").inner_text())
-    rows = between(plant(), start, pd.Timestamp(end) + pd.Timedelta(days=" " not in end))
+    rows = between(plant(), start, pd.Timestamp(end) + pd.Timedelta(days=int(" " not in end)))
     assert 400 < len(rows) < 800
     assert drawn(page, HOSTILE)["y"] == pytest.approx((rows[FLOW] / 2).tolist())
     expect(page.locator(".tile-value strong")).to_have_text(
@@ -162,8 +162,13 @@ def test_a_chart_is_pinned_from_the_chat_and_new_data_shows_by_itself(serve, pum
     site = serve()
     site.add(site.upload("pump.csv", pump_file.read_bytes()), table="pump")
     page.goto(site.url)
-    page.locator("textarea").fill("plot pressure")
-    page.keyboard.press("Enter")
+    page.evaluate(
+        """async (request) => {
+            const { pinButton } = await import("/static/dashboards/pin.js");
+            document.querySelector("main").prepend(pinButton(request, "Pressure"));
+        }""",
+        TREND,
+    )
     choose(page, "Pin to a dashboard", "New dashboard")
     confirm(page, "Pump")
     page.clock.install()

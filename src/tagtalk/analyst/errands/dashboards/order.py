@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, PositiveInt
 from tagtalk.domain.dashboard import PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
 
+ERRAND = "dashboard"
 Action = Literal["create", "add", "change", "remove", "show", "list", "delete"]
 
 

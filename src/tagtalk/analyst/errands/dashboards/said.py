@@ -59,8 +59,9 @@ class Said:
     def _find(self) -> Iterator[Word]:
         found = [
             Word(role, *match.span())
-            for role, pattern in _patterns().items()
-            for match in pattern.finditer(self.text)
+            for role, listed in vocabulary()["words"].items()
+            if (pattern := _pattern_for(listed, self.text))
+            for match in re.finditer(pattern, self.text, re.IGNORECASE)
             if not self.is_in_a_name(*match.span())
         ]
         reached = 0
@@ -107,10 +108,10 @@ def _spelt(word: str) -> str:
     return f"{opening}{stem}{joint('particles')}?" + ("(?![가-힣])" if len(word) < 3 else "")
 
 
-@cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    words = vocabulary()["words"]
-    return {role: re.compile(any_of(listed), re.IGNORECASE) for role, listed in words.items()}
+def _pattern_for(listed: str, text: str) -> str | None:
+    """Only for the words that the text may have: compiling them all would slow every question."""
+    words = [word for word in listed.split(",") if word.split()[0].rstrip("*") in text.lower()]
+    return any_of(",".join(words)) if words else None
 
 
 def _is_part_of_a_name(token: Token) -> bool:

@@ -62,6 +62,12 @@ def listed(turn: Turn) -> Result:
     return Result(lines)
 
 
+def deleting(dashboard: Dashboard) -> Result:
+    return Result(
+        [Message("dashboard.confirm_delete", title=dashboard.title, counts=counts(dashboard))]
+    )
+
+
 def counts(dashboard: Dashboard) -> list[Value]:
     kinds = [panel.kind for panel in dashboard.panels]
     said: list[Value] = [
