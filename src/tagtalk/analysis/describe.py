@@ -60,6 +60,8 @@ def _step(job: Job, series: Series) -> Value:
 
 
 def _table(job: Job, table: Table, budget: int) -> list[Message]:
+    if not table.rows:
+        return [Message("sources.empty", name=table.name)]
     series = Series(table, None)
     lines = [
         Message(

@@ -15,6 +15,7 @@ from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.query import Database, Key, Reader, Selection, Source
 from tagtalk.domain.raw_sql import SqlRefused, SqlRows
 from tagtalk.domain.summaries import Flaws, KnowsFlaws
+from tagtalk.sources import flaws
 from tagtalk.sources.attached import Attached
 
 if TYPE_CHECKING:
@@ -113,7 +114,9 @@ class _Routing:
 
     def flaws(self, selection: Selection) -> Flaws | None:
         reader = self.of(selection)
-        return reader.flaws(selection) if isinstance(reader, KnowsFlaws) else None
+        if isinstance(reader, KnowsFlaws):
+            return reader.flaws(selection)
+        return flaws.estimated(reader, selection)
 
     def interrupt(self) -> None:
         self._is_stopped = True
