@@ -1,0 +1,1 @@
+"""Reads manuals into sections, and searches them with no model and no network."""

@@ -1,0 +1,115 @@
+"""Which passages answer a question, and whether they hold enough of it to be quoted."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from tagtalk.manuals.query import SYNONYM, Count, Idea, Phrase
+
+# BM25's constants, and what a word in a heading is worth beside one in the text.
+_SATURATION, _BY_LENGTH, _USUAL_TERMS = 1.2, 0.5, 100
+_HEADING, _CONTEXT = 2.0, 1.0
+_NEAR, _NEARNESS = 4, 0.25
+_NAMED, _SECTION, _DOCUMENT = 0.3, 0.3, 0.3
+_COVERAGE = 1.0
+ENOUGH = 0.55  # of a question's weight
+
+
+@dataclass(frozen=True)
+class Candidate:
+    id: int
+    section: int
+    document: int
+    heading: str
+    context: str
+    body: str
+
+
+@dataclass
+class Ranked:
+    candidate: Candidate
+    score: float
+    share: float  # of the question that it holds
+
+
+@dataclass(frozen=True)
+class _Sought:
+    """An idea, with the worth and the rarity of each form that the manuals have."""
+
+    weight: float
+    forms: dict[str, tuple[float, float]]
+
+
+def rank(
+    ideas: list[Idea], candidates: Sequence[Candidate], count: Count, total: int
+) -> list[Ranked]:
+    """The best passage of each section, best first."""
+    sought = [_sought(idea, count, total) for idea in ideas]
+    ranked = sorted((_scored(one, sought) for one in candidates), key=lambda one: -one.score)
+    # A passage among others that match is more likely to be on the subject than a lone mention.
+    by_document: dict[int, list[float]] = {}
+    best: dict[int, Ranked] = {}
+    for one in ranked:
+        by_document.setdefault(one.candidate.document, []).append(one.score)
+        best.setdefault(one.candidate.section, one)
+    for one in best.values():
+        others = by_document[one.candidate.document][:4]
+        one.score += _DOCUMENT * min(one.score, sum(others) / 4)
+    return sorted(best.values(), key=lambda one: -one.score)
+
+
+def _sought(idea: Idea, count: Count, total: int) -> _Sought:
+    def rarity(passages: float) -> float:
+        return math.log(1 + (total + 20) / (passages + 1))
+
+    def spaced(phrase: Phrase) -> str:
+        return f" {' '.join(phrase)} "
+
+    counts = {phrase: count(phrase) for phrase in idea.forms}
+    close = sum(n for phrase, n in counts.items() if idea.forms[phrase] > SYNONYM)
+    whole = rarity(close + 0.2 * (sum(counts.values()) - close))
+    forms = {
+        spaced(phrase): (idea.forms[phrase], min(rarity(n) / whole, 1))
+        for phrase, n in counts.items()
+        if n
+    }
+    return _Sought(idea.weight * whole, forms)
+
+
+def _scored(candidate: Candidate, sought: list[_Sought]) -> Ranked:
+    heading, context, body = (
+        f" {text} " for text in (candidate.heading, candidate.context, candidate.body)
+    )
+    damping = 1 - _BY_LENGTH + _BY_LENGTH * body.count(" ") / _USUAL_TERMS
+    score = held = named = 0.0
+    places = []
+    for idea in sought:
+        frequency = best = 0.0
+        found: list[int] = []
+        for form, (worth, rarity) in idea.forms.items():
+            at = _places(form, body)
+            times = len(at) / damping + _HEADING * (form in heading) + _CONTEXT * (form in context)
+            if times:
+                frequency, best, found = frequency + worth * times, max(best, worth * rarity), found + at
+                named += (form.count(" ") - 1) * (form in heading)
+        score += idea.weight * best * frequency / (frequency + _SATURATION)
+        held += idea.weight * math.sqrt(best)
+        places.append(found)
+    for (one, here), (other, there) in pairwise(zip(sought, places, strict=True)):
+        gap = min((abs(a - b) for a in here[:30] for b in there[:30] if a != b), default=99)
+        score += _NEARNESS * min(one.weight, other.weight) * max(0, 1 - (gap - 1) / _NEAR)
+    share = held / sum(idea.weight for idea in sought)
+    words = sum(not term.isdigit() for term in heading.split())
+    score *= 1 + _NAMED * min(named / max(words, 1), 1)
+    return Ranked(candidate, score * (1 + _COVERAGE * share), share)
+
+
+def _places(form: str, text: str) -> list[int]:
+    """Counted in terms from the start."""
+    places, at, terms = [], 0, 0
+    while (found := text.find(form, at)) >= 0:
+        terms += text.count(" ", at, found + 1)
+        places.append(terms)
+        at = found + 1
+    return places
