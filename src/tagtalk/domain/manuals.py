@@ -4,7 +4,14 @@ from dataclasses import dataclass, field
 from typing import Literal
 from urllib.parse import quote
 
+from tagtalk.domain.errors import UsageError
+
+BUILT_IN = "tagtalk"  # the id of Tagtalk's own manual
 BlockKind = Literal["paragraph", "item", "term", "code", "header", "row"]
+
+
+class NoSuchManual(UsageError):
+    """It does not exist, or is another user's."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,8 +58,8 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Passage:
-    """Neighbouring blocks of one section, as a search finds them."""
+class Hit:
+    """A passage that a search has found: neighbouring blocks of one section."""
 
     manual: str
     manual_name: str
@@ -74,7 +81,7 @@ class Passage:
 
     @property
     def citation(self) -> str:
-        return " › ".join(dict.fromkeys([self.manual_name, *self.headings]))
+        return " › ".join(dict.fromkeys([self.manual_name, *(self.headings or [self.path])]))
 
     @property
     def text(self) -> str:

@@ -9,9 +9,9 @@ from tagtalk.manuals.query import SYNONYM, Count, Idea, Phrase
 
 # BM25's constants, and what a word in a heading is worth beside one in the text.
 _SATURATION, _BY_LENGTH, _USUAL_TERMS = 1.2, 0.5, 100
-_HEADING, _CONTEXT = 2.0, 1.0
-_NEAR, _NEARNESS = 4, 0.25
-_NAMED, _SECTION, _DOCUMENT = 0.3, 0.3, 0.3
+_HEADING, _CONTEXT = 2.0, 1.5
+_NEAR, _NEARNESS = 6, 0.5
+_NAMED, _DOCUMENT = 0.3, 0.6
 _COVERAGE = 1.0
 ENOUGH = 0.55  # of a question's weight
 

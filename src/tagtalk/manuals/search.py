@@ -4,7 +4,7 @@ import json
 import sqlite3
 from functools import cache
 
-from tagtalk.domain.manuals import Passage
+from tagtalk.domain.manuals import Hit
 from tagtalk.manuals import index, ranking
 from tagtalk.manuals.passages import quoted
 from tagtalk.manuals.query import SYNONYM, Phrase, ideas_in
@@ -17,7 +17,7 @@ _MATCHES = f"terms CROSS JOIN passages ON id = terms.rowid WHERE terms MATCH ? A
 
 def search(
     database: sqlite3.Connection, manuals: list[str], question: str, most: int
-) -> list[Passage]:
+) -> list[Hit]:
     """Other manuals play no part, even in how rare a word is taken to be."""
     among = json.dumps(manuals)
 
@@ -40,7 +40,7 @@ def search(
             candidates |= {row["id"]: ranking.Candidate(*row) for row in rows}
     total = database.execute(f"SELECT count(*) FROM passages WHERE {_AMONG}", (among,)).fetchone()
     ranked = ranking.rank(ideas, list(candidates.values()), count, total[0])
-    return [_passage(database, one) for one in ranked[:most]]
+    return [_hit(database, one) for one in ranked[:most]]
 
 
 def _any_of(phrases: list[Phrase]) -> str:
@@ -48,7 +48,7 @@ def _any_of(phrases: list[Phrase]) -> str:
     return " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)
 
 
-def _passage(database: sqlite3.Connection, ranked: ranking.Ranked) -> Passage:
+def _hit(database: sqlite3.Connection, ranked: ranking.Ranked) -> Hit:
     row = database.execute(
         """SELECT p.manual, name, path, anchor, page, headings, blocks, first_block, last_block
         FROM passages p JOIN sections s ON s.id = p.section JOIN documents d ON d.id = p.document
@@ -58,7 +58,7 @@ def _passage(database: sqlite3.Connection, ranked: ranking.Ranked) -> Passage:
     section, first, last = index.section_from(row), row["first_block"], row["last_block"]
     blocks = quoted(section.blocks, first, last)
     prose = " ".join(block.text for block in blocks if block.kind != "code")
-    return Passage(
+    return Hit(
         row["manual"],
         row["name"],
         row["path"],

@@ -8,22 +8,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from tagtalk.domain.errors import UsageError
-from tagtalk.domain.manuals import Added, Document, Manual, Passage
+from tagtalk.domain.manuals import BUILT_IN, Added, Document, Hit, Manual, NoSuchManual
 from tagtalk.manuals import index
 from tagtalk.manuals.files import Progress, printable_name, read_manual
 from tagtalk.manuals.search import search
 
-BUILT_IN = "tagtalk"
 MOST_MANUALS = 200  # of one owner
 LONGEST_NAME = 100
 _PACKAGE = Path(__file__).parents[1]
 # A wheel carries the pages inside the package. A checkout has them beside src/.
 OWN_PAGES = _PACKAGE / "docs" if (_PACKAGE / "docs").is_dir() else _PACKAGE.parents[1] / "docs"
 _GENERIC_NAMES = {"html", "doc", "docs", "manual", "content", "en", "ko"}
-
-
-class NoSuchManual(UsageError):
-    """It does not exist, or is another user's."""
 
 
 class Shelf:
@@ -36,7 +31,7 @@ class Shelf:
         with self._reading() as database:
             return self._visible(database)
 
-    def search(self, question: str, most: int = 3, manual: str | None = None) -> list[Passage]:
+    def search(self, question: str, most: int = 3, manual: str | None = None) -> list[Hit]:
         with self._reading() as database:
             among = [self._named(database, manual)] if manual else self._visible(database)
             return search(database, [one.id for one in among], question, most)

@@ -9,6 +9,8 @@ from typing import TypeAlias
 from tagtalk.domain.manuals import Block, Section
 
 LONGEST_HEADING = 200
+LONGEST_PARAGRAPH = 3000
+_SENTENCES = re.compile(r".{1,900}(?:[.?!。]\s|$)|.{1,900}\s|.{1,900}", re.DOTALL)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 # These pages hold every word of a manual, and answer nothing.
 _LISTINGS = re.compile(
@@ -43,7 +45,7 @@ def sections_of(pieces: Iterable[Piece], file_name: str) -> tuple[str, list[Sect
     for piece in pieces:
         if isinstance(piece, Block):
             if (text := _CONTROL.sub("", piece.text)).strip():
-                sections[-1].blocks.append(Block(piece.kind, text))
+                sections[-1].blocks += _in_paragraphs(Block(piece.kind, text))
         elif isinstance(piece, PageStart):
             page = piece.number
             if sections[-1].blocks:
@@ -57,6 +59,13 @@ def sections_of(pieces: Iterable[Piece], file_name: str) -> tuple[str, list[Sect
     sections = [section for section in sections if section.blocks and not _is_listing(section)]
     _name_anchors(sections)
     return title, sections
+
+
+def _in_paragraphs(block: Block) -> list[Block]:
+    """Text that has no breaks of its own is cut between sentences."""
+    if block.kind == "code" or len(block.text) <= LONGEST_PARAGRAPH:
+        return [block]
+    return [Block("paragraph", " ".join(part.split())) for part in _SENTENCES.findall(block.text)]
 
 
 def _is_listing(section: Section) -> bool:
