@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from tagtalk.domain.manuals import Manual
     from tagtalk.manuals.shelf import Shelf
 
-manuals = typer.Typer(help="Add the manuals that questions are answered from.", no_args_is_help=True)
+manuals = typer.Typer(
+    help="Add the manuals that questions are answered from.", no_args_is_help=True
+)
 
 
 @manuals.command()

@@ -91,7 +91,11 @@ def _scored(candidate: Candidate, sought: list[_Sought]) -> Ranked:
             at = _places(form, body)
             times = len(at) / damping + _HEADING * (form in heading) + _CONTEXT * (form in context)
             if times:
-                frequency, best, found = frequency + worth * times, max(best, worth * rarity), found + at
+                frequency, best, found = (
+                    frequency + worth * times,
+                    max(best, worth * rarity),
+                    found + at,
+                )
                 named += (form.count(" ") - 1) * (form in heading)
         score += idea.weight * best * frequency / (frequency + _SATURATION)
         held += idea.weight * math.sqrt(best)

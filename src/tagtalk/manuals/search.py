@@ -15,9 +15,7 @@ _AMONG = "manual IN (SELECT value FROM json_each(?))"
 _MATCHES = f"terms CROSS JOIN passages ON id = terms.rowid WHERE terms MATCH ? AND {_AMONG}"
 
 
-def search(
-    database: sqlite3.Connection, manuals: list[str], question: str, most: int
-) -> list[Hit]:
+def search(database: sqlite3.Connection, manuals: list[str], question: str, most: int) -> list[Hit]:
     """Other manuals play no part, even in how rare a word is taken to be."""
     among = json.dumps(manuals)
 

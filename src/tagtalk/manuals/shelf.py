@@ -31,6 +31,10 @@ class Shelf:
         with self._reading() as database:
             return self._visible(database)
 
+    def manual(self, wanted: str) -> Manual:
+        with self._reading() as database:
+            return self._named(database, wanted)
+
     def search(self, question: str, most: int = 3, manual: str | None = None) -> list[Hit]:
         with self._reading() as database:
             among = [self._named(database, manual)] if manual else self._visible(database)
@@ -74,7 +78,9 @@ class Shelf:
                 raise UsageError("Tagtalk's own manual cannot be removed.")
             found = self._named(database, manual)
             if not found.can_remove:
-                raise UsageError(f"{found.name} is for everyone. Ask an administrator to remove it.")
+                raise UsageError(
+                    f"{found.name} is for everyone. Ask an administrator to remove it."
+                )
             index.delete(database, found.id)
             return found
 

@@ -1,7 +1,117 @@
-from fastapi import APIRouter
+"""Manuals: adding, listing, searching, reading and removing them."""
 
-from tagtalk.chat import Workspace
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import anyio
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
+from fastapi.responses import FileResponse
+from pydantic import BaseModel
+
+from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
+from tagtalk.chat.manuals import shelf_of
+from tagtalk.domain.manuals import Added, Block, Document, Manual, NoSuchManual
+from tagtalk.web.limits import run_place
+from tagtalk.web.uploads import _FILE_BODY, _saved
+from tagtalk.web.users import CurrentUser, User
+
+if TYPE_CHECKING:
+    from tagtalk.manuals.shelf import Shelf
+
+MOST_UPLOAD_BYTES = 100_000_000
+_PAGE = Path(__file__).parent / "static" / "manuals" / "index.html"
+
+
+class Found(BaseModel):
+    citation: str
+    address: str  # of the page that shows it
+    page: int | None  # of a PDF
+    blocks: list[Block]
+    fits: bool  # else it only shares some words with the question
+
+
+class Contents(BaseModel):
+    manual: Manual
+    titles: dict[str, str]  # by each document's path
+
+
+def _missing_as_404() -> Iterator[None]:
+    try:
+        yield
+    except NoSuchManual as error:
+        raise HTTPException(404, str(error)) from None
 
 
 def router(workspace: Workspace) -> APIRouter:
-    return APIRouter()
+    routes = APIRouter(tags=["manuals"], dependencies=[Depends(_missing_as_404)])
+
+    def shelf(user: User) -> "Shelf":
+        return shelf_of(workspace.desk(user.name, user.is_admin))
+
+    @routes.get("/manuals", include_in_schema=False)
+    @routes.get("/manuals/{place:path}", include_in_schema=False)
+    def page() -> FileResponse:
+        return FileResponse(_PAGE)
+
+    @routes.get("/api/v1/manuals")
+    def list_manuals(user: CurrentUser) -> list[Manual]:
+        """Tagtalk's own manual, those for everyone, and yours."""
+        return shelf(user).manuals()
+
+    @routes.post(
+        "/api/v1/manuals",
+        status_code=201,
+        max_body_size=MOST_UPLOAD_BYTES,
+        dependencies=[Depends(run_place)],
+        openapi_extra=_FILE_BODY,
+    )
+    async def add_manual(
+        request: Request, user: CurrentUser, name: str, title: str | None = None
+    ) -> Added:
+        """Adds the file in the body, whose `name` tells its format. A ZIP archive may hold many.
+
+        An administrator's manual is for everyone. One of the same title is replaced.
+        """
+        with tempfile.TemporaryDirectory(prefix="tagtalk-") as folder:
+            file = await _saved(request, Path(folder), name)
+            return await anyio.to_thread.run_sync(lambda: shelf(user).add(file, title))
+
+    @routes.get("/api/v1/manuals/search")
+    def search_manuals(
+        user: CurrentUser,
+        words: Annotated[str, Query(max_length=MOST_QUESTION_CHARACTERS)],
+        manual: str | None = None,
+        most: Annotated[int, Query(ge=1, le=50)] = 10,
+    ) -> list[Found]:
+        """The best passage of each section, best first."""
+        return [
+            Found(
+                citation=hit.citation,
+                address=hit.address,
+                page=hit.page,
+                blocks=hit.blocks,
+                fits=hit.fits,
+            )
+            for hit in shelf(user).search(words, most, manual)
+        ]
+
+    @routes.get("/api/v1/manuals/{manual}")
+    def list_documents(manual: str, user: CurrentUser) -> Contents:
+        """A manual's documents."""
+        return Contents(manual=shelf(user).manual(manual), titles=shelf(user).contents(manual))
+
+    @routes.get("/api/v1/manuals/{manual}/documents/{path:path}")
+    def read_document(manual: str, path: str, user: CurrentUser) -> Document:
+        """A document's sections, as plain text."""
+        return shelf(user).document(manual, path)
+
+    @routes.delete("/api/v1/manuals/{manual}", status_code=204)
+    def remove_manual(manual: str, user: CurrentUser) -> None:
+        """Removes your manual, or as an administrator one that is for everyone."""
+        if not (found := shelf(user).manual(manual)).can_remove and not found.is_built_in:
+            raise HTTPException(403, "It is for everyone. Ask an administrator to remove it.")
+        shelf(user).remove(manual)
+
+    return routes

@@ -10,7 +10,9 @@ from tagtalk.manuals.formats.outline import Heading, Piece, is_contents_line
 ITEM = re.compile(r"(?:[-*•·▪●○◦※①-⑳]|\(?\d{1,2}[.)]|[a-z가나다라마바][.)])\s")
 _RULE = re.compile(r"([=\-~^*#_─━])\1{2,}")
 _NUMBERED = re.compile(r"(\d{1,2}(?:\.\d{1,2}){0,4})(\.?)\s+([^\W\d_].*)")
-_CHAPTER = re.compile(r"(?:(?:chapter|section|appendix)\s+(?:\d+|[A-Z])\b|제?\s?\d+\s?[장절]\b)", re.I)
+_CHAPTER = re.compile(
+    r"(?:(?:chapter|section|appendix)\s+(?:\d+|[A-Z])\b|제?\s?\d+\s?[장절]\b)", re.I
+)
 _MARKED = re.compile(r"(#{1,6})\s+(.+)|\[([^\[\]]+)\]|[■□◆▶]\s*(.+)")
 _LONGEST_HEADING = 80
 

@@ -25,50 +25,53 @@ def plan_if_clear(asking: Asking) -> Plan | None:
         return None
     if "source" in cues and "not_source" not in cues:
         return _look_up(asking)
-    is_about_something = len(slots.unread) > 0 or not _is_help(usual)
-    if slots.periods or not is_about_something:
+    if slots.periods or (_is_help(usual) and not slots.unread):
         return None
+    is_of_data = _names_data(slots) or _is_measured(slots)
     if cues & {"how", "meaning"} or {"opening", "closing"} <= cues:
-        if _names_data(slots):
-            return None if usual.request else _look_up_if_found(asking)
-        if slots.intent.op == "describe" and usual.request:
-            return None  # "how do I see what tags there are?"
-        is_unknown_name = usual.doubt and _is_measured(slots) and "how" not in cues
-        return _look_up_if_found(asking) if usual.request or is_unknown_name else _look_up(asking)
-    if _is_bare_term(asking, cues):
-        return _look_up_if_found(asking)
-    return None
+        if usual.request and (_names_data(slots) or slots.intent.op == "describe"):
+            return None  # "how do I see the average pressure?" is best answered by showing it
+        may_be_data = usual.request or (is_of_data and (slots.intent.says_what or "how" not in cues))
+        return _look_up_if_found(asking) if may_be_data else _look_up(asking)
+    if is_of_data:
+        return None
+    if "indefinite" in cues:
+        return _look_up_if_found(asking) if usual.request else _look_up(asking)
+    return _look_up_if_found(asking) if _is_bare_term(asking, cues) else None
 
 
 def plan_if_left(asking: Asking) -> Plan | None:
     """For a question that neither the analysis nor another errand could read."""
     usual, slots = asking.usual, asking.usual.slots
     cues = _cues(slots)
-    if usual.request or usual.glossary or slots.periods or not slots.unread:
+    if usual.request or usual.glossary or slots.periods or not (slots.unread or usual.doubt):
         return None
-    is_about_data = _names_data(slots) or _is_measured(slots) or slots.intent.says_what
+    is_of_data = _names_data(slots) or _is_measured(slots)
     if "advice" in cues:
-        return _look_up_if_found(asking, added_only=bool(_names_data(slots)))
-    if is_about_data or not (usual.is_abstention or usual.doubt):
+        return _look_up_if_found(asking, added_only=is_of_data or not slots.unread)
+    if slots.intent.says_what or not slots.unread or (is_of_data and "what" in cues):
         return None
     if "what" in cues and "pointing" not in cues and not usual.doubt:
         return _look_up(asking)
     # A few words with no question in them, such as "bearing replacement" or "alarm E102".
-    is_enough = len(slots.unread) > 1 or re.search(r"\d", slots.text)
+    is_enough = " " in _plain(slots) or re.search(r"\d", slots.text)
     return _look_up_if_found(asking, added_only=True) if is_enough else None
 
 
 def _is_bare_term(asking: Asking, cues: set[str]) -> bool:
-    """ "What is RMS?", as against "what is the RMS?"."""
+    """As in "what is RMS?", and not as in "what is the RMS?"."""
     slots, intent = asking.usual.slots, asking.usual.slots.intent
-    if "what" not in cues or "pointing" in cues or _names_data(slots) or _is_measured(slots):
-        return False
     if intent.op == "describe" or intent.nouns or intent.direction or intent.groups:
         return False
+    if _PLAIN_STATISTICS.intersection(intent.stats):
+        return False
+    if "contrast" in cues:
+        return not asking.usual.request
+    # Korean has no "the", so there it may go on from the last question.
     is_follow_up = asking.earlier and asking.usual.request and slots.language != "en"
     words = _patterns()["what"].sub("", _plain(slots)).split()
     is_short = len(words) <= (3 if slots.language == "en" else 2)
-    return is_short and not (is_follow_up or _PLAIN_STATISTICS.intersection(intent.stats))
+    return "what" in cues and "pointing" not in cues and is_short and not is_follow_up
 
 
 def _names_data(slots: Slots) -> bool:

@@ -6,7 +6,6 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from tagtalk.agent import Context, Output, tool
-from tagtalk.analyst import fixers
 from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.errands.errand import done
 from tagtalk.analyst.tools import NeedsTheUser, brief
@@ -52,7 +51,6 @@ def manual(ctx: Context[Turn], words: str) -> Output:
 
 
 manual.spec = replace(manual.spec, parameters=brief(manual.spec.parameters))
-manual.fixer(fixers.argument_names)
 
 
 def _answer(hits: list[Hit], turn: Turn) -> Result:
@@ -104,7 +102,8 @@ def _markdown(blocks: list[Block]) -> str:
     """Made anew from plain text, so a document can put no link, picture or markup in an answer."""
     parts: list[str] = []
     for is_table, run in groupby(blocks, lambda block: block.kind in ("header", "row")):
-        parts += [_table(list(run))] if is_table else map(_block, run)
+        alike = list(run)
+        parts += [_table(alike)] if is_table else map(_block, alike)
     return markdown.joined(parts)
 
 
