@@ -27,6 +27,7 @@ class Idea:
 
 @dataclass(frozen=True)
 class _Words:
+    where: re.Pattern[str]
     empty: frozenset[str]
     empty_korean: re.Pattern[str]
     endings: re.Pattern[str]
@@ -36,7 +37,8 @@ class _Words:
 
 def ideas_in(question: str, count: Count) -> list[Idea]:
     known, ideas = _words(), []
-    words = [word[:40] for word in words_of(re.sub(r"['’](s|t|re|ve|ll|d|m)\b", "", question))]
+    question = known.where.sub(" ", re.sub(r"['’](s|t|re|ve|ll|d|m)\b", "", question[:2000]))
+    words = [word[:40] for word in words_of(question)]
     del words[MOST_WORDS:]
     while words:
         length = next((n for n in (3, 2) if words[n - 1 :] and _is_set(words[:n])), 1)
@@ -127,6 +129,7 @@ def _words() -> _Words:
     endings = f"(?:{particles}){{1,3}}|(?:{verbs}).*"
     nouns, starts = ("|".join(data["ko"][name].split()) for name in ("empty", "empty_starts"))
     return _Words(
+        re.compile(data["where"]),
         frozenset(data["en"]["empty"].split()),
         re.compile(f"(?:{nouns})(?:{endings})?|(?:{starts}).*|{particles}"),
         re.compile(endings),

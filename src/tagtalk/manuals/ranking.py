@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from tagtalk.manuals.query import SYNONYM, Count, Idea, Phrase
+from tagtalk.manuals.terms import language_of
 
 # BM25's constants, and what a word in a heading is worth beside one in the text.
 _SATURATION, _BY_LENGTH, _USUAL_TERMS = 1.2, 0.5, 100
 _HEADING, _CONTEXT = 2.0, 1.5
 _NEAR, _NEARNESS = 6, 0.5
 _NAMED, _DOCUMENT = 0.3, 0.6
-_COVERAGE = 1.0
-ENOUGH = 0.55  # of a question's weight
+_BUILT_IN, _OTHER_LANGUAGE = 0.8, 0.7  # a user's own manual and language come first
+_ENOUGH, _ENOUGH_IN_PASSING = 0.57, 0.7  # of a question's weight
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Candidate:
     id: int
     section: int
     document: int
+    is_built_in: bool
     heading: str
     context: str
     body: str
@@ -31,6 +33,14 @@ class Ranked:
     candidate: Candidate
     score: float
     share: float  # of the question that it holds
+    is_on_subject: bool  # a heading has a word of the question, or two stand together in the text
+
+    @property
+    def fits(self) -> bool:
+        if self.is_on_subject:
+            return self.share >= _ENOUGH
+        # Tagtalk's own pages mention pumps and bearings in their examples, and explain neither.
+        return self.share >= _ENOUGH_IN_PASSING and not self.candidate.is_built_in
 
 
 @dataclass(frozen=True)
@@ -39,6 +49,7 @@ class _Sought:
 
     weight: float
     forms: dict[str, tuple[float, float]]
+    is_name: bool  # such as BPFO or E102
 
 
 def rank(
@@ -46,7 +57,9 @@ def rank(
 ) -> list[Ranked]:
     """The best passage of each section, best first."""
     sought = [_sought(idea, count, total) for idea in ideas]
-    ranked = sorted((_scored(one, sought) for one in candidates), key=lambda one: -one.score)
+    is_korean = any(_is_korean(idea.said) for idea in ideas)
+    scored = (_scored(one, sought, is_korean) for one in candidates)
+    ranked = sorted(scored, key=lambda one: -one.score)
     # A passage among others that match is more likely to be on the subject than a lone mention.
     by_document: dict[int, list[float]] = {}
     best: dict[int, Ranked] = {}
@@ -74,15 +87,17 @@ def _sought(idea: Idea, count: Count, total: int) -> _Sought:
         for phrase, n in counts.items()
         if n
     }
-    return _Sought(idea.weight * whole, forms)
+    is_name = idea.said.isupper() or any(letter.isdigit() or letter == "_" for letter in idea.said)
+    return _Sought(idea.weight * whole, forms, is_name)
 
 
-def _scored(candidate: Candidate, sought: list[_Sought]) -> Ranked:
+def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ranked:
     heading, context, body = (
         f" {text} " for text in (candidate.heading, candidate.context, candidate.body)
     )
     damping = 1 - _BY_LENGTH + _BY_LENGTH * body.count(" ") / _USUAL_TERMS
-    score = held = named = 0.0
+    score = held = named = nearness = 0.0
+    is_in_heading = False
     places = []
     for idea in sought:
         frequency = best = 0.0
@@ -96,17 +111,26 @@ def _scored(candidate: Candidate, sought: list[_Sought]) -> Ranked:
                     max(best, worth * rarity),
                     found + at,
                 )
+                is_in_heading |= form in heading or form in context
                 named += (form.count(" ") - 1) * (form in heading)
         score += idea.weight * best * frequency / (frequency + _SATURATION)
         held += idea.weight * math.sqrt(best)
         places.append(found)
     for (one, here), (other, there) in pairwise(zip(sought, places, strict=True)):
         gap = min((abs(a - b) for a in here[:30] for b in there[:30] if a != b), default=99)
-        score += _NEARNESS * min(one.weight, other.weight) * max(0, 1 - (gap - 1) / _NEAR)
+        nearness += min(one.weight, other.weight) * max(0, 1 - (gap - 1) / _NEAR)
+    score += _NEARNESS * nearness
     share = held / sum(idea.weight for idea in sought)
     words = sum(not term.isdigit() for term in heading.split())
     score *= 1 + _NAMED * min(named / max(words, 1), 1)
-    return Ranked(candidate, score * (1 + _COVERAGE * share), share)
+    score *= (1 + share) * (_BUILT_IN if candidate.is_built_in else 1)
+    score *= 1 if _is_korean(body) == is_korean else _OTHER_LANGUAGE
+    is_rare_name = all(idea.is_name for idea in sought)
+    return Ranked(candidate, score, share, is_in_heading or is_rare_name or nearness > 0)
+
+
+def _is_korean(terms: str) -> bool:
+    return language_of(terms[:400]) == "ko"
 
 
 def _places(form: str, text: str) -> list[int]:

@@ -4,7 +4,7 @@ import json
 import sqlite3
 from functools import cache
 
-from tagtalk.domain.manuals import Hit
+from tagtalk.domain.manuals import BUILT_IN, Hit
 from tagtalk.manuals import index, ranking
 from tagtalk.manuals.passages import quoted
 from tagtalk.manuals.query import SYNONYM, Phrase, ideas_in
@@ -31,14 +31,17 @@ def search(database: sqlite3.Connection, manuals: list[str], question: str, most
     for least in (SYNONYM, 0):
         if phrases := [phrase for phrase, worth in forms if worth > least and count(phrase)]:
             rows = database.execute(
-                f"SELECT id, section, document, heading, context, body FROM {_MATCHES} "
+                f"SELECT id, section, document, manual = ?, heading, context, body "
+                f"FROM {_MATCHES} "
                 f"ORDER BY bm25(terms, 3, 1, 1) LIMIT {_CANDIDATES}",
-                (_any_of(phrases), among),
+                (BUILT_IN, _any_of(phrases), among),
             )
             candidates |= {row["id"]: ranking.Candidate(*row) for row in rows}
     total = database.execute(f"SELECT count(*) FROM passages WHERE {_AMONG}", (among,)).fetchone()
     ranked = ranking.rank(ideas, list(candidates.values()), count, total[0])
-    return [_hit(database, one) for one in ranked[:most]]
+    # What does not fit only fills the places that are left, and nothing fits far down the list.
+    best = sorted(ranked[: max(most, 10)], key=lambda one: not one.fits)
+    return [_hit(database, one) for one in best[:most]]
 
 
 def _any_of(phrases: list[Phrase]) -> str:
@@ -67,5 +70,5 @@ def _hit(database: sqlite3.Connection, ranked: ranking.Ranked) -> Hit:
         first,
         last,
         language_of(prose),
-        fits=ranked.share >= ranking.ENOUGH,
+        fits=ranked.fits,
     )

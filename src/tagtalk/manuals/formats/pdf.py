@@ -15,11 +15,11 @@ from typing import Any
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.domain.manuals import Block
 from tagtalk.manuals.formats.outline import Heading, PageStart, Piece, is_contents_line
-from tagtalk.manuals.formats.text import ITEM, heading_level
+from tagtalk.manuals.formats.text import ITEM, heading_level, starts_item
 
 MOST_PAGES = 5000
 _PDFIUM = threading.Lock()  # it is not safe in two threads, even on two files
-_FIXED_WIDTH = re.compile(r"mono|courier|consol|cmtt|typewriter|menlo", re.IGNORECASE)
+_FIXED_WIDTH = re.compile(r"mono|nimbusmon|courier|consol|cmtt|typewriter|menlo", re.IGNORECASE)
 _BOLD = re.compile(r"bold|black|heavy|cmbx", re.IGNORECASE)
 _JOINED_WORD = re.compile("[\ufffe\x02]")  # where PDFium has taken out a hyphen and a line's end
 
@@ -85,19 +85,19 @@ def _lines(page: Any) -> Iterator[_Line]:
 
     text = page.get_text_range()
     for match in re.finditer(r"\S(?:[^\r\n]*\S)?", text):
-        ends = (match.start(), match.end() - 1)
-        first, last = (
+        ends = (match.start(), sum(match.span()) // 2, match.end() - 1)
+        first, middle, last = (
             _letter(page, raw.FPDFText_GetCharIndexFromTextIndex(page, end)) for end in ends
         )
         yield _Line(
             unicodedata.normalize("NFC", _JOINED_WORD.sub("", match[0])),
-            min(first.size, last.size),
+            sorted([first.size, middle.size, last.size])[1],
             first.left,
             last.left,
             first.top,
             last.top,
             first.is_bold and last.is_bold,
-            first.is_code and last.is_code,
+            first.is_code and middle.is_code and last.is_code,
         )
 
 
@@ -118,18 +118,27 @@ def _letter(page: Any, index: int) -> _Line:
 def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:
     """Leaves out headers, footers and page numbers: what recurs at the same edge of the page."""
 
-    def edges(page: list[_Line]) -> dict[_Line, tuple[str, int]]:
-        ordered = sorted(page, key=lambda line: line.top)
-        outermost = ordered[:2] + ordered[-2:]
-        return {line: (re.sub(r"\d+", "0", line.text), round(line.top)) for line in outermost}
+    def marks(line: _Line, page: int) -> set[tuple[int, str | int]]:
+        """Its height with its words, and with how far a number in it is from the page's."""
+        numbers = re.findall(r"(?<![\w.,])\d{1,4}(?![\w.,])", line.text)
+        offsets = [int(number) - page for number in numbers[:1] + numbers[-1:]]
+        return {(round(line.top), mark) for mark in (line.text, *offsets)}
 
-    seen = Counter(key for page in pages for key in set(edges(page).values()))
-    enough = min(3, max(2, len(pages)))
-    kept = []
-    for page in pages:
-        running = {line for line, key in edges(page).items() if seen[key] >= enough}
-        kept.append([one for one in page if one not in running and not is_contents_line(one.text)])
-    return kept
+    edges = []
+    for number, page in enumerate(pages):
+        ordered = sorted(page, key=lambda line: line.top)
+        edges.append({line: marks(line, number) for line in ordered[:2] + ordered[-2:]})
+    seen = Counter(mark for edge in edges for mark in set().union(*edge.values()))
+    enough = max(3, len(pages) // 4)
+    return [
+        [
+            line
+            for line in page
+            if all(seen[mark] < enough for mark in edge.get(line, ()))
+            and not is_contents_line(line.text)
+        ]
+        for page, edge in zip(pages, edges, strict=True)
+    ]
 
 
 def _page_pieces(lines: list[_Line], larger: list[float]) -> Iterator[Piece]:
@@ -156,13 +165,15 @@ def _page_pieces(lines: list[_Line], larger: list[float]) -> Iterator[Piece]:
 def _goes_on(above: _Line, line: _Line, right: float, larger: list[float]) -> bool:
     if above.is_code or line.is_code:
         return above.is_code and line.is_code
-    is_close = 0 <= above.bottom - line.top < 1.9 * line.size and above.size == line.size
-    if line.size in larger:
-        return is_close and not heading_level(line.text)
+    is_close = 0 <= above.bottom - line.top < 1.9 * line.size
+    if line.size in larger or above.size in larger:
+        return is_close and above.size == line.size and not heading_level(line.text)
+    if line.is_bold != above.is_bold:
+        return False
     # A line that stops well short of the margin ends its paragraph, or is a table's row.
     is_full = above.right - above.left > 0.75 * (right - above.left)
     is_mid_sentence = line.text[0].islower() and not above.text.endswith(".")
-    return is_close and (is_full or is_mid_sentence) and not ITEM.match(line.text)
+    return is_close and (is_full or is_mid_sentence) and not starts_item(line.text, above.text)
 
 
 def _level(line: _Line, text: str, larger: list[float]) -> int | None:

@@ -18,7 +18,7 @@ _LONGEST_HEADING = 80
 
 
 def pieces(text: str) -> Iterator[Piece]:
-    lines = [line.rstrip() for line in text.expandtabs().split("\n") if not is_contents_line(line)]
+    lines = [line.rstrip() for line in text.replace("\xa0", " ").expandtabs().split("\n") if not is_contents_line(line)]
     underlines: list[str] = []  # in order of first use, which is their order of rank
     code: list[str] = []
     margin = 0
@@ -45,6 +45,11 @@ def heading_level(line: str) -> int | None:
     return numbered[1].count(".") + 1 if numbered and not numbered[3][0].islower() else None
 
 
+def starts_item(line: str, above: str) -> bool:
+    """A Korean sentence may be wrapped before its last syllable, 다, which also numbers lists."""
+    return bool(ITEM.match(line)) and not (line[0] == "다" and above[-1] in "니한된있없이는")
+
+
 def _is_prose(chunk: str) -> bool:
     is_sentences = len(chunk.split()) > 5 and chunk.endswith((".", ":", "?"))
     return is_sentences or bool(ITEM.match(chunk.lstrip()))
@@ -58,6 +63,9 @@ def _read_chunk(lines: list[str], underlines: list[str]) -> Iterator[Piece]:
         underlines += {bare[1][0]} - set(underlines)
         yield Heading(underlines.index(bare[1][0]) + 1, bare[0])
         lines = lines[2:]
+    elif len(bare) == 2 and len(bare[0]) > 35 and not bare[1].endswith(".") and _is_deep(bare[0]):
+        yield Heading((heading_level(bare[0]) or 0) + 2, " ".join(bare))  # a long one, wrapped
+        return
     elif bare and (heading := _heading(bare[0], bare[1:])):
         yield heading
         lines = lines[1:]
@@ -66,8 +74,8 @@ def _read_chunk(lines: list[str], underlines: list[str]) -> Iterator[Piece]:
         yield Block("code", textwrap.dedent("\n".join(lines)))  # columns, set with spaces
         return
     blocks: list[list[str]] = []
-    for line in map(str.strip, lines):
-        if not blocks or ITEM.match(line):
+    for line in filter(None, map(str.strip, lines)):
+        if not blocks or starts_item(line, blocks[-1][-1]):
             blocks.append([])
         blocks[-1] += line.split()
     for words in map(" ".join, blocks):
@@ -83,6 +91,10 @@ def _heading(line: str, rest: list[str]) -> Heading | None:
     if level is None and line.isupper() and re.fullmatch(r"[A-Z][A-Z0-9 &/,-]{4,60}", line):
         level = 1
     return Heading(level + 2, line) if level else None
+
+
+def _is_deep(line: str) -> bool:
+    return (heading_level(line) or 0) > 1
 
 
 def _next_number(line: str) -> int:

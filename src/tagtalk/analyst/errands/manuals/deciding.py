@@ -33,11 +33,9 @@ def plan_if_clear(asking: Asking) -> Plan | None:
             return None  # "how do I see the average pressure?" is best answered by showing it
         may_be_data = usual.request or (is_of_data and (slots.intent.says_what or "how" not in cues))
         return _look_up_if_found(asking) if may_be_data else _look_up(asking)
-    if is_of_data:
-        return None
-    if "indefinite" in cues:
-        return _look_up_if_found(asking) if usual.request else _look_up(asking)
-    return _look_up_if_found(asking) if _is_bare_term(asking, cues) else None
+    if "indefinite" in cues and not _names_data(slots):
+        return _look_up_if_found(asking) if usual.request or is_of_data else _look_up(asking)
+    return _look_up_if_found(asking) if not is_of_data and _is_bare_term(asking, cues) else None
 
 
 def plan_if_left(asking: Asking) -> Plan | None:
@@ -48,7 +46,7 @@ def plan_if_left(asking: Asking) -> Plan | None:
         return None
     is_of_data = _names_data(slots) or _is_measured(slots)
     if "advice" in cues:
-        return _look_up_if_found(asking, added_only=is_of_data or not slots.unread)
+        return _look_up_if_found(asking, added_only=_names_data(slots) or not slots.unread)
     if slots.intent.says_what or not slots.unread or (is_of_data and "what" in cues):
         return None
     if "what" in cues and "pointing" not in cues and not usual.doubt:
