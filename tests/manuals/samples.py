@@ -65,11 +65,15 @@ def pdf(*pages):
     objects.append(f"<< /Type /Pages /Kids [{kids}] /Count {len(pages)} >>")
     for lines in pages:
         picture = "100 0 0 100 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G ID x EI"
-        drawn = "\n".join(f"BT /{f} {size} Tf 72 {y} Td ({text}) Tj ET" for f, size, y, text in lines)
+        drawn = "\n".join(
+            f"BT /{f} {size} Tf 72 {y} Td ({text}) Tj ET" for f, size, y, text in lines
+        )
         objects.append(
             f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 612 792] /Contents {len(objects) + 2} 0 R"
             f" /Resources << /Font << {fonts} >> >> >>"
         )
-        objects.append(f"<< /Length {len(drawn or picture)} >>\nstream\n{drawn or picture}\nendstream")
+        objects.append(
+            f"<< /Length {len(drawn or picture)} >>\nstream\n{drawn or picture}\nendstream"
+        )
     body = "".join(f"{number} 0 obj\n{one}\nendobj\n" for number, one in enumerate(objects, 1))
     return f"%PDF-1.4\n{body}trailer << /Root 1 0 R >>\n%%EOF".encode()

@@ -43,7 +43,9 @@ def test_markdown_keeps_tables_steps_and_code_and_drops_its_contents(read):
 
 def test_a_site_generators_markdown(read):
     page = '---\ntitle: "Rollup"\nweight: 3\n---\n{{< tabs >}}\n## Use {#use}\nRun ping <host>.'
-    assert by_heading(read("a.md", page)) == {"Rollup / Use": [Block("paragraph", "Run ping <host>.")]}
+    assert by_heading(read("a.md", page)) == {
+        "Rollup / Use": [Block("paragraph", "Run ping <host>.")]
+    }
 
 
 def test_html_loses_its_furniture_and_keeps_its_meaning(read):
@@ -153,10 +155,11 @@ def test_an_archive_is_read_within_its_limit_and_one_bad_file_spoils_nothing(tmp
         files.read_manual(tmp_path / "all.zip", lambda share: None)
 
 
-FRAGMENTS = (
-    "<p>|</p>|<h2>|</h2>|<table><tr><td>|<th>|</table>|<li>|<ol>|<pre>|<dt>|<br>|<hr>|<a href=x>|"
-    "\n|\n\n|    |# |```|---|===|1. |1.2 Oil|다. |- |word|밸브|\t|\0|&amp;|[x]|\x0c|\u2028"
-).split("|")
+FRAGMENTS = [
+    "<p>", "</p>", "<h2>", "</h2>", "<table><tr><td>", "<th>", "</table>", "<li>", "<ol>", "<pre>",
+    "<dt>", "<br>", "<hr>", "<a href=x>", "\n", "\n\n", "    ", "# ", "```", "---", "===", "1. ",
+    "1.2 Oil", "다. ", "- ", "word", "밸브", "\t", "\0", "&amp;", "[x]", "\x0c", "\u2028",
+]  # fmt: skip
 
 
 @settings(max_examples=150)

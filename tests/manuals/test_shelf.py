@@ -58,7 +58,8 @@ def test_a_question_finds_its_section(shelf, question, heading):
 
 
 @pytest.mark.parametrize(
-    "question", ["How do I bake bread?", "E103", "what is it", "", "김치 담그는 법", "seal hunting season"]
+    "question",
+    ["How do I bake bread?", "E103", "what is it", "", "김치 담그는 법", "seal hunting season"],
 )
 def test_nothing_fits_another_subject(shelf, question):
     assert fitting(shelf, question) == []
@@ -82,7 +83,11 @@ def test_rows_from_a_long_table_come_with_its_header(tmp_path, own_pages):
 
 def test_a_users_manual_is_theirs_and_an_administrators_is_everyones(tmp_path, own_pages):
     (tmp_path / "pump.md").write_text(ENGLISH, "utf-8")
-    admin, lee, park = Shelf(tmp_path, "kim"), Shelf(tmp_path, "lee", False), Shelf(tmp_path, "park", False)
+    admin, lee, park = (
+        Shelf(tmp_path, "kim"),
+        Shelf(tmp_path, "lee", False),
+        Shelf(tmp_path, "park", False),
+    )
     own = lee.add(tmp_path / "pump.md").manual
     for other in (admin, park):
         assert other.search("seal") == []

@@ -14,7 +14,7 @@ from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
 from tagtalk.chat.manuals import shelf_of
 from tagtalk.domain.manuals import Added, Block, Document, Manual, NoSuchManual
 from tagtalk.web.limits import run_place
-from tagtalk.web.uploads import _FILE_BODY, _saved
+from tagtalk.web.uploads import FILE_BODY, save_body
 from tagtalk.web.users import CurrentUser, User
 
 if TYPE_CHECKING:
@@ -65,7 +65,7 @@ def router(workspace: Workspace) -> APIRouter:
         status_code=201,
         max_body_size=MOST_UPLOAD_BYTES,
         dependencies=[Depends(run_place)],
-        openapi_extra=_FILE_BODY,
+        openapi_extra=FILE_BODY,
     )
     async def add_manual(
         request: Request, user: CurrentUser, name: str, title: str | None = None
@@ -75,7 +75,7 @@ def router(workspace: Workspace) -> APIRouter:
         An administrator's manual is for everyone. One of the same title is replaced.
         """
         with tempfile.TemporaryDirectory(prefix="tagtalk-") as folder:
-            file = await _saved(request, Path(folder), name)
+            file = await save_body(request, Path(folder), name)
             return await anyio.to_thread.run_sync(lambda: shelf(user).add(file, title))
 
     @routes.get("/api/v1/manuals/search")

@@ -23,15 +23,17 @@ def plan_if_clear(asking: Asking) -> Plan | None:
     cues = _cues(slots)
     if usual.glossary:
         return None
-    if "source" in cues and "not_source" not in cues:
+    if _cue("cited", slots.text.casefold()) or ("source" in cues and "not_source" not in cues):
         return _look_up(asking)
     if slots.periods or (_is_help(usual) and not slots.unread):
         return None
     is_of_data = _names_data(slots) or _is_measured(slots)
     if cues & {"how", "meaning"} or {"opening", "closing"} <= cues:
         if usual.request and (_names_data(slots) or slots.intent.op == "describe"):
-            return None  # "how do I see the average pressure?" is best answered by showing it
-        may_be_data = usual.request or (is_of_data and (slots.intent.says_what or "how" not in cues))
+            return _over_the_data(asking)
+        may_be_data = usual.request or (
+            is_of_data and (slots.intent.says_what or "how" not in cues)
+        )
         return _look_up_if_found(asking) if may_be_data else _look_up(asking)
     if "indefinite" in cues and not _names_data(slots):
         return _look_up_if_found(asking) if usual.request or is_of_data else _look_up(asking)
@@ -39,13 +41,17 @@ def plan_if_clear(asking: Asking) -> Plan | None:
 
 
 def plan_if_left(asking: Asking) -> Plan | None:
-    """For a question that neither the analysis nor another errand could read."""
+    """For a question that no other errand has taken."""
     usual, slots = asking.usual, asking.usual.slots
     cues = _cues(slots)
-    if usual.request or usual.glossary or slots.periods or not (slots.unread or usual.doubt):
+    if usual.glossary or slots.periods:
+        return None
+    if usual.request:
+        return _over_the_data(asking) if "ought" in cues else None
+    if not (slots.unread or usual.doubt):
         return None
     is_of_data = _names_data(slots) or _is_measured(slots)
-    if "advice" in cues:
+    if cues & {"ought", "possible"}:
         return _look_up_if_found(asking, added_only=_names_data(slots) or not slots.unread)
     if slots.intent.says_what or not slots.unread or (is_of_data and "what" in cues):
         return None
@@ -54,6 +60,17 @@ def plan_if_left(asking: Asking) -> Plan | None:
     # A few words with no question in them, such as "bearing replacement" or "alarm E102".
     is_enough = " " in _plain(slots) or re.search(r"\d", slots.text)
     return _look_up_if_found(asking, added_only=True) if is_enough else None
+
+
+def _over_the_data(asking: Asking) -> Plan | None:
+    """For a question that could be carried out, such as "what should I do if pressure is low?".
+
+    "How do I see the average pressure?" names a result, and is best answered by showing it.
+    """
+    slots = asking.usual.slots
+    if slots.intent.stats or slots.intent.op not in (None, "describe") or "view" in slots.options:
+        return None
+    return None if "showing" in _cues(slots) else _look_up_if_found(asking, added_only=True)
 
 
 def _is_bare_term(asking: Asking, cues: set[str]) -> bool:
@@ -67,7 +84,7 @@ def _is_bare_term(asking: Asking, cues: set[str]) -> bool:
         return not asking.usual.request
     # Korean has no "the", so there it may go on from the last question.
     is_follow_up = asking.earlier and asking.usual.request and slots.language != "en"
-    words = _patterns()["what"].sub("", _plain(slots)).split()
+    words = _plain(slots).replace(_cue("what", _plain(slots)) or "", "").split()
     is_short = len(words) <= (3 if slots.language == "en" else 2)
     return "what" in cues and "pointing" not in cues and is_short and not is_follow_up
 
@@ -102,7 +119,7 @@ def _look_up_if_found(asking: Asking, added_only: bool = False) -> Plan | None:
 
 def _cues(slots: Slots) -> set[str]:
     text = _plain(slots)
-    return {name for name, pattern in _patterns().items() if pattern.search(text)}
+    return {name for name in _fragments() if _cue(name, text)}
 
 
 def _plain(slots: Slots) -> str:
@@ -114,13 +131,20 @@ def _plain(slots: Slots) -> str:
     return " ".join(re.findall(r"\w+", text.casefold()))
 
 
-@cache
-def _patterns() -> dict[str, re.Pattern[str]]:
-    def pattern(fragment: str) -> str:
-        return rf"\b{fragment}\b" if fragment.isascii() else fragment.replace(" ", " ?")
+def _cue(name: str, text: str) -> str | None:
+    """The first of a cue's fragments that the text has. No pattern is compiled, for speed."""
+    spaced = f" {text} $ "
+    for fragment in _fragments()[name]:
+        if fragment.isascii():
+            is_there = f" {fragment.replace('$', ' $')} " in spaced
+        else:
+            is_there = fragment in f"{text}$" or fragment.replace(" ", "") in f"{text}$"
+        if is_there:
+            return fragment
+    return None
 
+
+@cache
+def _fragments() -> dict[str, list[str]]:
     lists = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
-    return {
-        name: re.compile("|".join(pattern(one.strip()) for one in fragments.split(",")), re.ASCII)
-        for name, fragments in lists.items()
-    }
+    return {name: [one.strip() for one in text.split(",")] for name, text in lists.items()}
