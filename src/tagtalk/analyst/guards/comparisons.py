@@ -20,7 +20,7 @@ _NOT_LEVELS = {"change", "threshold"}
 _NOUN = re.compile(r" (?!(?:of|in|on|at|by|for|during|over|and|but|as|to|when|that|one)\b)([a-z]+)")
 _ENGLISH_OTHER_SIDE = re.compile(r"(?:\bfrom|(?<=%) (?:on|over)) (.*?)(?= to |,(?!\d)|$)")
 _KOREAN_OTHER_SIDE = re.compile(
-    r"(?<=[\d)A-Za-z%월일년 ])에서|[을를](?=[^을를]{0,16}(?:웃|밑|상회|하회))"
+    r"(?<=[\d)A-Za-z%월일년 ])에서| →|[을를](?=[^을를]{0,16}(?:웃|밑|상회|하회))"
 )
 Pair = tuple[Figure, Figure]
 
@@ -51,7 +51,9 @@ def comparisons_in(
             sign = -sign
         subject, other, is_explicit = _sides(word, part, sentence)
         has_own_subject = any(isinstance(x, Name | Date) and x in subject for x in own.items)
-        if has_own_subject and sentence.text[own.start :].startswith(("so ", "which ")):
+        is_dated = any(isinstance(x, Date) or _is_a_label(x) for x in own.items if x in subject)
+        is_alone = is_dated and not other and not own.of(Numeral)
+        if is_alone or (has_own_subject and sentence.text.startswith(("so ", "which "), own.start)):
             subject = [x for x in subject if x in own.items]  # "..., so March was lower"
         ours, theirs = (_stated(side, found) for side in (subject, other))
         if ours and theirs:
@@ -93,6 +95,10 @@ def _is_over_time(word: Word, sentence: Sentence) -> bool:
     is_a_noun = re.search(r"(?i)\b(?:an?|the) (?:\w+ ){0,2}$", sentence.text[: word.start])
     is_comparative = re.search(r"er$|more|less", sentence.text[word.start : word.end])
     return bool(is_a_noun and not is_comparative and re.match(r"[^\d]*[:(].* (?:versus|vs)", rest))
+
+
+def _is_a_label(item: Item) -> bool:
+    return isinstance(item, Name) and item.kind.startswith("label")
 
 
 def _is_before(a: Figure, b: Figure) -> bool:
@@ -152,7 +158,9 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
         )
         end = stop.start() if stop else part.end
     elif text[word.start].isascii():
-        if found := _ENGLISH_OTHER_SIDE.search(text, part.start, part.end):
+        found = _ENGLISH_OTHER_SIDE.search(text, part.start, part.end)
+        is_dated = any(date.start < word.start for date in part.of(Date))
+        if found and (is_dated or found[0].startswith("from")):  # "April is up 5% on March"
             start, end = found.span(1)
     elif found := _KOREAN_OTHER_SIDE.search(text, part.start, word.end):
         end = pivot.start if pivot else found.start()
@@ -164,7 +172,7 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
     last = start if pivot and pivot.start >= word.start else part.end
     if not pivot and other and start > word.start and " to " not in text[end : part.end]:
         last = start  # "down 2 from 6, and at its lowest 3"
-    if pivot and not text[word.start].isascii():
+    if not text[word.start].isascii():
         last = word.start  # a Korean clause ends in its verb
     subject = [item for item in part.items if item not in other and item.start < last]
     return subject, other, pivot is not None

@@ -26,6 +26,7 @@ from tagtalk.analyst.guards.prose.sentences import (
     sentences_of,
     spans_of_sentences,
 )
+from tagtalk.analyst.guards.second_reading import other_readings
 from tagtalk.analyst.guards.settings import Settings
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
@@ -97,7 +98,8 @@ class _Audit:
     def _numerals(self, sentence: Sentence) -> Iterator[str]:
         numerals = sentence.whole.of(Numeral)
         said = {numeral: self._about(numeral, sentence) for numeral in numerals}
-        tried = {n: self._tried(n, said[n], sentence) for n in numerals}
+        valued = {numeral: self._equal_to(numeral, sentence) for numeral in numerals}
+        tried = {n: list(self._tried(n, said[n], sentence, valued)) for n in numerals}
         found = {n: [figure for figure, fault in tried[n] if not fault] for n in numerals}
         comparisons = list(comparisons_in(sentence, self._figures, found, self._asked))
         yield from (one.fault for one in comparisons if one.fault)
@@ -157,26 +159,35 @@ class _Audit:
         request = self._asked.plan.request
         return bool(request and request.op == "stat" and request.stats)
 
-    def _tried(
-        self, numeral: Numeral, said: About, sentence: Sentence
-    ) -> list[tuple[Figure, str | None]]:
-        """Each figure with this value, and what the sentence gets wrong about it."""
-        part = sentence.part_around(numeral.start)
+    def _equal_to(self, numeral: Numeral, sentence: Sentence) -> list[Figure]:
+        is_signless = sentence.part_around(numeral.start).has("down", "change")
         return [
-            (
-                figure,
-                mismatch(figure, said, self._asked, numeral)
-                or self._misuse.of(figure, numeral, said, part),
-            )
+            figure
             for figure in self._figures
             if "threshold" not in figure.kinds
             and has_the_value(
                 numeral,
                 figure.fact,
                 is_count="count" in figure.kinds,
-                signless="change" in figure.kinds and part.has("down", "change"),
+                signless="change" in figure.kinds and is_signless,
             )
-        ] + [(figure, None) for figure in self._signed_changes(numeral, said)]
+        ]
+
+    def _tried(
+        self, numeral: Numeral, said: About, sentence: Sentence, valued: dict[Numeral, list[Figure]]
+    ) -> Iterator[tuple[Figure, str | None]]:
+        """Each figure with this value, and what the sentence gets wrong about it."""
+        part = sentence.part_around(numeral.start)
+
+        def fault_in(reading: About, figure: Figure) -> str | None:
+            wrong = mismatch(figure, reading, self._asked, numeral)
+            return wrong or self._misuse.of(figure, numeral, reading, part)
+
+        for figure in valued[numeral]:
+            fault = fault_in(said, figure)
+            others = other_readings(numeral, figure, said, sentence, valued) if fault else ()
+            yield figure, fault if all(fault_in(other, figure) for other in others) else None
+        yield from ((figure, None) for figure in self._signed_changes(numeral, said))
 
     def _signed_changes(self, numeral: Numeral, said: About) -> list[Figure]:
         """In "6.2 → 3.8, -39%", the sign says which way the two periods differ."""

@@ -11,7 +11,8 @@ from tagtalk.reading.tokens import Token
 
 # The reader of questions may take one clause for a preamble to the next, so it gets one at a time.
 _PART = re.compile(
-    r"(?is).{1,600}?(?:[;:!?—]\s|,\s(?!\d)|\s(?=(?:but|so|because|then)\b)|$)|.{600}"
+    r"(?is).{1,600}?(?:[;:!?—]\s|,\s(?!\d)|\s(?=(?:but|so|because|then)\b)"
+    r"|(?<=지만|으나|는데|으며)\s|$)|.{600}"
 )
 
 

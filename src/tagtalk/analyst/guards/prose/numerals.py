@@ -64,6 +64,7 @@ _NUMERAL = re.compile(
 )
 _PIECE = re.compile(rf"{_DIGITS}|[a-z]+|{'|'.join((*_NATIVE_TENS, *_NATIVE_ONES))}|스무|[가-힣]")
 _UNIT = re.compile(r"[A-Za-zµμ°][A-Za-z\d/·]*|[천만억]?원")
+_COUNTING = ("events", "items")
 _NOT_UNITS = frozenset({"in", "a", "of", "t", "at", "as", "am", "to", "s"})
 _ENDS_A_PHRASE = re.compile(r"\s*(?:$|[^\w\s'-]|(?:on|in|at|for|and|over|during|from|to)\b)")
 
@@ -112,6 +113,11 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
         is_pronoun = body in ("one", "한") and unit in ("items", "month", "day", "second")
         is_pronoun |= body == "두" and unit in ("items", "month")
         is_pronoun |= body == "two" and re.search(r"(?i)\bthe(?:se)? $", before) is not None
+        is_pronoun |= (
+            unit in (None, *_COUNTING)
+            and value < 5
+            and before.lower().endswith(("the other ", "the next ", "나머지 "))
+        )
         if is_loose or is_pronoun or ("talk" in marks and not unit and value <= 10):
             continue  # "one of them", "two things stand out"
         value = -value if match["sign"] else value

@@ -1,0 +1,67 @@
+"""Another way to pair a sentence's figures with its names and dates, where the nearest will not do.
+
+In "higher in April than in March: 147 against 118", the date nearest to 147 is March. But March has
+a figure of its own there, April has none, and both pairs keep their order. A swap would cross them.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from tagtalk.analyst.guards import timing
+from tagtalk.analyst.guards.binding import About
+from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.prose.dates import Date
+from tagtalk.analyst.guards.prose.names import Name
+from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.sentences import Sentence, Word
+
+_Qualifier = Date | Name | Word
+
+
+def other_readings(
+    numeral: Numeral,
+    figure: Figure,
+    said: About,
+    sentence: Sentence,
+    valued: Mapping[Numeral, list[Figure]],
+) -> Iterator[About]:
+    """`valued` has the figures that each numeral of the sentence equals."""
+    whole = sentence.whole
+    unspelt: list[_Qualifier] = [word for word in whole.of(Word) if word.role == "when"]
+    kinds: list[tuple[list[_Qualifier], list[_Qualifier]]] = [([*whole.of(Date)], [*said.dates])]
+    for kind, names in said.names.items():
+        same = [name for name in whole.of(Name) if name.kind == kind]
+        kinds.append(([*same], [name for name in same if name.names <= names]))
+    for every, bound in kinds:
+        wrong = [one for one in bound if not _fits(one, figure)]
+        right = [one for one in every if _fits(one, figure)]
+        if len(wrong) != 1 or sum(_is_the_same(one, wrong[0]) for one in every) != 1:
+            continue
+        right = right or (unspelt if isinstance(wrong[0], Date) else [])
+        takers = [
+            other
+            for other, figures in valued.items()
+            if other is not numeral
+            and other.value != numeral.value
+            and any(_fits(wrong[0], one) and one.kinds & figure.kinds for one in figures)
+        ]
+        if len(right) == 1 and takers:
+            is_first = wrong[0].start < right[0].start
+            if all((other.start < numeral.start) == is_first for other in takers):
+                yield _with(said, right[0])
+
+
+def _fits(item: _Qualifier, figure: Figure) -> bool:
+    if isinstance(item, Date):
+        return timing.fit(item, figure) == "exact"
+    return isinstance(item, Name) and bool(item.names & (figure.tags | figure.labels))
+
+
+def _is_the_same(a: _Qualifier, b: _Qualifier) -> bool:
+    return all(getattr(a, field, None) == getattr(b, field, None) for field in ("fields", "names"))
+
+
+def _with(said: About, item: _Qualifier) -> About:
+    if isinstance(item, Name):
+        return replace(said, names=said.names | {item.kind: set(item.names)})
+    return replace(said, dates=[item] if isinstance(item, Date) else [])
