@@ -5,7 +5,7 @@ from collections.abc import AsyncGenerator, Mapping
 from contextlib import aclosing
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from tagtalk.agent import (
     Agent,
@@ -17,30 +17,27 @@ from tagtalk.agent import (
     Reply,
     Run,
     ToolResult,
-    dump_history,
-    load_history,
 )
-from tagtalk.analyst import errands, provider, rules
 from tagtalk.analyst.citing import Cited
-from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.local import LocalPlanner
 from tagtalk.analyst.pasted_sql import statement_in
-from tagtalk.analyst.provider import Provider
 from tagtalk.analyst.remarks import add_remarks
 from tagtalk.analyst.rules import Plan
-from tagtalk.analyst.snapshot import MOST_QUESTIONS, Question, Snapshot
+from tagtalk.analyst.snapshot import Snapshot
 from tagtalk.analyst.sql_tool import sql
+from tagtalk.analyst.thread import Thread
 from tagtalk.analyst.toolbox import ALL_TOOLS, READING_TOOLS
 from tagtalk.analyst.tools import analyse, question_back
-from tagtalk.analyst.turn import Asked, References, Turn
+from tagtalk.analyst.turn import Asked, Turn
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.result import Result
-from tagtalk.domain.times import Span
-from tagtalk.reading.context import Context
-from tagtalk.reading.name_index import NameIndex, whole_key
-from tagtalk.reading.slots import Slots
+from tagtalk.reading.name_index import NameIndex
+
+if TYPE_CHECKING:
+    from tagtalk.analyst.provider import Provider
 
 Planner = Literal["rules", "local", "provider"]
+_MODELS_OWN_FAULTS = ("false_report", "invalid_output", "limit", "business", "internal")
 
 
 @dataclass
@@ -53,6 +50,11 @@ class Conclusion:
     prose: Cited | None = None  # a provider model's, once it has passed the guards
     glossary: Glossary | None = None  # if the user taught something
     model_calls: int = 0
+
+    @property
+    def is_the_models_fault(self) -> bool:
+        """As against a refused key or a server that is down, which the user has to hear of."""
+        return self.run.failure is not None and self.run.failure.kind in _MODELS_OWN_FAULTS
 
 
 @dataclass(frozen=True)
@@ -84,7 +86,8 @@ def _call_for(plan: Plan) -> Call | None:
 
 
 def _planned(call: Call | None, turn: Turn) -> Run:
-    return Agent(_Planned(call), tools=ALL_TOOLS).stream("Planned.", state=turn)
+    tools = [tool for tool in ALL_TOOLS if call and tool.name == call.tool]
+    return Agent(_Planned(call), tools=tools).stream("Planned.", state=turn)
 
 
 async def _watched(run: Run, turn: Turn) -> AsyncGenerator[Event]:
@@ -109,36 +112,24 @@ class Analyst:
         local: LocalPlanner | None = None,
         saved: Snapshot | None = None,
     ) -> None:
-        self._saved = saved = saved or Snapshot()
-        self.local, self.language, self.memory = local, saved.language, saved.memory
-        history = load_history(saved.history) if model and saved.history else []
-        references = References(forgotten=saved.references)
-        self._provider = Provider(model, history, references) if model else None
-        self._earlier: Plan | None = None
-        self._focus: Span | None = None
-        self._pending: Plan | None = None
-        self._has_read_again = False
+        self.local, self.saved = local, saved or Snapshot()
+        self._thread = Thread(self.saved)
+        self._provider: Provider | None = None
+        if model:
+            from tagtalk.analyst import provider  # with its guards, which the rules do not need
 
-    def snapshot(self) -> Snapshot:
-        saved = self._saved.model_copy(update={"language": self.language, "memory": self.memory})
-        if self._provider:
-            saved.history = dump_history(self._provider.history)
-            saved.references = self._provider.references.given
-        return saved
+            self._provider = provider.Provider(model, self.saved)
 
     async def answer(
         self, question: str, turn: Turn, index: NameIndex, glossary: Glossary, now: datetime
     ) -> AsyncGenerator[Event | Consulting | Conclusion]:
-        if not self._has_read_again:
-            await asyncio.to_thread(self._read_again, turn, index, glossary)
-        turn.language = self.language
         if statement := statement_in(question, turn.catalog):
             way = self._run_sql(statement, turn)
         else:
-            context = self._context(turn, index, glossary, now)
-            plan = await asyncio.to_thread(self._plan_anything, question, context, turn)
-            turn.asked = Asked(plan, context)
-            self.language = turn.language = plan.slots.language
+            reading = asyncio.to_thread(self._thread.read, question, turn, index, glossary, now)
+            turn.asked = await reading
+            plan = turn.asked.plan
+            turn.language = plan.slots.language
             if self._provider and not (plan.glossary or plan.is_settled):
                 way = self._lead(self._provider, question, turn)
             else:
@@ -162,14 +153,13 @@ class Analyst:
         async with aclosing(_watched(run, turn)) as events:
             async for event in events:
                 yield event
-        self._earlier = self._focus = self._pending = self.memory.proposal = None
-        self._saved.questions, self._saved.pending = [], None
+        self._thread.drop()
         yield Conclusion("rules", run.reply, question_back(run.reply))
 
     async def _follow_the_plan(self, question: str, turn: Turn) -> _Way:
         plan, context = turn.question.plan, turn.question.context
         planner: Planner = "rules"
-        earlier = self._earlier.slots if self._earlier else None
+        earlier = self._thread.earlier_slots
         if self.local and self.local.can_help(plan, context, earlier):
             yield Consulting(is_done=False)
             planner, plan = "local", await self.local.plan(plan, context, earlier)
@@ -179,12 +169,21 @@ class Analyst:
         async with aclosing(_watched(run, turn)) as events:
             async for event in events:
                 yield event
-        conclusion = self._conclude(planner, plan, turn, run.reply)
+        plan.reply = plan.reply or question_back(run.reply)
+        is_asking = plan.reply is not None and plan.reply.outcome == "clarify"
+        self._thread.wait_for_a_reply(plan if is_asking else None, turn)
+        if turn.findings:
+            add_remarks(plan, turn.findings[-1].result)
+            if plan.request:
+                self._thread.build_on(plan, turn.findings[-1].result, turn)
         if self._provider and plan.is_settled:
-            self._provider.overhear(question, turn, conclusion.reply)
-        yield conclusion
+            self._provider.overhear(question, turn, plan.reply)
+        calls = int(planner == "local")
+        yield Conclusion(planner, run.reply, plan.reply, glossary=plan.glossary, model_calls=calls)
 
-    async def _lead(self, leader: Provider, question: str, turn: Turn) -> _Way:
+    async def _lead(self, leader: "Provider", question: str, turn: Turn) -> _Way:
+        from tagtalk.analyst import provider
+
         run = leader.start(question, turn)
         async with aclosing(_watched(run, turn)) as events:
             async for event in events:
@@ -194,8 +193,10 @@ class Analyst:
         if any(step.final for step in reply.record.steps):  # code has worded the answer
             turn.findings = [finding for finding in turn.findings if finding.errand]
         elif reply.failure is None:
-            conclusion.prose, conclusion.reply = provider.concluded(turn, reply)
-        elif provider.is_the_models_fault(reply) or turn.findings:
+            conclusion.prose, conclusion.reply = await asyncio.to_thread(
+                provider.concluded, turn, reply
+            )
+        elif conclusion.is_the_models_fault or turn.findings:
             provider.keep_what_code_can_say(turn)
             if _call_for(plan) and not turn.findings:
                 run = _planned(_call_for(plan), turn)
@@ -210,78 +211,8 @@ class Analyst:
                 told = None if plan.is_abstention else plan.reply
                 conclusion.reply = told or question_back(run.reply)
         leader.remember(turn, reply)
-        self._keep_up(plan, turn, conclusion)
-        yield conclusion
-
-    def _keep_up(self, plan: Plan, turn: Turn, conclusion: Conclusion) -> None:
-        """The rules read a follow-up against the last question, if they understood that one."""
         is_asking = conclusion.reply is not None and conclusion.reply.outcome == "clarify"
-        self._wait_for_a_reply(plan if is_asking and plan.doubt else None, turn)
+        self._thread.wait_for_a_reply(plan if is_asking and plan.doubt else None, turn)
         if analyses := [finding for finding in turn.findings if not finding.errand]:
-            self._build_on(plan if plan.request else None, analyses[-1].result, turn)
-
-    def _wait_for_a_reply(self, plan: Plan | None, turn: Turn) -> None:
-        self._pending = plan
-        now = turn.question.context.now
-        self._saved.pending = Question(text=plan.slots.text, asked=now) if plan else None
-
-    def _build_on(self, plan: Plan | None, result: Result, turn: Turn) -> None:
-        self._earlier, self._focus = plan, result.focus
-        if plan is None:
-            self._saved.questions = []
-            return
-        now = turn.question.context.now
-        last = Question(text=plan.slots.text, asked=now, request=plan.request, focus=result.focus)
-        self._saved.questions = [*self._saved.questions, last][-MOST_QUESTIONS:]
-
-    def _read_again(self, turn: Turn, index: NameIndex, glossary: Glossary) -> None:
-        """After a restart. Nothing is built on words whose meaning has changed with the data."""
-        self._has_read_again = True
-        for question in self._saved.questions:
-            plan = self._plan(question.text, self._context(turn, index, glossary, question.asked))
-            is_the_same = plan.request == question.request
-            self._earlier, self._focus = (plan, question.focus) if is_the_same else (None, None)
-        if unsettled := self._saved.pending:
-            context = self._context(turn, index, glossary, unsettled.asked)
-            plan = self._plan(unsettled.text, context)
-            self._pending = errands.read(Asking(unsettled.text, plan, self._earlier, context, turn))
-
-    def _context(self, turn: Turn, index: NameIndex, glossary: Glossary, now: datetime) -> Context:
-        request = self._earlier.request if self._earlier else None
-        return Context(
-            index,
-            turn.zone,
-            now,
-            glossary,
-            self.language,
-            tags=request.tags if request else (),
-            tables=request.tables if request else (),
-            periods=request.periods if request else (),
-            focus=self._focus,
-        )
-
-    def _plan_anything(self, question: str, context: Context, turn: Turn) -> Plan:
-        usual = self._plan(question, context)
-        return errands.plan(Asking(question, usual, self._earlier, context, turn))
-
-    def _plan(self, question: str, context: Context) -> Plan:
-        pending, earlier = self._pending, self._earlier
-        if pending and pending.request and pending.reply:
-            # The wall asked which unit the tag is stored in.
-            for choice in pending.reply.choices:
-                if whole_key(choice) == whole_key(question):
-                    pending.slots.options["stored_unit"] = choice
-                    return rules.plan_from(pending.slots, context, None)
-        slots: Slots | None = earlier.slots if earlier else None
-        return rules.plan(question, context, slots, pending)
-
-    def _conclude(self, planner: Planner, plan: Plan, turn: Turn, run: Reply) -> Conclusion:
-        plan.reply = plan.reply or question_back(run)
-        is_asking = plan.reply is not None and plan.reply.outcome == "clarify"
-        self._wait_for_a_reply(plan if is_asking else None, turn)
-        if turn.findings:
-            add_remarks(plan, turn.findings[-1].result)
-            if plan.request:
-                self._build_on(plan, turn.findings[-1].result, turn)
-        calls = int(planner == "local")
-        return Conclusion(planner, run, plan.reply, glossary=plan.glossary, model_calls=calls)
+            self._thread.build_on(plan, analyses[-1].result, turn)
+        yield conclusion

@@ -2,10 +2,19 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 
 from tagtalk import agent
-from tagtalk.agent import Agent, Limits, Model, ModelMessage, Reply, Run, UserMessage
+from tagtalk.agent import (
+    Agent,
+    Limits,
+    Model,
+    ModelMessage,
+    Reply,
+    Run,
+    UserMessage,
+    dump_history,
+    load_history,
+)
 from tagtalk.analysis import phrases, raw_sql
 from tagtalk.analyst import citing, guards
 from tagtalk.analyst.citing import Cited
@@ -14,6 +23,7 @@ from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
 from tagtalk.analyst.remarks import add_remarks
+from tagtalk.analyst.snapshot import Snapshot
 from tagtalk.analyst.toolbox import for_a_provider
 from tagtalk.analyst.tools import SourceFailed, question_back
 from tagtalk.analyst.turn import Finding, References, Turn
@@ -23,43 +33,51 @@ LIMITS = Limits(steps=12, calls=24, reasks=2, seconds=1200)
 FINDINGS_REMEMBERED = 12
 QUESTIONS_REMEMBERED = 12
 MOST_WARNINGS = 4
-_MODELS_OWN_FAULTS = ("false_report", "invalid_output", "limit", "business", "internal")
 _SAID_ALOUD = ("fixed.slid", "assume.slid_back", "assume.latest_date")
 
 
-@dataclass
 class Provider:
-    model: Model
-    history: list[agent.Message] = field(default_factory=list)
-    references: References = field(default_factory=References)
-    _findings: list[Finding] = field(default_factory=list)
+    """It keeps the model's history in `saved` as it goes."""
+
+    def __init__(self, model: Model, saved: Snapshot) -> None:
+        self._model, self._saved = model, saved
+        self._history = load_history(saved.history) if saved.history else []
+        self._references = References(forgotten=saved.references)
+        self._findings: list[Finding] = []
 
     def start(self, question: str, turn: Turn) -> Run:
-        turn.earlier, turn.references = list(self._findings), self.references
+        turn.earlier, turn.references = list(self._findings), self._references
         leader = Agent(
-            self.model,
+            self._model,
             tools=for_a_provider(turn.desk),
             instructions=INSTRUCTIONS,
             call_guards=guards.CALL_GUARDS,
             answer_guards=guards.ANSWER_GUARDS,
             limits=LIMITS,
         )
-        return leader.stream(prompt_for(question, turn), state=turn, history=self.history)
+        return leader.stream(prompt_for(question, turn), state=turn, history=self._history)
 
     def remember(self, turn: Turn, run: Reply) -> None:
         """If code wrote the answer, the model learns what the user was told."""
-        self.history = _latest(run.history)
-        self._findings = [*self._findings, *turn.findings][-FINDINGS_REMEMBERED:]
+        history = list(run.history)
         if run.failure and turn.findings:
             told = "\n\n".join(f.voice.answer(f.result) for f in turn.findings)
-            self.history[-1] = ModelMessage(told, shown=True)
+            history[-1] = ModelMessage(told, shown=True)
+        self._keep(history, turn)
 
     def overhear(self, question: str, turn: Turn, reply: Result | None) -> None:
         """A turn that code took alone, such as a confirmation."""
         results = [finding.result for finding in turn.findings] or [reply or Result()]
         if told := "\n\n".join(map(turn.voice.answer, results)):
-            self.history += [UserMessage(question), ModelMessage(told, shown=True)]
+            self._keep(
+                [*self._history, UserMessage(question), ModelMessage(told, shown=True)], turn
+            )
+
+    def _keep(self, history: list[agent.Message], turn: Turn) -> None:
+        self._history = _latest(history)
         self._findings = [*self._findings, *turn.findings][-FINDINGS_REMEMBERED:]
+        self._saved.history = dump_history(self._history)
+        self._saved.references = self._references.given
 
 
 def _latest(history: list[agent.Message]) -> list[agent.Message]:
@@ -69,11 +87,6 @@ def _latest(history: list[agent.Message]) -> list[agent.Message]:
         if isinstance(message, UserMessage) and not message.feedback
     ]
     return history[starts[-QUESTIONS_REMEMBERED:][0] :] if starts else history
-
-
-def is_the_models_fault(run: Reply) -> bool:
-    """As against a key that is refused or a server that is down, which the user has to hear of."""
-    return run.failure is not None and run.failure.kind in _MODELS_OWN_FAULTS
 
 
 def keep_what_code_can_say(turn: Turn) -> None:

@@ -59,7 +59,7 @@ class Chat:
 
     def snapshot(self) -> str:
         """JSON from which `Workspace.chat` goes on where this chat stands, with any model."""
-        return self._analyst.snapshot().model_dump_json(exclude_defaults=True)
+        return self._analyst.saved.model_dump_json(exclude_defaults=True)
 
     @property
     def model(self) -> str:
@@ -143,9 +143,9 @@ class Chat:
             desk.source.catalog(),
             desk.source.reader(),
             self._workspace.zone_of(desk.owner),
-            analyst.language,
+            analyst.saved.language,
             desk,
-            analyst.memory,
+            analyst.saved.memory,
             self._illustrate,
         )
 

@@ -9,7 +9,6 @@ from tagtalk.analyst import citing
 from tagtalk.analyst.analyst import Conclusion
 from tagtalk.analyst.citing import Cited
 from tagtalk.analyst.modes import mode_of
-from tagtalk.analyst.provider import is_the_models_fault
 from tagtalk.analyst.starters import suggestions
 from tagtalk.analyst.tools import SourceFailed
 from tagtalk.analyst.turn import Finding, Turn
@@ -82,7 +81,7 @@ def _ending(turn: Turn, conclusion: Conclusion) -> tuple[Cited, Result, Json | N
         iter(sorted(failures, key=lambda f: not isinstance(f, SourceFailed))), None
     )
     reason = str(failure)
-    if is_the_models_fault(run):  # a guard's reason may quote the false claim
+    if conclusion.is_the_models_fault:  # a guard's reason may quote the false claim
         reason = voice.plain(Message("provider.nothing_true"))
     text = voice.markdown(Message("chat.failed", reason=reason))
     error = {"kind": failure.kind if failure else "internal", "message": reason}
