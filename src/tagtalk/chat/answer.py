@@ -63,7 +63,7 @@ class Answer:
         }
         kept = {name: value for name, value in vars(self).items() if name not in left_out}
         # A copy that the caller may change, twenty times as fast as deepcopy's on a long table.
-        return {"version": 1} | pickle.loads(pickle.dumps(kept))
+        return {"version": 1, **pickle.loads(pickle.dumps(kept))}
 
     def __repr__(self) -> str:
         return self.text
