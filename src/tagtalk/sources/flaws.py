@@ -22,12 +22,15 @@ def estimated(reader: Reader, selection: Selection) -> Flaws | None:
     measures = ("first_time", "last_time", "min", "max")
     rows = reader.aggregate(replace(selection, marked=None), measures, (key,))
     rows = rows.sort_by("key0").to_pylist()
+    if not rows:
+        return None
     missing = doubled = frozen = run = 0
-    end = rows[0]["first_time"] - tag.step if rows else 0
+    first, counts = rows[0]["first_time"], [row["count"] for row in rows]
+    end = first - tag.step
     for row in rows:
         lacking = round((row["last_time"] - end) / tag.step) - row["count"]
         missing, doubled = missing + max(0, lacking), doubled + max(0, -lacking)
         run = run + row["count"] if row["min"] == row["max"] != 0 else 0
         frozen, end = max(frozen, run), row["last_time"]
     # A frozen stretch may also reach into the bucket on either side.
-    return Flaws(missing, doubled, frozen and frozen + 2 * max(row["count"] for row in rows))
+    return Flaws(missing, doubled, frozen and frozen + 2 * max(counts), first, end, sum(counts))
