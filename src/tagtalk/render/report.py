@@ -47,7 +47,7 @@ class Edition:
         values = self._values(commentary)
         parts = {name: fill("report_section.html", section=name, **values) for name in SECTIONS}
         sections = {name: Markup(part.strip()) for name, part in parts.items()}
-        style = Markup(_style())
+        style = Markup(text_of("report.css"))
         if self.template is None:
             return fill("report.html", sections=sections, style=style, **values)
         from tagtalk.render import own_template
@@ -140,5 +140,5 @@ class Edition:
 
 
 @cache
-def _style() -> str:
-    return (files("tagtalk.render") / "templates" / "report.css").read_text("utf-8")
+def text_of(name: str) -> str:
+    return (files("tagtalk.render") / "templates" / name).read_text("utf-8")

@@ -1,10 +1,3 @@
-CREATE TABLE report_templates (
-    owner TEXT NOT NULL,
-    name TEXT NOT NULL COLLATE NOCASE,
-    source TEXT NOT NULL,
-    PRIMARY KEY (owner, name)
-) STRICT;
-
 -- Times are nanoseconds since 1970 UTC.
 CREATE TABLE schedules (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -23,7 +16,7 @@ CREATE TABLE schedule_results (
     due INTEGER NOT NULL,
     status TEXT NOT NULL,
     server TEXT,  -- the one that has claimed it, while it is running
-    starts INTEGER NOT NULL DEFAULT 1,
+    starts INTEGER NOT NULL,
     text TEXT NOT NULL DEFAULT '',
     artifact TEXT,
     is_seen INTEGER NOT NULL DEFAULT 0,
@@ -32,5 +25,7 @@ CREATE TABLE schedule_results (
     delivery TEXT  -- 'sent', or why it was not
 ) STRICT;
 CREATE INDEX schedule_results_by_schedule ON schedule_results (schedule, id);
+CREATE INDEX running_results ON schedule_results (id) WHERE status = 'running';
+CREATE INDEX undelivered_results ON schedule_results (deliver_at) WHERE deliver_at IS NOT NULL;
 
 CREATE TABLE schedule_servers (id TEXT PRIMARY KEY, seen INTEGER NOT NULL, data TEXT NOT NULL) STRICT;

@@ -77,9 +77,7 @@ def names_a_report(sentence: Sentence) -> bool:
     """As against "report the average" and "how do reports work?"."""
     known = words()
     found = sentence.search(any_of(known["report"]))
-    if not found or sentence.has(known["removing"]) or sentence.has(known["asks_about_korean"]):
-        return False
-    if sentence.search(rf"^\W*(?!{any_of(known['proposes'])}){any_of(known['asks_about'])}"):
+    if not found or sentence.has(known["removing"]) or asks_about(sentence):
         return False
     before, after = sentence.text[: found.start()], sentence.text[found.end() :]
     if sentence.has(known["only_a_noun"]) or _is(rf"\s*{any_of(known['after_the_noun'])}.*", after):
@@ -97,9 +95,14 @@ def _verb() -> str:
 
 
 def _opens_with_the_verb(sentence: Sentence) -> bool:
-    return bool(sentence.search(_verb())) and not sentence.search(
-        rf"^\W*{any_of(words()['asks_about'])}"
-    )
+    return bool(sentence.search(_verb())) and not asks_about(sentence)
+
+
+def asks_about(sentence: Sentence) -> bool:
+    """Whether it is a question about a thing, and no request for one."""
+    known = words()
+    opening = rf"^\W*(?!{any_of(known['proposes'])}){any_of(known['asks_about'])}"
+    return bool(sentence.search(opening)) or sentence.has(known["asks_about_korean"])
 
 
 def _as_a_verb(sentence: Sentence, asking: Asking) -> Plan | None:

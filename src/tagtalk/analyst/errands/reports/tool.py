@@ -44,6 +44,8 @@ def report(ctx: Context[Turn], wanted: ReportRequest) -> Output:
             raise NeedsTheUser(reason.result, turn.voice) from None
     turn.memory.report = wanted.model_dump(mode="json", exclude_defaults=True)
 
+    turn.memory.notes["report"] = written.artifact.id
+
     def annotate(commentary: str) -> None:
         turn.desk.artifacts.rewrite(written.artifact, written.edition.html(commentary))
 
@@ -98,9 +100,11 @@ def as_the_question_says(ctx: Context[Turn], call: Call) -> Fix | None:
     read = turn.asked.plan.call if turn.asked else None
     if not read or read.tool != call.tool or any(f.errand == call.tool for f in turn.findings):
         return None
-    changed = [name for name, value in read.arguments.items() if call.arguments.get(name) != value]
+    # A model may choose a report's tags where the question names none; a schedule is as asked.
+    meant = (call.arguments if call.tool == report.name else {}) | read.arguments
+    changed = [name for name in meant | call.arguments if call.arguments.get(name) != meant.get(name)]
     notes = [Message("report.as_asked", fields=changed)] if changed else []
-    return noted(turn, call.arguments | read.arguments, notes)
+    return noted(turn, meant, notes)
 
 
 report.spec = replace(report.spec, parameters={"type": "object", "properties": _SHOWN})
