@@ -1,7 +1,7 @@
 """The rules' reading of a request for a report."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from pydantic import ValidationError
@@ -18,7 +18,7 @@ from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.request import CALENDAR_GROUPS, Length, Period, TimeUnit
 from tagtalk.domain.result import MOST_CHOICES, Link, Message, Result
 from tagtalk.domain.times import SECOND, to_datetime, to_instant
-from tagtalk.reading.context import Doubt
+from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
@@ -27,6 +27,7 @@ from tagtalk.store.report_templates import ReportTemplates
 _OPTIONS = ("unit", "stored_unit", "zone", "bearing", "horizon")
 _ALWAYS_GIVEN = {"raw", "mean", "sum", "min", "max", "count", "last", "std", "change"}
 _OF_VIBRATION = {"rms", "peak", "p2p", "crest", "kurtosis"}
+_ADDRESS = r"(?:\bto\s+)?(?:https?://\S+|[\w.+-]+@[\w-]+\.[\w.]+)"
 MOST_LISTED = 8
 
 
@@ -124,7 +125,7 @@ def _amends_the_last(sentence: Sentence, asking: Asking) -> bool:
         return False
     rest, known = Sentence(asking.usual.slots), words()
     is_restyled = bool(rest.take_one(known["language"]) or rest.take(known["template"]))
-    slots = read(rest.text, asking.context)
+    slots = read(rest.text, _after_the_last(asking))
     intent, subject = slots.intent, slots.subject
     is_an_analysis = intent.says_what or intent.asks or intent.groups or intent.nouns
     if is_an_analysis or slots.conditions or "view" in slots.options:
@@ -158,11 +159,15 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
         (unit for unit, listed in known["length"].items() if sentence.has(listed)), None
     )
     fields["language"] = sentence.take_one(known["language"])
-    for listed in (*known["length"].values(), known["filler"], known["same_word"], known["report"]):
+    is_addressed = sentence.cut(_ADDRESS, even_a_name=True)
+    for listed in (*known["length"].values(), known["filler"], known["same_word"]):
         sentence.take(listed)
-    # The reader is stricter with stray words where nothing is asked, so something is.
-    slots = read(f"{sentence.text};report", asking.context)
-    notes = [*slots.notes, *_account_for(slots, asking)]
+    context = _after_the_last(asking) if amends else asking.context
+    slots = read(sentence.text, context)
+    if not any(token.has("op=report") for token in slots.tokens):
+        slots = read(f"{sentence.text} report", context)  # it is strict where nothing is asked
+    notes = [_aloud(note) for note in slots.notes] + _account_for(slots, asking)
+    notes += [Message("report.not_sent")] if is_addressed else []
     if len(slots.periods) > 2:
         raise AskBack(asking, Message("report.too_many_periods"))
     fields |= _scope(slots, asking, unit)
@@ -183,6 +188,16 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
     except ValidationError:  # such as a negative speed
         raise AskBack(asking, Message("clarify.unclear")) from None
     return Reading(wanted, notes, unit, slots)
+
+
+def _after_the_last(asking: Asking) -> Context:
+    """In which "the month before" and "the unit is g" are about the last report."""
+    last = ReportRequest.model_validate(asking.turn.memory.report or {})
+    return replace(asking.context, tags=last.tags, tables=last.tables, periods=last.periods)
+
+
+def _aloud(note: Message) -> Message:
+    return Message("report.set_aside", **note.values) if note.key == "assume.set_aside" else note
 
 
 def _scope(slots: Slots, asking: Asking, unit: TimeUnit | None) -> dict[str, Any]:

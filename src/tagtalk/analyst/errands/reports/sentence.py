@@ -9,6 +9,8 @@ from typing import Any
 from tagtalk.reading.slots import Slots
 from tagtalk.reading.vocabulary import is_cjk
 
+_PARTICLE = "(?:(?:으로|로|을|를)(?![가-힣]))?"  # as in PDF로
+
 
 @cache
 def words_of(package: str) -> dict[str, Any]:
@@ -19,7 +21,7 @@ def word_pattern(word: str) -> str:
     """A Korean word takes its ending with it. With a leading hyphen it is an ending itself."""
     parts = list(map(re.escape, word.removeprefix("-").split()))
     if not is_cjk(word[-1]):
-        return r"(?<![^\W가-힣])" + r"\s+".join(parts) + r"(?![^\W가-힣])"
+        return r"(?<![^\W가-힣])" + r"\s+".join(parts) + rf"(?![^\W가-힣]){_PARTICLE}"
     if word[0] == "-":
         return r"\s*".join(parts) + "(?![가-힣])"
     start = "(?<![가-힣])" if len(word) < 3 else ""  # so short a word is inside many others

@@ -15,6 +15,7 @@ from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.result import CannotAnswer, Link, Message, Result, Value
 from tagtalk.wording import Voice
 
+_SAID_ALOUD = ("report.set_aside", "report.not_sent", "unused.note")
 _TEXT = {"type": "string"}
 # The rest of a ReportRequest comes from the question, which the rules read better than a model.
 _SHOWN = {
@@ -90,7 +91,17 @@ def _told(written: Written, wanted: ReportRequest, turn: Turn) -> Result:
         Message("report.rest", figures=made.facts),
     ]
     assumptions = [Message("report.has_forecast")] * bool(made.forecast)
-    return Result(lines, [*made.warnings, *made.asides], assumptions, rows=int(made.samples.value))
+    return Result(
+        lines,
+        [*notes_said_aloud(turn), *made.warnings, *made.asides],
+        assumptions,
+        rows=int(made.samples.value),
+    )
+
+
+def notes_said_aloud(turn: Turn) -> list[Message]:
+    """What was asked for and is not done. Other notes on the reading are mere assumptions."""
+    return [note for note in turn.asked.plan.notes if note.key in _SAID_ALOUD] if turn.asked else []
 
 
 def as_the_question_says(ctx: Context[Turn], call: Call) -> Fix | None:
@@ -102,7 +113,9 @@ def as_the_question_says(ctx: Context[Turn], call: Call) -> Fix | None:
         return None
     # A model may choose a report's tags where the question names none; a schedule is as asked.
     meant = (call.arguments if call.tool == report.name else {}) | read.arguments
-    changed = [name for name in meant | call.arguments if call.arguments.get(name) != meant.get(name)]
+    changed = [
+        name for name in meant | call.arguments if call.arguments.get(name) != meant.get(name)
+    ]
     notes = [Message("report.as_asked", fields=changed)] if changed else []
     return noted(turn, meant, notes)
 

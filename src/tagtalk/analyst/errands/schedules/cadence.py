@@ -30,13 +30,18 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
     every, after = any_of(known["every"]), known["every_after"]
     recurs = rf"{every}\s+(?:other\s+)?(?:{days}|{parts})|\bon\s+\w+(?:day|end)s\b"
     recurs += rf"|(?={days}|{parts})\S+{after}"
+    if is_meant:  # "on weekdays" and "Monday to Friday" need no "every"
+        recurs += rf"|{any_of(known['weekdays']['0,1,2,3,4'])}|{days}\s*(?:to|through|-|~)\s*{days}"
     is_recurring = sentence.search(recurs, even_a_name=True) is not None
     fields = _interval(sentence)
     for unit, listed in known["cadence"].items():
         # "A daily report every Monday" is on one day, and comes once a week.
         adjective = rf"{any_of(listed)}(?!(?:\s+[a-z_]+){{0,3}}\s+reports?\b)"
         is_only_one = is_meant and not (fields or is_recurring)
-        if not fields and (sentence.cut(adjective) or (is_only_one and sentence.has(listed))):
+        if not fields and (
+            sentence.cut(adjective)
+            or (is_only_one and sentence.has(f"{listed}, {known['length'].get(unit, listed)}"))
+        ):
             fields = {"every": unit}
     if not (fields or is_recurring):
         return None

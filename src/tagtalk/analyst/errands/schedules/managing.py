@@ -77,4 +77,9 @@ def _is_described(one: Schedule, said: list[str], asking: Asking) -> bool:
 
 def _which(some: list[Schedule], every: list[Schedule], end: int) -> Doubt:
     choices = {one.title: f"#{every.index(one) + 1}" for one in some[:MOST_CHOICES]}
-    return Doubt(Message("schedule.which", titles=[Message("schedule.quoted", text=x) for x in choices]), choices, end, end)
+    return Doubt(
+        Message("schedule.which", titles=[Message("schedule.quoted", text=x) for x in choices]),
+        choices,
+        end,
+        end,
+    )

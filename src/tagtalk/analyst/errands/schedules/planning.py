@@ -56,8 +56,14 @@ def _report(asking: Asking) -> Plan | None:
     except ValueError:
         raise AskBack(asking, Message("schedule.no_such_time")) from None
     if cadence is None:
-        if not (is_scheduled and re.match(r"\W*schedule|.*예약", asking.usual.slots.text, re.I)):
+        is_for_later = is_sent and has_a_clock and sentence.has(known["later"])
+        if not (
+            is_for_later
+            or (is_scheduled and re.match(r"\W*schedule|.*예약", asking.usual.slots.text, re.I))
+        ):
             return None
+        if is_for_later:
+            raise AskBack(asking, Message("schedule.only_recurring"))
         raise AskBack(
             asking, _at_the_end(asking, "schedule.how_often", "daily", "weekly", "monthly")
         )
@@ -137,5 +143,7 @@ def _watched(slots: Slots, asking: Asking) -> dict[str, Any]:
         draft.need_tag()
     except Unsure as unsure:
         raise AskBack(asking, unsure.doubt or Message("clarify.unclear")) from None
+    if not (draft.tags or any(one.tag for one in draft.conditions)):  # the data has only one
+        draft.tags = [entity.tag.name for entity in draft.entities]
     fields = draft.request().model_dump(include={"tables", "tags", "labels", "conditions"})
     return fields | {"lasting": slots.intent.lasting, "during": next(iter(slots.periods), None)}

@@ -11,7 +11,11 @@ from tagtalk.analysis.job import Job
 from tagtalk.analyst import fixers
 from tagtalk.analyst.errands import confirming
 from tagtalk.analyst.errands.errand import done
-from tagtalk.analyst.errands.reports.tool import as_the_question_says, with_amounts
+from tagtalk.analyst.errands.reports.tool import (
+    as_the_question_says,
+    notes_said_aloud,
+    with_amounts,
+)
 from tagtalk.analyst.errands.reports.writing import template_of
 from tagtalk.analyst.errands.schedules import telling, timing
 from tagtalk.analyst.errands.schedules.order import Order
@@ -59,7 +63,8 @@ def schedule(ctx: Context[Turn], order: Order) -> Output:
             turn, _NAME, Result([Message("schedule.exists", title=telling.title(task, job))])
         )
     lines = [Message("schedule.confirm", title=telling.title(task, job)), _first(task, job, now)]
-    question = Result([*lines, _destination(turn)], _unserved(task, turn, now))
+    warnings = [*notes_said_aloud(turn), *_unserved(task, turn, now)]
+    question = Result([*lines, _destination(turn)], warnings)
     arguments = task.model_dump(mode="json", exclude_defaults=True)
     return confirming.propose(turn, _NAME, question, add_schedule, arguments)
 

@@ -1,0 +1,127 @@
+"""The general report, its forecast, and a model's part in it."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from tagtalk.agent import Call
+from tagtalk.agent.testing import ScriptedModel
+from tests.reports import samples
+from tests.reports.samples import Read
+
+FRAME = samples.plant()
+FEBRUARY, MARCH = (FRAME[FRAME.time.dt.month == month] for month in (2, 3))
+PRESSURE = "pressure (bar)"
+
+
+@pytest.fixture(scope="module")
+def answer(plant):
+    return plant.chat("none").ask("Write a report for March 2024")
+
+
+def test_statistics_and_the_comparison_are_those_of_pandas(answer):
+    report = Read(answer)
+    for statistic in ("mean", "min", "max", "std", "count"):
+        expected = pytest.approx(MARCH[PRESSURE].agg(statistic))
+        assert expected in report.values(statistic, tag=PRESSURE, rows=len(MARCH))
+    change = 100 * (MARCH[PRESSURE].mean() / FEBRUARY[PRESSURE].mean() - 1)
+    assert report.values("percent change", tag=PRESSURE) == [round(change, 2)]
+    assert f"+{change:.2f}%" in answer.text
+    energy = report.table("Against the previous period")[1]
+    assert energy["Figure"] == "total"
+    assert energy["2024-02"] == f"{FEBRUARY['energy (kWh)'].sum():,.1f} kWh"
+    days = MARCH.set_index("time")[PRESSURE].resample("D").mean()
+    shown = [float(row["pressure (average, bar)"]) for row in report.table("Over time")]
+    assert shown == pytest.approx(list(days), abs=5e-4)
+
+
+def test_findings_come_first_and_each_recommendation_cites_one(answer):
+    report = Read(answer)
+    assert [h.string for h in report.soup.select("h2")] == [
+        "Findings", "Charts", "Statistics", "Data quality", "Recommendations", "Method",
+    ]  # fmt: skip
+    cited = {
+        advice.get_text(): report.text(advice.a["href"])
+        for advice in report.soup.select("#recommendations li")
+    }
+    assert "9.5 bar" in next(why for text, why in cited.items() if "2024-03-12 07:00" in text)
+    assert "12 samples" in next(why for text, why in cited.items() if "logger" in text)
+
+
+def test_every_figure_in_the_file_is_a_fact_of_the_answer(answer):
+    report = Read(answer)
+    known = np.abs([fact["value"] for fact in answer.facts])
+    parts = [report.text(x) for x in (".tiles", "#findings", "#quality")]
+    parts += [cell.get_text() for cell in report.soup.select("td")]
+    text = " ; ".join(parts).replace(samples.HOSTILE, "")
+    figures = re.findall(r"\d[\d,]*(?:\.\d+)?", re.sub(r"\d{4}-\d\d(-\d\d)?|\d\d:\d\d", "", text))
+    assert len(figures) > 100
+    for figure in figures:
+        slack = 0.51 * 10 ** -len(figure.partition(".")[2])
+        assert np.abs(known - float(figure.replace(",", ""))).min() <= slack, figure
+
+
+def test_a_limit_that_was_taught_is_checked(ask_about, plant):
+    report = Read(plant.chat("none").ask("report on pressure above 6.2 in March 2024"))
+    above = MARCH[PRESSURE] > 6.2
+    assert report.values("excursions") == [(above & ~above.shift(fill_value=False)).sum()]
+    assert report.values("mean", rows=len(MARCH)), "a limit is no filter"
+    assert ask_about(FRAME, "the upper limit of pressure is 9").outcome == "answered"
+    taught = Read(ask_about(FRAME, "report on pressure"))
+    assert "Act pressure passed its limit (pressure > 9) once" in taught.text("#finding-1")
+
+
+def test_a_long_table_with_stations_is_filtered_and_ranked(ask_about):
+    times = pd.date_range("2024-01-01", periods=96, freq="h", tz="UTC")
+    rows = [
+        (time, site, f"T{tag:03}", tag + place + (tag == 277 and time.day == 4) * 9 + time.hour % 3)
+        for time in times
+        for tag in range(300)
+        for place, site in enumerate(("Ulsan", "Busan"))
+    ]
+    frame = pd.DataFrame(rows, columns=["time", "site", "name", "value"])
+    report = Read(ask_about(frame, "report for Busan on 2024-01-04"))
+    assert "T277 (Busan) rose to 288" in report.text("#finding-1")
+    assert "Ulsan" not in report.text()
+    assert "The first 200 of 300 rows" in report.text("#statistics")
+    assert report.table("Each series")[0]["Tag"] == "T277 (Busan)"
+
+
+def test_no_data_makes_no_file(plant):
+    answer = plant.chat("none").ask("report for June 2024")
+    assert (answer.outcome, answer.artifacts) == ("no_data", [])
+
+
+def test_only_a_backtested_forecast_is_called_one(ask_about):
+    forecast = ask_about(FRAME[:120], "forecast report on pressure for the next 6 hours")
+    assert "Forecast report" in Read(forecast).text("header")
+    assert "backtests" in Read(forecast).text("#forecast")
+    too_short = ask_about(FRAME[:5], "forecast report on pressure for the next 6 days")
+    assert "Data report" in Read(too_short).text("header")
+    assert Read(too_short).soup.select("#forecast") == []
+    assert "not a forecast report" in too_short.text
+    assert "I wrote the forecast" not in too_short.text
+
+
+def test_a_vibration_report_rates_the_whole_recording(ask_about):
+    seconds = np.arange(30_000) / 5000
+    shaking = np.where(seconds < 4, 1, 20) * np.sin(2 * np.pi * 30 * seconds)
+    times = pd.Timestamp("2024-01-01", tz="UTC") + pd.to_timedelta(np.arange(30_000) * 200, "us")
+    report = Read(ask_about(pd.DataFrame({"time": times, "DE (mm/s)": shaking}), "write a report"))
+    assert "Vibration report" in report.text("header")
+    assert report.values("rms") == [pytest.approx(np.sqrt(np.mean(shaking**2)))]
+    assert "zone D" in report.text("#finding-1")
+    assert "rising" in report.text("#findings")
+
+
+def test_a_models_checked_prose_is_added_and_the_questions_period_wins(plant):
+    wrong_month = {"periods": [{"start": "2024-02-01", "end": "2024-03-01"}]}
+    prose = "The report is ready. The spike deserves a look."
+    model = ScriptedModel(Call("report", wrong_month), prose)
+    answer = plant.chat(model).ask("Write a report on pressure for March 2024")
+    report = Read(answer)
+    assert report.text(".period") == "2024-03"
+    assert "Written by a language model" in report.text("#commentary")
+    assert "The spike deserves a look." in report.text("#commentary")
