@@ -15,7 +15,7 @@ from tagtalk.agent.testing import ScriptedModel
 from tagtalk.chat import Workspace, schedule_runner, webhooks
 from tagtalk.chat.schedule_runner import Runner
 from tagtalk.chat.schedules import UsersSchedules
-from tagtalk.domain.errors import UsageError
+from tagtalk.domain.errors import SourceError, UsageError
 from tagtalk.domain.imports import ImportOptions
 from tagtalk.domain.times import DAY, MINUTE
 
@@ -225,3 +225,19 @@ def test_only_an_administrator_sets_an_address_and_only_a_web_one(plant, receive
         webhooks.set_webhook(plant.desk("lee"), receiver.url)
     plant.chat("none").ask(f"send a report every day at 8 to {receiver.url}")
     assert [webhooks.webhook(plant.desk(name)) for name in ("", "lee")] == [None, None]
+
+
+def test_a_report_waits_out_an_outage(pump, monkeypatch):
+    def away(*_):
+        raise SourceError("The database cannot be reached.")
+
+    pump.confirm("send me a report every Friday at 17:00")
+    now = pump.due
+    server = pump.server(now)
+    with monkeypatch.context() as patch:
+        patch.setattr(schedule_runner, "write", away)
+        for minutes in range(5):
+            server.write_reports(now + minutes * MINUTE)
+    assert pump.results() == []
+    server.write_reports(now + 5 * MINUTE)
+    assert [one.status for one in pump.results()] in (["done"], ["empty"])

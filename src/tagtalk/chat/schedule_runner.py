@@ -28,6 +28,8 @@ MOST_MADE_UP = 10  # due times that were missed while no server ran
 MOST_STARTS = 3
 MOST_CROSSINGS = 20  # of one alert in one look; the rest are told together
 RETRY_AFTER = (MINUTE, 10 * MINUTE)
+OUTAGE_PATIENCE = 60 * MINUTE  # for which a report is tried again, each minute
+_NAMES_SECONDS = 60
 _log = logging.getLogger(__name__)
 
 
@@ -42,6 +44,7 @@ class Runner:
         self._workspace = workspace
         self._shift = Shift(workspace.store, secrets.token_hex(8))
         self._readers: dict[str, Reader] = {}  # the latest of each kind of work
+        self._outages: dict[int, tuple[int, int]] = {}  # a result's first and latest failure
         self._is_stopped = False
 
     def check_in(self, now: int) -> None:
@@ -57,7 +60,9 @@ class Runner:
 
     def _given_tables(self) -> list[str] | None:
         workspace = self._workspace
-        return None if workspace.desk().has_saved_data else list(workspace.catalog.tables_by_name)
+        if workspace.saves_imports:
+            return None
+        return list(workspace.source.catalog(age=_NAMES_SECONDS).tables_by_name)
 
     def _is_ours(self, one: Schedule) -> bool:
         return not self._is_stopped and can_do(one.task, self._given_tables())
@@ -67,7 +72,11 @@ class Runner:
         reader = self._readers["report" if task.report else "alert"] = source.reader()
         if self._is_stopped:
             raise Stopped
-        return job_of(task, source.catalog(), reader)
+        # An alert reads past the end that the catalog knows of, so an older one will do.
+        catalog = source.catalog(age=0 if task.report else _NAMES_SECONDS)
+        if catalog.absent and not catalog.tables_by_name.keys() >= set(task.tables):
+            raise SourceError(f"The database cannot be reached: {', '.join(catalog.absent)}.")
+        return job_of(task, catalog, reader)
 
     # Reports
 
@@ -76,7 +85,8 @@ class Runner:
             if one.task.cadence and int(one.progress) <= now and self._is_ours(one):
                 self._take_due_times(one, now)
         for entry in self._shift.waiting(now):
-            if self._is_ours(entry.schedule) and self._shift.claim(entry, now):
+            is_too_soon = entry.id in self._outages and now < self._outages[entry.id][1] + MINUTE
+            if not is_too_soon and self._is_ours(entry.schedule) and self._shift.claim(entry, now):
                 outcome = self._written(entry, now)
                 artifacts = self._workspace.desk(entry.schedule.owner).artifacts
                 is_lost = not self._shift.finish(entry, outcome)
@@ -105,6 +115,7 @@ class Runner:
         voice, desk = _voice(task), self._workspace.desk(entry.schedule.owner)
         if entry.starts >= MOST_STARTS:
             return Outcome(due, "failed", voice.markdown(Message("schedule.gave_up")))
+        since, _ = self._outages.pop(entry.id, (now, now))
         dates = timing.period_at(task.cadence, task.window, due, voice.zone)
         period = (*task.report.periods, Period())[0]
         period = period.model_copy(update={"start": dates.start, "end": dates.end})
@@ -116,8 +127,9 @@ class Runner:
             is_empty = reason.result.outcome == "no_data"
             return Outcome(due, "empty" if is_empty else "failed", voice.answer(reason.result))
         except Exception as error:
-            is_passing = isinstance(error, SourceError) and entry.starts + 1 < MOST_STARTS
+            is_passing = isinstance(error, SourceError) and now < since + OUTAGE_PATIENCE
             if is_passing or self._is_stopped:
+                self._outages[entry.id] = since, now
                 return Outcome(due, "running")
             return Outcome(due, "failed", _failure(error, entry.schedule))
         made = written.edition.report

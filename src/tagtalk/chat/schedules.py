@@ -93,7 +93,7 @@ class ListedResult(BaseModel):
 class UsersSchedules:
     def __init__(self, workspace: Workspace, owner: str) -> None:
         self._desk, self._zone = workspace.desk(owner), workspace.zone_of(owner)
-        self._own = Schedules(workspace.store, owner)
+        self._own = Schedules(workspace.store, self._desk.owner)
 
     def listed(self) -> list[ListedSchedule]:
         servers = live_servers(self._desk.store, time.time_ns())

@@ -76,7 +76,7 @@ class Entry:
     schedule: Schedule
     outcome: Outcome
     is_seen: bool
-    starts: int  # how often a server has begun it
+    starts: int  # how often a server has begun it, and died
     deliveries: int  # how often the webhook has been tried
     delivery: str | None  # SENT, or why it was not
 

@@ -154,7 +154,7 @@ class Shift:
         with self._store.connection() as database:
             query = (
                 "UPDATE schedule_results SET status = ?, text = ?, artifact = ?, deliver_at = ?, "
-                "server = NULL WHERE id = ? AND server = ?"
+                "server = NULL, starts = 0 WHERE id = ? AND server = ?"
             )
             values = outcome.status, outcome.text, outcome.artifact, _first_try(outcome)
             return database.execute(query, (*values, entry.id, self._server)).rowcount > 0

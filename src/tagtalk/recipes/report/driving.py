@@ -53,7 +53,7 @@ def _vehicles(study: Study) -> list[Vehicle]:
         if series.tag and (role := driving.role_of(series.tag)):
             # In a long table a vehicle may be part of its tags' names, as in truck7.speed.
             owner = driving.owner_of(series.tag)
-            labels = (*series.labels, *[("", owner)] * bool(owner))
+            labels = (*series.labels, ("", owner)) if owner else series.labels
             sensors.setdefault(Series(series.table, None, labels), {}).setdefault(role, one)
     sensors = {owner: own for owner, own in sensors.items() if own.keys() & {"speed", "x", "y"}}
     if not sensors:

@@ -1,7 +1,7 @@
 """The finance report: candles, moving averages, Bollinger bands, volume and drawdown."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, SupportsFloat
 
 import numpy as np
 
@@ -157,7 +157,7 @@ class _Market:
             return None
         return self._fact("volatility", 100 * np.std(closes[1:] / closes[:-1], ddof=1), unit="%")
 
-    def _volume(self, statistic: str, value: float) -> Fact:
+    def _volume(self, statistic: str, value: SupportsFloat) -> Fact:
         job = self.study.job.amended(unit=None)
         return job.fact(self.instrument.parts["volume"], statistic, float(value), query=self.query)
 

@@ -43,7 +43,8 @@ def limit_lines(study: Study, series: Series) -> tuple[Marker, ...]:
 
 def add_limits(study: Study) -> None:
     """Every series is held against its limits. Its extremes tell whether to look closer."""
-    passed, kept = [], []
+    passed: list[tuple[Summary, Condition]] = []
+    kept: list[tuple[Summary, Condition]] = []
     for one in study.summaries.values():
         for limit in _limits_of(study, one.series):
             ends = _levels(study, one.series, limit)
@@ -52,7 +53,7 @@ def add_limits(study: Study) -> None:
                 test.passes(one[x]) for x in ("min", "max")
             )
             (passed if may_pass else kept).append((one, limit))
-    rows = []
+    rows: list[list[Value]] = []
     for one, limit in passed[:MOST_EXAMINED]:
         if row := _excursions(study, one, limit, is_said=len(rows) < MOST_SAID):
             rows.append(row)
@@ -121,8 +122,9 @@ def add_anomalies(study: Study) -> dict[Series, list[Span]]:
         study.find("note", "anomalies", count=counted(len(ranked), "anomalies"))
     if not ranked:
         study.find("note", "no_anomaly", count=counted(len(checked)))
-    for one in [one for one in checked if one.stops][:1]:
-        report.points.append(Point("note", with_facts(job, one.series, anomaly.stopped(job, one))))
+    if idle := next((one for one in checked if one.stops), None):
+        said = with_facts(job, idle.series, anomaly.stopped(job, idle))
+        report.points.append(Point("note", said))
     rows: list[list[Value]] = [[*row[:4], row[5]] for row in map(Found.row, ranked)]
     study.tabulate("anomalies", heads("tag", "start", "end", "kind", "what"), rows, MOST_ANOMALIES)
     shaded = defaultdict(list)

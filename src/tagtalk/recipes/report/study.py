@@ -91,7 +91,7 @@ class Study:
         names = list(dict.fromkeys(series.tag_name for series in self.summaries))
         return phrases.some(names if self.wanted.tags or len(names) == 1 else tables, 4)
 
-    def find(self, level: Level, key: str, advice: str | None = None, **values: Value) -> None:
+    def find(self, level: Level, key: str, advice: str | None = None, /, **values: Value) -> None:
         """A finding, and the advice that follows from it. Both may use any of the values."""
         text = Message(f"report.found.{key}", **values)
         said = Message(f"report.advice.{advice}", **values) if advice else None

@@ -17,7 +17,7 @@ from tagtalk.domain import calendar
 from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.request import CALENDAR_GROUPS, Length, Period, TimeUnit
 from tagtalk.domain.result import MOST_CHOICES, Link, Message, Result
-from tagtalk.domain.times import SECOND, to_datetime, to_instant
+from tagtalk.domain.times import NOMINAL, SECOND, to_datetime, to_instant
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
@@ -203,6 +203,9 @@ def _aloud(note: Message) -> Message:
 def _scope(slots: Slots, asking: Asking, unit: TimeUnit | None) -> dict[str, Any]:
     draft = Draft(slots, asking.context.index)
     draft.fields = {}
+    is_a_machine = any(token.tags and token.has("thing") for token in slots.tokens)
+    if is_a_machine and draft.tags and all(entity.tag.is_state for entity in draft.entities):
+        draft.tags = []  # "how the pump did" is about more than its running flag
     request, intent = draft.request(), slots.intent
     # "On pressure above 7" watches a limit. "While the flow is above 5" chooses samples.
     is_filter = bool(request.tags) and any(token.has("while") for token in slots.tokens)
@@ -214,7 +217,7 @@ def _scope(slots: Slots, asking: Asking, unit: TimeUnit | None) -> dict[str, Any
         if request.tags or not _follows_while(slots, one.tag)
     ]
     tested = tuple(dict.fromkeys(one.tag for one in limits if one.tag))
-    unit = next((g for g in CALENDAR_GROUPS if g in intent.groups), None) or unit  # type: ignore[assignment]
+    unit = next((one for one in NOMINAL if one in intent.groups), unit)
     every = intent.every or (Length(count=1, unit=unit) if unit else None)
     return {
         **request.model_dump(include={"tables", "labels", "periods"}),
@@ -253,13 +256,12 @@ def _account_for(slots: Slots, asking: Asking) -> list[Message]:
         unread = [*slots.unread, *(f"{number:g}" for number in slots.numbers)]
         raise AskBack(asking, Message("clarify.unread", words=unread))
     subject, index = slots.subject, asking.context.index
-    if (
-        unknown
-        and not (subject.tags or subject.tables or subject.labels)
-        and len(index.catalog.tables) > 1
-    ):
+    is_named = subject.tags or subject.tables or subject.labels
+    if unknown and not is_named and len(index.catalog.tables) > 1:
         raise AskBack(asking, unknown_name(slots, unknown[:1], index))
-    return [Message("report.set_aside", words=slots.unread)] if slots.unread else []
+    things = [t.text for t in slots.tokens if t.has("thing") and not (t.is_name or t.tags)]
+    notes = [Message("report.no_such_thing", words=things)] * bool(things and not is_named)
+    return notes + [Message("report.set_aside", words=slots.unread)] * bool(slots.unread)
 
 
 def _template(sentence: Sentence, asking: Asking) -> str | None:

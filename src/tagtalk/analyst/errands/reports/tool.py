@@ -15,7 +15,7 @@ from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.result import CannotAnswer, Link, Message, Result, Value
 from tagtalk.wording import Voice
 
-_SAID_ALOUD = ("report.set_aside", "report.not_sent", "unused.note")
+_SAID_ALOUD = ("report.set_aside", "report.no_such_thing", "report.not_sent", "unused.note")
 _TEXT = {"type": "string"}
 # The rest of a ReportRequest comes from the question, which the rules read better than a model.
 _SHOWN = {
@@ -68,7 +68,8 @@ def with_amounts(wanted: ReportRequest, turn: Turn) -> ReportRequest:
         return wanted
     index = turn.asked.context.index
     draft = Draft(turn.asked.plan.slots, index)
-    amounts, counters = [], []
+    amounts: list[str] = []
+    counters: list[str] = []
     for entity in index.series:
         draft.tags = [entity.name]
         is_asked = not wanted.tags or {entity.name, entity.tag.name} & set(wanted.tags)
