@@ -32,7 +32,7 @@ HUNGRY_QUESTIONS = (
     "are there any gaps?",
     "which tag was stuck?",
     "average of every tag when tag_007 is above 70",
-    "the 10 highest readings",
+    "the 10 highest readings of all tags",
     "find anomalies",
     "which tags are most correlated with tag_042?",
     "forecast tag_042 for the next day",

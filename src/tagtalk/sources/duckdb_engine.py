@@ -14,7 +14,7 @@ MOST_THREADS = 8  # each needs room of its own within that limit
 
 class Engine:
     def __init__(self) -> None:
-        self.large_percentiles = threading.Lock()  # these cannot spill, so they take turns
+        self.large_queries = threading.Lock()  # those that fill much of the memory take turns
         self._database: duckdb.DuckDBPyConnection | None = None
         self._closing = ExitStack()
         self._lock = threading.Lock()

@@ -93,6 +93,11 @@ class Statement:
         self._time = self._column(self._table, self._table.time_column, "time")
         self._clock = Clock(f"epoch_ns({self._time})", selection.span, selection.zone)
 
+    @property
+    def has_joins(self) -> bool:
+        """Whether the queries written so far read another tag at its latest sample."""
+        return bool(self._joins)
+
     def views(self) -> Iterable[str]:
         for table, names in self._columns.values():
             columns = ", ".join(f"{identifier(c)} AS {name}" for c, name in names.quoted.items())

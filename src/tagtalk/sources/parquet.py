@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 BATCH_ROWS = 500_000
 COLUMNS_PER_QUERY = 200
+JOIN_WEIGHT = 3  # a row that is sorted for a join takes the room of this many values
 FROM_SUMMARIES = "-- Worked out from the summaries kept at import. On the rows, the query is:"
 
 
@@ -87,15 +88,17 @@ class ParquetReader:
             return
         self.queries.append(sql)
         ranked = sum(share_of(name) is not None for name in measures)
-        if ranked * sum(tag.count for tag in selection.tags) <= percentiles.MOST_HELD // 8:
+        weight = ranked + _sorted_share(selection) * JOIN_WEIGHT * statement.has_joins
+        if weight * sum(tag.count for tag in selection.tags) <= percentiles.MOST_HELD // 8:
             yield from self._by_tag(statement, sql, measures, keys)
             return
-        for tags in percentiles.tags_that_fit(selection.tags, ranked):
+        # A few tags at a time fit in memory.
+        for tags in percentiles.tags_that_fit(selection.tags, weight):
             statement = Statement(replace(selection, tags=tags))
             if ranked * tags[0].count > percentiles.MOST_HELD:
                 yield self._with_percentiles_by_sorting(statement, measures, keys, against)
                 continue
-            with self._engine.large_percentiles:
+            with self._engine.large_queries:
                 sql = statement.aggregate(measures, keys, against)
                 found = list(self._by_tag(statement, sql, measures, keys))
             yield from found
@@ -199,6 +202,13 @@ class ParquetReader:
             finally:
                 with self._lock:
                     self._running.discard(cursor)
+
+
+def _sorted_share(selection: Selection) -> float:
+    """About how many of its tags' samples a join sorts. In a wide table, the tags share a row."""
+    table, span = selection.table, selection.span
+    extent = (table.last or 0) + 1 - (table.first or 0)
+    return min(1, (span.end - span.start) / extent) * table.is_long
 
 
 def _with_samples(groups: "pyarrow.Table") -> "pyarrow.Table":

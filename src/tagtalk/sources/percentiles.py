@@ -12,14 +12,14 @@ if TYPE_CHECKING:
 MOST_HELD = 8_000_000  # values, at about 15 bytes each
 
 
-def tags_that_fit(tags: tuple[Tag, ...], percentiles: int) -> Iterator[tuple[Tag, ...]]:
-    """As many at a time as can be held. One that is too large even so comes alone."""
-    start = held = 0
+def tags_that_fit(tags: tuple[Tag, ...], weight: float) -> Iterator[tuple[Tag, ...]]:
+    """As many at a time as can be held, with `weight` values for each sample. At least one."""
+    start, held = 0, 0.0
     for place, tag in enumerate(tags):
-        held += tag.count * percentiles
+        held += tag.count * weight
         if held > MOST_HELD and place > start:
             yield tags[start:place]
-            start, held = place, tag.count * percentiles
+            start, held = place, tag.count * weight
     yield tags[start:]
 
 
