@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagtalk.cli import flags
+from tagtalk.cli.starting import start_quickly
 from tagtalk.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,6 +20,7 @@ def import_files(
     options: "ImportOptions",
 ) -> None:
     """Save files as tables. A newer export is appended to its table, without doubling rows."""
+    start_quickly()
     from tagtalk.chat import Workspace
     from tagtalk.cli.terminal import out, progress_bars, say, show_notes
 

@@ -1,6 +1,8 @@
 """Reads a table's sorted file a batch at a time, and numbers its series."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -10,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagtalk.domain.catalog import Table
+from tagtalk.ingest.ahead import ahead
 from tagtalk.ingest.cells.text import Floats, Integers, to_numpy
 from tagtalk.ingest.series import series_columns
 
@@ -26,6 +29,15 @@ class SortedRows:
 
     @classmethod
     def of(cls, table: Table, tell: Callable[[float], None]) -> Iterator[Self]:
+        done, total = 0, pq.read_metadata(table.files[0]).num_rows
+        with closing(cls._read(table)) as batches, ThreadPoolExecutor(1) as pool:
+            for rows in ahead(batches, pool):
+                yield rows
+                done += len(rows.times)
+                tell(done / total)
+
+    @classmethod
+    def _read(cls, table: Table) -> Generator[Self]:
         keys = series_columns(table)
         values = list(dict.fromkeys(tag.column for tag in table.tags))
         columns = ["time", *keys, *values]
@@ -33,8 +45,8 @@ class SortedRows:
         as_words = _stored_as_words(table.files[0], keys)
         coded = [key for key in keys if key not in as_words]
         with pq.ParquetFile(table.files[0], read_dictionary=coded, pre_buffer=False) as file:
-            last_key, last_series, done = None, -1, 0
-            for batch in file.iter_batches(size, columns=columns):
+            last_key, last_series = None, -1
+            for batch in file.iter_batches(size, columns=columns, use_threads=False):
                 for key in as_words:
                     batch = batch.set_column(
                         columns.index(key), key, batch[key].dictionary_encode()
@@ -48,8 +60,6 @@ class SortedRows:
                 last_key, last_series = [batch[key][-1].as_py() for key in keys], int(series[-1])
                 times = to_numpy(batch["time"].cast(pa.int64()))
                 yield cls(batch, series, times, [*map(to_numpy, batch.columns[1 + len(keys) :])])
-                done += len(batch)
-                tell(done / file.metadata.num_rows)
 
 
 def _stored_as_words(file: Path, columns: list[str]) -> set[str]:

@@ -1,15 +1,15 @@
 """Writes converted rows: first in the file's order, then sorted for keeping."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from pathlib import Path
-from typing import TypeVar
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from tagtalk.domain.catalog import Table
+from tagtalk.ingest.ahead import ahead
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.engine import Connection, literal, run
 from tagtalk.ingest.formats.raw import RawTable
@@ -20,17 +20,15 @@ _CELLS_IN_A_ROW_GROUP = 8_000_000
 # With small pages and their index, a query reads the ends of a period and skips what lies between.
 _BYTES_IN_A_PAGE = 32_768
 
-Item = TypeVar("Item")
-
 
 def stage(raw: RawTable, converter: Converter, path: Path, tell: Callable[[float], None]) -> None:
     """Read, convert and write at the same time, as cheaply as Parquet allows."""
     with ExitStack() as stack:
         # Two workers, one for each step that runs ahead of the writing.
         pool = stack.enter_context(ThreadPoolExecutor(2))
-        converted = ((converter.convert(c)[0], c.done) for c in _ahead(raw.chunks(), pool))
+        converted = ((converter.convert(c)[0], c.done) for c in ahead(raw.chunks(), pool))
         writer = None
-        for batch, done in _ahead(converted, pool):
+        for batch, done in ahead(converted, pool):
             if writer is None:
                 repetitive = [f.name for f in batch.schema if pa.types.is_dictionary(f.type)]
                 writer = stack.enter_context(
@@ -45,18 +43,6 @@ def stage(raw: RawTable, converter: Converter, path: Path, tell: Callable[[float
                 )
             writer.write_batch(batch)
             tell(done)
-
-
-def _ahead(items: Iterator[Item], pool: ThreadPoolExecutor) -> Iterator[Item]:
-    """Make the next item while this one is being used."""
-
-    def following() -> Item | None:
-        return next(items, None)
-
-    coming = pool.submit(following)
-    while (item := coming.result()) is not None:
-        coming = pool.submit(following)
-        yield item
 
 
 def create_incoming(connection: Connection, table: Table, *, has_repeats: bool) -> None:
