@@ -37,6 +37,7 @@ def main() -> None:
 
 def _run(part: str, plant: Plant, repeats: int) -> None:
     size = f"{plant.values / 1e6:g} million"
+    plant.forget()
     if part == "import":
         kinds, repeats = (
             (["long"], 1) if plant.values >= LARGE else (list(EXPORTS), min(repeats, 2))

@@ -1,6 +1,7 @@
 """The generated exports, and the library that they are imported into. Both are kept for reuse."""
 
 import os
+import shutil
 import sys
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -81,6 +82,11 @@ class Plant:
         if not (self.home / "tables" / "catalog.json").exists():
             self.import_export("long", self.home)
         return min((self.home / "tables" / "data").iterdir(), key=lambda file: len(file.name))
+
+    def forget(self) -> None:
+        """Of an earlier run, only the tables are kept."""
+        (self.home / "tagtalk.sqlite").unlink(missing_ok=True)
+        shutil.rmtree(self.home / "artifacts", ignore_errors=True)
 
     def import_export(self, kind: str, home: Path) -> processes.Cost:
         return self.tagtalk("import", str(self.csv(kind)), "--table", "plant", home=home)

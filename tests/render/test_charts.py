@@ -138,3 +138,15 @@ def test_names_stay_text(page, tmp_path):
     for place in (".gtitle", ".ytitle", ".xtick text", ".legendtext", ".shape-label-text"):
         expect(page.locator(f"#chart {place}").first).to_have_text(name)
     assert page.title() == name
+
+
+def test_many_times_are_placed_on_the_wall_clock_as_few_are():
+    voice = Voice("en", ZoneInfo("Australia/Lord_Howe"))
+    times = [1_712_400_000 * 10**9 + n * 30 * 10**9 for n in range(1200)]  # clocks go back
+
+    def placed(some):
+        chart = Chart("", [Trace("", "points", some, [1.0] * len(some))])
+        return charts.figure(chart, voice)["data"][0]["x"]
+
+    assert placed(times) == placed(times[:400]) + placed(times[400:800]) + placed(times[800:])
+    assert placed(times) != sorted(placed(times))

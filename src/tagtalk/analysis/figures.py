@@ -120,8 +120,10 @@ def compute(job: Job, statistics: Sequence[str], by_series: bool = False) -> lis
         for batch in [()] if counts_rows and len(tags) != 1 else _alike(job, table, tags):
             for period in dict.fromkeys(job.periods):
                 found += _compute(job, table, batch, labels, period, statistics)
-    place = cache(job.place)
-    return sorted(found, key=lambda figures: place(figures.series))
+    if len({id(figures.series) for figures in found}) > 1:
+        place = cache(job.place)
+        found.sort(key=lambda figures: place(figures.series))
+    return found
 
 
 def _alike(job: Job, table: Table, tags: tuple[Tag, ...]) -> list[tuple[Tag, ...]]:

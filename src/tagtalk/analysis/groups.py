@@ -27,7 +27,7 @@ _ROUND_LENGTHS: tuple[tuple[int, TimeUnit], ...] = (
 )  # fmt: skip
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)  # never changed, but a frozen one is slow to make
 class Slot:
     """One value of a time key: a bucket's start, an hour of the day, a weekday or a month."""
 

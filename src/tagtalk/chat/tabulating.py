@@ -5,7 +5,7 @@ import math
 from tagtalk.chat.answer import Json
 from tagtalk.domain.result import Cell, DataTable, Duration, Message, Moment
 from tagtalk.domain.times import to_datetime
-from tagtalk.wording import Voice
+from tagtalk.wording import Voice, figures
 from tagtalk.wording.voice import templates
 
 _TYPES: dict[type, str] = {Moment: "time", Duration: "duration", Message: "text", str: "text"}
@@ -20,7 +20,7 @@ def table_json(table: DataTable, voice: Voice) -> Json:
         "headers": [
             column if table.kind == "sql" else _header(column, voice) for column in table.columns
         ],
-        "display": [[voice.plain(cell) for cell in row] for row in table.rows],
+        "display": [[_display(cell, voice) for cell in row] for row in table.rows],
         "types": [_type(table, column) for column in range(len(table.columns))],
         "zone": voice.zone.key,
     }
@@ -36,15 +36,24 @@ def iso_time(instant: int | None, voice: Voice) -> str | None:
 
 def raw_cell(cell: Cell, voice: Voice) -> str | float | None:
     match cell:
-        case Moment(instant):
-            return iso_time(instant, voice)
+        case float():
+            return float(cell) if math.isfinite(cell) else None
+        case int():
+            return cell
+        case Moment():
+            return iso_time(cell.instant, voice)
         case Duration(length):
             return length / 1e9
         case Message():
             return voice.plain(cell)
-        case float():
-            return float(cell) if math.isfinite(cell) else None
     return cell
+
+
+def _display(cell: Cell, voice: Voice) -> str:
+    """As `voice.plain`, by a shorter way for what thousands of cells are."""
+    if isinstance(cell, (float, int)):
+        return figures.number(cell)
+    return figures.moment(cell, voice.zone) if isinstance(cell, Moment) else voice.plain(cell)
 
 
 def _header(column: str, voice: Voice) -> str:

@@ -4,14 +4,15 @@ import html
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import tzinfo
 from itertools import pairwise
 from numbers import Real
 from typing import SupportsInt, cast
 
+from tagtalk.domain import calendar
 from tagtalk.domain.chart import Chart
 from tagtalk.domain.result import Duration, Fact, Moment, Value
-from tagtalk.domain.times import DAY, MINUTE, SECOND, to_datetime
+from tagtalk.domain.times import DAY, MINUTE, SECOND, Span, to_datetime
 from tagtalk.render import look
 from tagtalk.render.look import Json
 from tagtalk.wording import Voice
@@ -19,6 +20,7 @@ from tagtalk.wording import Voice
 Position = str | float | None
 
 _MILLISECOND = SECOND // 1000
+_MANY_TIMES = 500
 # Digits, so that they read the same in every language. Ticks are spaced in milliseconds.
 _TICK_FORMATS = [
     {"dtickrange": [None, 999], "value": "%H:%M:%S.%L\n%Y-%m-%d"},
@@ -97,10 +99,7 @@ def _time_axis(chart: Chart, title: str, voice: Voice) -> Axis:
     """Plotly knows no time zones, so it is given the zone's wall clock."""
 
     def wall_clock(value: Value) -> str:
-        seconds, fraction = divmod(_instant(value), SECOND)
-        if fraction or seconds < 0:
-            return to_datetime(_instant(value), voice.zone).replace(tzinfo=None).isoformat(" ")
-        return datetime.fromtimestamp(seconds, voice.zone).isoformat(" ")[:19]  # twice as quick
+        return to_datetime(_instant(value), voice.zone).replace(tzinfo=None).isoformat(" ")
 
     instants = sorted({_instant(x) for trace in chart.traces for x in trace.x if x is not None})
     step = min((later - earlier for earlier, later in pairwise(instants)), default=DAY)
@@ -111,7 +110,7 @@ def _time_axis(chart: Chart, title: str, voice: Voice) -> Axis:
         settings = axis.settings | {"ticksuffix": " s", "hoverformat": ".9~f"}
         return Axis(settings, lambda value: (_instant(value) - origin) / SECOND)
 
-    if any(instant % SECOND for instant in instants):
+    if has_fractions := any(instant % SECOND for instant in instants):
         clock = " %H:%M:%S.%4f"
     elif any(instant % MINUTE for instant in instants):
         clock = " %H:%M:%S"
@@ -123,4 +122,18 @@ def _time_axis(chart: Chart, title: str, voice: Voice) -> Axis:
         "tickformatstops": _TICK_FORMATS,
         "hoverformat": "%Y-%m-%d" + clock,
     }
-    return Axis(settings, wall_clock)
+    if len(instants) < _MANY_TIMES or has_fractions:
+        return Axis(settings, wall_clock)
+    spelt = dict(zip(instants, _wall_clocks(instants, voice.zone), strict=True))
+    return Axis(settings, lambda value: spelt.get(_instant(value)) or wall_clock(value))
+
+
+def _wall_clocks(instants: list[int], zone: tzinfo) -> list[str]:
+    """Of sorted whole seconds, several times quicker than one by one."""
+    import numpy as np
+
+    parts = list(calendar.offsets(Span(instants[0], instants[-1] + 1), zone))
+    places = np.searchsorted([part.end for part, _ in parts], instants, "right")
+    local = np.array(instants) + np.array([offset for _, offset in parts])[places]
+    spelt = np.datetime_as_string((local // SECOND).astype("datetime64[s]")).tolist()
+    return [text.replace("T", " ") for text in spelt]

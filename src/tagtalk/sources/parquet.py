@@ -133,8 +133,8 @@ class ParquetReader:
         """Runs a query whose columns are those of `Statement.aggregate`."""
         import pyarrow
 
-        with self._run(statement, sql) as query:
-            found: pyarrow.Table = query.to_arrow_table()
+        with self._cursor(statement) as cursor:
+            found: pyarrow.Table = cursor.sql(sql).to_arrow_table()
         columns, selection = iter(found.columns), statement.selection
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
@@ -153,8 +153,8 @@ class ParquetReader:
         if piece is None:
             return None
         statement = SummaryStatement(selection)
-        with self._run(statement, statement.flaws(piece)) as query:
-            [figures] = query.fetchall()
+        with self._cursor(statement) as cursor:
+            [figures] = cursor.execute(statement.flaws(piece)).fetchall()
         return None if None in figures else Flaws(*figures)
 
     def scan(
@@ -167,8 +167,8 @@ class ParquetReader:
             yield batch.rename_columns(["time", *batch.schema.names[1:]])
 
     def _batches(self, statement: Statement, sql: str) -> "Iterator[pyarrow.RecordBatch]":
-        with self._run(statement, sql) as query:
-            batches: pyarrow.RecordBatchReader = query.to_arrow_reader(BATCH_ROWS)
+        with self._cursor(statement) as cursor:
+            batches: pyarrow.RecordBatchReader = cursor.sql(sql).to_arrow_reader(BATCH_ROWS)
             for batch in batches:
                 if self._stopped:
                     raise Stopped("Stopped.")
@@ -181,7 +181,7 @@ class ParquetReader:
                 cursor.interrupt()
 
     @contextmanager
-    def _run(self, statement: Statement, sql: str) -> "Iterator[duckdb.DuckDBPyRelation]":
+    def _cursor(self, statement: Statement) -> "Iterator[duckdb.DuckDBPyConnection]":
         import duckdb
 
         # A cursor of its own keeps this query's temporary views apart from every other's.
@@ -193,7 +193,7 @@ class ParquetReader:
                     cursor.execute(view)
                 if self._stopped:
                     raise Stopped("Stopped.")
-                yield cursor.sql(sql)
+                yield cursor
             except (duckdb.Error, OSError) as error:
                 if self._stopped:
                     raise Stopped("Stopped.") from None

@@ -51,8 +51,9 @@ class SummaryStatement(Statement):
         """The query, and the names of its columns after the keys and the tag's name."""
         scale, offset = number(self.selection.scale), number(self.selection.offset)
         figures = {name: MEASURES[name].format(a=scale, b=offset) for name in measures}
-        # An extreme of a whole period is said with its time, which costs little to find now.
-        for end in (end for end in ("min", "max") if end in measures and not self._is_timed(keys)):
+        # An extreme of a whole period is said with its time, which else takes a query for each tag.
+        locates = len(self.selection.tags) > 1 and all(isinstance(key, Label) for key in keys)
+        for end in (end for end in ("min", "max") if locates and end in measures):
             reaches = f"FILTER (t.{end} = whole.{end})"
             figures[f"{end}_first"] = f"min(t.{end}_time) {reaches}"
             figures[f"{end}_ties"] = f"(sum(t.{end}_ties) {reaches})::BIGINT"
@@ -75,10 +76,6 @@ class SummaryStatement(Statement):
             f"max(t.last_time), sum(t.count) FILTER ({inside})"
         )
         return self._select([figures], piece)
-
-    @staticmethod
-    def _is_timed(keys: tuple[Key, ...]) -> bool:
-        return not all(isinstance(key, Label) for key in keys)
 
     def _column(self, table: Table, stored: str, shown: str) -> str:
         return f"t.{identifier(stored)}"  # nobody reads this query, so it needs no view
