@@ -8,7 +8,7 @@ HEAVY = """
     fastapi starlette uvicorn websockets httpx2 mcp anthropic openai google.genai xllamacpp gguf
     psycopg clickhouse_connect chdb apscheduler sqlalchemy pypdfium2 snowballstemmer xlsxwriter
     argon2 prompt_toolkit python_calamine charset_normalizer filelock pyarrow.dataset
-    pyarrow.parquet tagtalk.web tagtalk.ingest.importing
+    pyarrow.parquet tagtalk.web tagtalk.ingest.importing tagtalk.analyst.guards
 """.split()  # noqa: SIM905
 ASK = """
 import atexit, sys

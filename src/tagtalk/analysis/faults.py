@@ -9,6 +9,7 @@ from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.analysis.quality import NOTABLE_SHARE
 from tagtalk.analysis.stretches import Survey
 from tagtalk.domain import calendar
+from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.query import Filter, Selection
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Duration, Message
@@ -16,6 +17,7 @@ from tagtalk.domain.summaries import KnowsFlaws
 from tagtalk.domain.times import DAY
 
 MOST_SAMPLES = 2_000_000  # beyond this, only the count of samples is checked
+MOST_SAMPLES_FETCHED = 50_000  # the same, from a server
 FEWEST_FROZEN = 10
 MOVING_SHARE = 0.7  # a signal keeps moving if this many of its samples differ from the one before
 
@@ -29,7 +31,7 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
     span = selection.span
     if len(series.labels) < len(splitting(series.table)):
         yield from _of_fleet(job, series, period, selection, is_additive)
-    elif min((span.end - span.start) // step, count) > MOST_SAMPLES:
+    elif min((span.end - span.start) // step, count) > _most_samples(series):
         yield from _by_count(job, series, selection)
     elif "integral" not in statistics and _is_known_sound(job, series, period, is_additive):
         return
@@ -40,6 +42,10 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         elif "integral" in statistics:
             yield Message("quality.uneven", subject=job.name(series))
         yield from _frozen(job, series, seen)
+
+
+def _most_samples(series: Series) -> int:
+    return MOST_SAMPLES_FETCHED if isinstance(series.table, DatabaseTable) else MOST_SAMPLES
 
 
 def _marked(job: Job, series: Series, period: Period) -> Selection:
@@ -102,7 +108,7 @@ def _of_fleet(
     )
     most = members[fullest.labels]
     own = replace(sampling.marked(job, fullest, period, selection.span), marked=selection.marked)
-    seen = _survey(job, fullest, own) if most <= MOST_SAMPLES else None
+    seen = _survey(job, fullest, own) if most <= _most_samples(series) else None
     if not (seen and seen.is_regular):
         return
     yield from _gaps(job, fullest, period, own, seen, is_additive)
@@ -123,11 +129,13 @@ def _percent(share: float) -> float:
 
 
 def _by_count(job: Job, series: Series, selection: Selection) -> Iterator[Message]:
-    span, hours = selection.span, gaps.logging_hours(job, series, selection)
-    due = sum(w.end - w.start for w in calendar.windows(span, hours, job.zone)) // (
-        series.step or 1
-    )
-    share = 1 - sum(row["count"] for row in job.aggregate(selection, ())) / max(1, due)
+    span, step = selection.span, series.step or 1
+    count = sum(row["count"] for row in job.aggregate(selection, ()))
+    if count > (1 - NOTABLE_SHARE) * ((span.end - span.start) // step):
+        return  # which spares a look at the tag's whole history for the hours that it keeps
+    hours = gaps.logging_hours(job, series, selection)
+    due = sum(w.end - w.start for w in calendar.windows(span, hours, job.zone)) // step
+    share = 1 - count / max(1, due)
     if series.tag and series.tag.is_periodic and share >= NOTABLE_SHARE:
         yield Message("quality.short", subject=job.name(series), share=_percent(share))
 
