@@ -210,12 +210,13 @@ def test_what_cannot_be_stored_is_not_acknowledged(site, monkeypatch, step, endi
         with site.workspace.store.connection():
             raise sqlite3.OperationalError("database or disk is full")
 
-    with follow(site) as socket:
+    with follow(site.user("kim")) as socket:
         with monkeypatch.context() as patch:
             patch.setattr(History, step, full)
             told = ask(socket, FIRST_DAY)
         assert told["type"] == ending
         assert "disk" in told["message"]
+        assert str(site.workspace.home) not in told["message"]
         assert figure(ask(socket, FIRST_DAY)) == 11.5
 
 

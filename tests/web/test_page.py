@@ -102,11 +102,11 @@ def test_an_answer_shows_its_working_and_its_chart_zooms(page, site):
     page.mouse.up()
     expect(turn.locator(".xtick").first).to_contain_text("12:00")
 
-    light_text = turn.locator(".gtitle").get_attribute("style")
+    light_text = turn.locator(".xtitle").get_attribute("style")
     page.get_by_role("button", name="Switch between light and dark").click()
-    expect(turn.locator(".gtitle")).not_to_have_attribute("style", light_text)
+    expect(turn.locator(".xtitle")).not_to_have_attribute("style", light_text)
 
-    picture = saved(page, turn.get_by_role("button", name="Save the chart as PNG"))
+    picture = saved(page, turn.get_by_role("button", name="Save as PNG"))
     assert picture.suggested_filename.startswith("Pressure")
     assert picture.path().read_bytes()[:24].endswith(struct.pack(">4s2I", b"IHDR", 2000, 1000))
 
@@ -167,7 +167,7 @@ def test_names_stay_text(page, serve):
     page.get_by_role("button", name="Import").click()
     expect(page.locator("#tables")).to_contain_text(name)
     turn = ask(page, "plot 2024-03-01")
-    for part in (".prose", ".understood", ".gtitle"):
+    for part in (".prose", ".understood", ".chart h3"):
         expect(turn.locator(part)).to_contain_text(name)
     expect(ask(page, name).locator(".question")).to_have_text(name)
     page.locator(".turn").last.get_by_role("button", name="Favourite").click()

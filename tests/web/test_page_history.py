@@ -92,7 +92,7 @@ def test_search_edit_export_rename_clear_and_delete(page, site, monkeypatch):
     page.keyboard.press("Enter")
     expect(page.locator(".question")).to_have_text([FIRST_DAY, "Pressure 일별 최댓값 전체 기간"])
 
-    table = saved(page, button(page, "Save the table as CSV"))
+    table = saved(page, button(page, "Save as CSV"))
     assert table.suggested_filename == "Pressure 일별 최댓값 전체 기간.csv"
     assert "2024-03-02,47.0" in table.path().read_text("utf-8-sig")
     chat_menu(page, "Rename").click()

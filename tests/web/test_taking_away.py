@@ -48,6 +48,17 @@ def test_a_cut_table_is_given_whole_unless_its_data_has_changed(serve, minutes):
     assert site.http.get(f"{path[:-1]}1").status_code == 404
 
 
+def test_a_header_has_a_unit_only_if_every_row_does(serve, minutes):
+    site = serve(minutes.rename(columns={"flow": "flow (m³/h)"}).assign(**{"heat (kW)": 2.0}))
+    for question, header in {
+        "monthly average flow": "Mean (m³/h),Samples",
+        "monthly average flow and heat": "Mean,Samples",
+    }.items():
+        conversation, ending = converse(site, question)
+        file = site.http.get(f"{PATH}/{conversation}/turns/{ending['turn']}/tables/0")
+        assert file.text.splitlines()[0].endswith(header)
+
+
 def test_a_conversation_as_markdown(site):
     conversation, _ = converse(site, FIRST_DAY, "plot daily maximum Pressure for all the data")
     text = site.http.get(f"{PATH}/{conversation}/markdown").text

@@ -41,12 +41,32 @@ def table_file(
         *((one["name"], one["value"]) for one in answer.understood),
         *((voice.plain(Message("export.note")), note) for note in answer.assumptions),
     ]
-    sheet = exports.sheet_of(table, about, voice)
+    sheet = exports.sheet_of(_with_units(table, answer.facts), about, voice)
     note = voice.plain(Message("export.first", count=len(sheet.rows))) if sheet.cut else ""
     name = exports.file_name(answer.question, kind, note)
     if kind == "csv":
         return File(name, "text/csv; charset=utf-8", exports.as_csv(sheet))
     return File(name, _XLSX, exports.as_xlsx(sheet, voice))
+
+
+def _with_units(table: Json, facts: list[Json]) -> Json:
+    """On the page the sentences give the units. A file needs them in its headers.
+
+    Facts cover only the rows that are spoken of, so this is sure only in a table of one tag.
+    """
+    names = [at for at, column in enumerate(table["columns"]) if column in ("tag", "table")]
+    listed = {tuple(row[at] for at in names) for row in table["rows"]}
+    if len(listed) != 1 or len({(fact["table"], fact["tag"]) for fact in facts}) != 1:
+        return table
+
+    def headed(column: str, header: str, kind: str) -> str:
+        units = {fact["unit"] for fact in facts if fact["statistic"] == column}
+        unit = units.pop() if len(units) == 1 and kind == "number" else None
+        return f"{header} ({unit})" if unit else header
+
+    return table | {
+        "headers": list(map(headed, table["columns"], table["headers"], table["types"]))
+    }
 
 
 def _whole(workspace: Workspace, owner: str, table: Json, request: Request, voice: Voice) -> Json:

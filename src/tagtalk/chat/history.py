@@ -57,7 +57,7 @@ class PastTurn:
 class History:
     def __init__(self, store: Store, owner: str) -> None:
         self.conversations = ConversationStore(store, owner)
-        self._owner = owner
+        self._owner, self._home = owner, store.path.parent
 
     def turns(self, conversation: str, most: int = -1, before: str = "") -> list[PastTurn]:
         stored = self.conversations.turns(conversation, most, before)
@@ -77,15 +77,29 @@ class History:
         self.conversations.finish(turn.conversation, stored, text, snapshot)
         return self._past(turn.conversation, stored)
 
+    def without_paths(self, message: str) -> str:
+        """With accounts, the server's disk is not the user's."""
+        return message.replace(str(self._home), "…") if self._owner else message
+
     def _past(self, conversation: str, stored: StoredTurn) -> PastTurn:
-        answer = self._answer(stored.answer) if stored.answer else None
-        return PastTurn(conversation, **vars(stored) | {"answer": answer})
+        return PastTurn(
+            conversation,
+            stored.id,
+            stored.question,
+            stored.asked,
+            stored.model,
+            stored.status,
+            stored.message and self.without_paths(stored.message),
+            self._answer(stored.answer) if stored.answer else None,
+        )
 
     def _answer(self, stored: bytes) -> Answer:
         answer = Answer(**{k: v for k, v in from_json(stored).items() if k in _ANSWER_FIELDS})
         if not self._owner:
             return answer
-        # With accounts, the server's disk is not the user's.
+        if answer.error:
+            error = answer.error | {"message": self.without_paths(answer.error["message"])}
+            answer = replace(answer, text=self.without_paths(answer.text), error=error)
         artifacts = [{k: v for k, v in one.items() if k != "path"} for one in answer.artifacts]
         return replace(answer, artifacts=artifacts)
 

@@ -1,6 +1,7 @@
 """Questions that a server is answering. Each is stored first, and goes on whoever leaves."""
 
 import asyncio
+import logging
 import secrets
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -17,6 +18,7 @@ from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.errors import UsageError
 
 MOST_WAITING_CHATS = 64
+_log = logging.getLogger(__name__)
 
 _Key = tuple[str, str]  # an owner and a conversation
 
@@ -53,7 +55,7 @@ Listener = Callable[[News | Change], None]
 class _Run:
     turn: PastTurn
     replaces: str
-    is_accepted: bool = False
+    id: str = field(default_factory=lambda: secrets.token_hex(8))  # in the logs
     stop: asyncio.Event = field(default_factory=asyncio.Event)
     task: "asyncio.Task[PastTurn] | None" = None
 
@@ -111,7 +113,6 @@ class Runs:
             run.turn = replace(run.turn, model=spec or models.automatic_spec())
             begin = self.history(asker.name).begin
             snapshot = await asyncio.to_thread(begin, run.turn, question.replaces)
-            run.is_accepted = True
             self._tell(key, News("accepted", run.turn, replaces=run.replaces))
             run.task = asyncio.create_task(self._run(asker, run, spec, snapshot, held.pop_all()))
             return run.task
@@ -158,7 +159,7 @@ class Runs:
     def following(self, owner: str, conversation: str, listener: Listener) -> Iterator[None]:
         """The listener first hears how far a question that is under way has got."""
         key = (owner, conversation)
-        if (run := self._running.get(key)) and run.is_accepted:
+        if (run := self._running.get(key)) and run.task:
             for news in story_of(run.turn, run.replaces):
                 listener(news)
         listeners = self._listeners.setdefault(key, [])
@@ -189,7 +190,7 @@ class Runs:
         self, asker: Asker, run: _Run, spec: str | None, snapshot: str | None, held: ExitStack
     ) -> PastTurn:
         """Only a shutdown cancels this, and that leaves the turn as a crash would."""
-        key = (asker.name, run.turn.conversation)
+        key, history = (asker.name, run.turn.conversation), self.history(asker.name)
         with held:
             work = asyncio.create_task(self._answer(asker, run, spec, snapshot))
             stopping = asyncio.create_task(run.stop.wait())
@@ -205,9 +206,12 @@ class Runs:
                 answer, snapshot = work.result()
                 turn = replace(turn, status="answered", answer=answer)
             try:
-                turn = await asyncio.to_thread(self.history(asker.name).finish, turn, snapshot)
+                turn = await asyncio.to_thread(history.finish, turn, snapshot)
             except Exception as error:  # an answer that would be gone after a reload is not given
-                turn = replace(turn, status="failed", message=self._explain(error), answer=None)
+                message = history.without_paths(self._explain(error))
+                turn = replace(turn, status="failed", message=message, answer=None)
+        if not turn.answer:  # which has its own line
+            _log.info("no answer", extra={"run": run.id, "status": turn.status})
         self._tell(key, News("ended", turn))
         return turn
 
@@ -225,7 +229,7 @@ class Runs:
                 is_admin=asker.is_admin,
                 snapshot=snapshot,
             )
-        async with aclosing(chat.stream(run.turn.question)) as items:
+        async with aclosing(chat.stream(run.turn.question, run.id)) as items:
             async for item in items:
                 if isinstance(item, Answer):
                     answer = item

@@ -129,7 +129,10 @@ class _Connection:
 
     def _refusal(self, error: Exception, turn: str | None) -> events.Event:
         wait = error.retry_after if isinstance(error, Busy) else None
-        return events.Refused(turn=turn, message=explain(error), retry_after=wait)
+        return events.Refused(turn=turn, message=self._explain(error), retry_after=wait)
+
+    def _explain(self, error: Exception) -> str:
+        return self._runs.history(self._asker.name).without_paths(explain(error))
 
     def _text(self, item: events.Event | News) -> str:
         return (events.event_of(item) if isinstance(item, News) else item).as_text()
@@ -167,7 +170,7 @@ class _FirstProtocol(_Connection):
     def _refusal(self, error: Exception, turn: str | None) -> events.Event:
         if isinstance(error, Busy | StillAnswering):
             return super()._refusal(error, None)
-        return events.Failed(message=explain(error))
+        return events.Failed(message=self._explain(error))
 
     def _text(self, item: events.Event | News) -> str:
         if isinstance(item, News):

@@ -1,8 +1,9 @@
 // The parts of an answer: its text, charts, tables and files, and how the question was understood.
 
+import { pinButton } from "../dashboards/pin.js";
 import { API, download } from "./api.js";
 import { chartView } from "./chart.js";
-import { attempt, codeBlock, copy, iconButton } from "./controls.js";
+import { attempt, codeBlock, copy, iconButton, saveButton } from "./controls.js";
 import { element, grid, icon, notice } from "./dom.js";
 import { labelled, say, titled } from "./language.js";
 import { sourcePanel } from "./source.js";
@@ -12,11 +13,15 @@ const ARTIFACT_ICONS = { dashboard: "dashboard", report: "report" };
 const FORMATS = { csv: "CSV", xlsx: "Excel" };
 
 /** `path` is the turn's on the server, and `again` a button that asks once more. */
-export function answerParts({ answer, html, figures }, { ask, path, model, again }) {
+export function answerParts({ answer, html, figures, requests }, { ask, path, model, again }) {
   const text = prose(answer, html);
   const files = new Map(answer.artifacts.map((one) => [one.id, one])); // a mere illustration has none
   const [traceButton, trace] = traceViews(answer, model);
   const copyButton = iconButton("copy", "answer.copy", () => copy(answer.text));
+  const chartActions = (id) => (title) => [
+    id in requests && pinButton(requests[id], title),
+    files.has(id) && fileLink(files.get(id)),
+  ];
   return [
     text,
     sourcePanel(text, answer.facts),
@@ -24,7 +29,7 @@ export function answerParts({ answer, html, figures }, { ask, path, model, again
     questionButtons("choices", answer.choices, ask),
     ...answer.artifacts.filter(({ id }) => !(id in figures)).map(artifactCard),
     passageLinks(answer.passages, text),
-    ...Object.entries(figures).map(([id, figure]) => chartView(figure, files.has(id) && fileLink(files.get(id)))),
+    ...Object.entries(figures).map(([id, figure]) => chartView(figure, chartActions(id))),
     ...answer.tables.map((table, at) => tableView(table, `${path}/tables/${at}`)),
     ...answer.assumptions.map(notice),
     understanding(answer),
@@ -88,16 +93,7 @@ function tableView({ headers, rows, display, truncated }, path) {
     display.map((row) => row.map((cell, column) => element("td", { class: aligned[column] }, cell))),
   );
   const count = say(truncated ? "table.first" : "rows", { count: display.length });
-  const buttons = Object.entries(FORMATS).map(([format, name]) => {
-    const onclick = async () => {
-      if (button.ariaBusy) return;
-      button.ariaBusy = true;
-      await attempt(() => download(path, { format }));
-      button.ariaBusy = null;
-    };
-    const button = element("button", { class: "quiet", onclick, ...titled("table.save", { name }) }, icon("download"), name);
-    return button;
-  });
+  const buttons = Object.entries(FORMATS).map(([format, name]) => saveButton(name, () => download(path, { format })));
   return element("figure", { class: "rows" }, table, element("figcaption", {}, count, buttons));
 }
 

@@ -1,31 +1,43 @@
 // Draws a figure with Plotly, which is large and so is loaded when the first chart needs it.
 
-import { attempt } from "./controls.js";
-import { element, fill, icon, problem, saveAs, whenSeen } from "./dom.js";
-import { say, titled, words } from "./language.js";
+import { saveButton } from "./controls.js";
+import { element, fill, problem, saveAs, whenSeen } from "./dom.js";
+import { say, words } from "./language.js";
 import { onTheme } from "./theme.js";
 
 // A saved picture goes into a slide or onto paper, whatever the page's theme.
 const PICTURE = { format: "png", width: 1000, height: 500, scale: 2 };
 const PICTURE_INK = "#1b2430";
-const MOST_NAME_CHARACTERS = 60;
+const MOST_NAME_CHARACTERS = 80;
 
+const isTouched = matchMedia("(pointer: coarse)");
 let loading;
 
-/** `actions` are more buttons for under the chart. */
-export function chartView(figure, ...actions) {
+/** `actionsFor(title)` gives more buttons for under the chart. */
+export function chartView(figure, actionsFor) {
   const plot = element("div", { class: figure.layout.showlegend ? "plot with-legend" : "plot" });
-  whenSeen(plot, () => draw(plot, figure).catch(() => fill(plot, problem(say("chart.failed")))));
-  // The title is escaped for Plotly, and a label wants it as it was.
+  whenSeen(plot, () => draw(plot, forTheChat(figure)).catch(() => fill(plot, problem(say("chart.failed")))));
+  // The title is escaped for Plotly, and the page wants it as it was.
   const title = new DOMParser().parseFromString(figure.layout.title.text, "text/html").body.textContent;
-  const onclick = () => attempt(() => savePicture(plot.layout ? plot : figure, title));
-  const picture = element("button", { class: "quiet", onclick, ...titled("chart.png") }, icon("download"), "PNG");
-  const caption = element("figcaption", {}, say("chart.hint"), picture, actions);
-  return element("figure", { class: "chart", "aria-label": title }, plot, caption);
+  const save = () => {
+    const { data, layout } = plot.layout ? plot : figure; // as it is zoomed, and less what is hidden
+    return savePicture({ data, layout: { ...layout, title: figure.layout.title, margin: figure.layout.margin } }, title);
+  };
+  const picture = saveButton("PNG", save);
+  const caption = element("figcaption", {}, say(isTouched.matches ? "chart.touchHint" : "chart.hint"), picture, actionsFor(title));
+  return element("figure", { class: "chart", "aria-label": title }, element("h3", {}, title), plot, caption);
 }
 
-/** As it is zoomed, and without the series that are hidden. */
-export async function savePicture({ data, layout }, title) {
+/** The title stands outside, where it can wrap. A finger scrolls the page until it picks a tool. */
+function forTheChat({ data, layout, config }) {
+  return {
+    data,
+    layout: { ...layout, title: {}, margin: { ...layout.margin, t: 14 }, ...(isTouched.matches && { dragmode: false }) },
+    config: { ...config, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] },
+  };
+}
+
+async function savePicture({ data, layout }, title) {
   await (loading ??= loadPlotly());
   const onWhite = { ...layout, font: { ...layout.font, color: PICTURE_INK }, paper_bgcolor: "#fff" };
   const picture = await Plotly.toImage({ data, layout: onWhite }, PICTURE);

@@ -10,6 +10,8 @@ import { chosenModel, showDefaultModel } from "./model-picker.js";
 import { ChatSocket } from "./socket.js";
 import { Transcript } from "./transcript.js";
 
+const SILENCE_MS = 20_000;
+
 export const addressOf = (conversation) => (conversation ? `/?chat=${encodeURIComponent(conversation)}` : "/");
 
 export class Chat {
@@ -22,6 +24,7 @@ export class Chat {
   #state = "connecting"; // then "loading", "live" or "lost"
   #held = []; // events that came while the transcript was loading
   #loading;
+  #silence;
   #handlers;
 
   /** `onChange` is called when the list of conversations may have changed. */
@@ -37,7 +40,7 @@ export class Chat {
     this.#state = "connecting";
     this.transcript.reset({ isLoading: Boolean(conversation), wanted: turn });
     this.#socket.open(conversation);
-    this.#updateComposer();
+    this.#update();
     this.#handlers.onChange();
     this.composer.focus();
   }
@@ -57,7 +60,7 @@ export class Chat {
     this.unsent = { type: "ask", question, turn, replaces, model: chosenModel() };
     if (!replaces) this.transcript.expect(turn, question);
     this.#send();
-    this.#updateComposer();
+    this.#update();
     this.composer.focus();
     return true;
   };
@@ -71,7 +74,7 @@ export class Chat {
   #stop() {
     if (this.#state !== "live" && this.unsent) this.#takeBack();
     this.#socket.send({ type: "stop" });
-    this.#updateComposer();
+    this.#update();
   }
 
   #takeBack() {
@@ -89,7 +92,7 @@ export class Chat {
     else if (event.type === "changed") this.#load();
     else if (event.type === "refused" || !event.turn) this.#refused(event);
     else this.#follow(event);
-    this.#updateComposer();
+    this.#update();
   }
 
   #connected({ conversation, model }) {
@@ -133,7 +136,7 @@ export class Chat {
     this.#state = "live";
     for (const event of this.#held.splice(0)) this.#receive(event);
     this.#send();
-    this.#updateComposer();
+    this.#update();
     this.#handlers.onChange();
     if (this.transcript.isSeeking) attempt(() => this.#showEarlier());
   }
@@ -162,8 +165,11 @@ export class Chat {
     } while (transcript.isSeeking);
   }
 
-  #updateComposer() {
+  #update() {
     const whenConnected = this.isBusy ? "answering" : "ready";
     this.composer.state = this.#state === "lost" ? "offline" : whenConnected;
+    // On a network that has gone quiet a socket still looks open. Connecting again costs nothing.
+    clearTimeout(this.#silence);
+    if (this.isBusy && this.#state === "live") this.#silence = setTimeout(() => this.#socket.open(this.conversation), SILENCE_MS);
   }
 }

@@ -15,6 +15,18 @@ export function iconButton(iconName, key, onclick, values) {
   return element("button", { type: "button", class: "quiet", onclick, ...titled(key, values) }, icon(iconName));
 }
 
+/** Saves something in a `format`, such as "CSV". A second press waits for the first to end. */
+export function saveButton(format, save) {
+  const onclick = async () => {
+    if (button.ariaBusy) return;
+    button.ariaBusy = true;
+    await attempt(save);
+    button.ariaBusy = null;
+  };
+  const button = element("button", { class: "quiet", onclick, ...titled("saveAs", { format }) }, icon("download"), format);
+  return button;
+}
+
 export function toast(text, { isProblem = false } = {}) {
   const shown = element("p", { class: isProblem ? "toast problem" : "toast" }, icon(isProblem ? "warning" : "check"), text);
   fill(byId("toasts"), shown);

@@ -11,7 +11,8 @@ let chosen;
 export const chosenModel = () => chosen;
 
 export function modelName(spec) {
-  return ["none", "local"].includes(spec) ? say(`model.${spec}`) : spec.slice(spec.indexOf(":") + 1);
+  const [provider, ...name] = spec.split(":");
+  return ["none", "local"].includes(provider) ? say(`model.${provider}`) : name.join(":") || spec;
 }
 
 export function showDefaultModel(spec) {

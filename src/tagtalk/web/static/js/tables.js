@@ -9,6 +9,7 @@ import { aside, onSearch, refill } from "./sidebar.js";
 import { forgetTrends, trendView } from "./trends.js";
 
 const POLL_MS = 3000; // `tagtalk import` may add a table at any time
+const UNSEEN_POLL_MS = 30_000;
 const OPEN_AT_FIRST = 3;
 
 export class Tables {
@@ -23,9 +24,11 @@ export class Tables {
     onSearch(byId("search"), () => this.refresh());
     const poll = async () => {
       if (!document.hidden && !byId("connection").classList.contains("lost")) await this.refresh();
-      setTimeout(poll, POLL_MS);
+      clearTimeout(next);
+      next = setTimeout(poll, byId("data-panel").hidden ? UNSEEN_POLL_MS : POLL_MS);
     };
-    setTimeout(poll, POLL_MS);
+    let next = setTimeout(poll, POLL_MS);
+    byId("data-tab").addEventListener("focus", poll);
   }
 
   async refresh() {

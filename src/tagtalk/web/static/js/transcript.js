@@ -4,8 +4,6 @@ import { releaseCharts } from "./chart.js";
 import { announce, byId, element, fill } from "./dom.js";
 import { Turn } from "./turn.js";
 
-const FAR_FROM_THE_END = 600; // pixels
-
 export class Transcript {
   earlier = null; // the first turn here, if the server has more before it
   #chat;
@@ -18,12 +16,12 @@ export class Transcript {
     this.#chat = chat;
     const scroller = byId("scroller");
     const offerTheEnd = () => {
-      byId("to-latest").hidden = scroller.scrollHeight - scroller.scrollTop - scroller.clientHeight < FAR_FROM_THE_END;
+      byId("to-latest").hidden = !isBelowTheScreen(this.#list.lastElementChild);
     };
     scroller.addEventListener("scroll", offerTheEnd);
     new ResizeObserver(offerTheEnd).observe(this.#list);
     byId("to-latest").addEventListener("click", () => {
-      scroller.scrollTo({ top: scroller.scrollHeight });
+      this.#list.lastElementChild.scrollIntoView();
       chat.composer.focus();
     });
   }
@@ -75,7 +73,7 @@ export class Transcript {
     const turn = this.#turns.get(event.turn);
     if (!turn?.isRunning) return;
     // An ending is shown from its question down, unless the user has scrolled away to read.
-    const isInView = turn.element.getBoundingClientRect().top < byId("scroller").getBoundingClientRect().bottom;
+    const isInView = !isBelowTheScreen(turn.element);
     turn.apply(event);
     if (turn.isRunning) return;
     announce(turn.spoken);
@@ -90,8 +88,9 @@ export class Transcript {
     const isFirstSight = this.#isLoading;
     this.#isLoading = false;
     this.#insert(events, earlier, stored.has(unsent) ? null : this.#turns.get(unsent)?.element);
-    if (wasRunning && !wasRunning.isRunning) announce(wasRunning.spoken);
-    if (!this.#showWanted() && (isFirstSight || wasRunning)) this.#list.lastElementChild?.scrollIntoView();
+    const hasEnded = wasRunning && !wasRunning.isRunning;
+    if (hasEnded) announce(wasRunning.spoken);
+    if (!this.#showWanted() && (isFirstSight || hasEnded)) this.#list.lastElementChild?.scrollIntoView();
   }
 
   prepend(events, earlier) {
@@ -134,3 +133,5 @@ export class Transcript {
     byId("earlier").hidden = !this.earlier;
   }
 }
+
+const isBelowTheScreen = (node) => node?.getBoundingClientRect().top >= byId("scroller").getBoundingClientRect().bottom;

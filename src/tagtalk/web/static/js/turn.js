@@ -105,12 +105,13 @@ export class Turn {
       if (event.key === "Enter" && !event.shiftKey) onsubmit(event);
     });
     const count = this.#later;
+    const heading = element("h2", { class: "unseen" }, say("question.edit"));
     const foot = [
       element("small", {}, count > 0 && say("question.replaces", { count })),
       element("button", { type: "button", onclick: close }, say("cancel")),
       element("button", { class: "primary" }, say("question.resend")),
     ];
-    const form = element("form", { class: "editing", onsubmit }, box, element("div", { class: "row" }, foot));
+    const form = element("form", { class: "editing", onsubmit }, heading, box, element("div", { class: "row" }, foot));
     this.#asked.replaceWith(form);
     box.focus();
     box.setSelectionRange(box.value.length, box.value.length);
