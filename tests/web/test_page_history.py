@@ -158,3 +158,17 @@ def test_the_trace_of_a_models_answer(page, serve, pump_file, monkeypatch):
     button(turn.locator(".answer-trace"), "Copy").first.click()
     expect(page.locator("#toasts")).to_have_text("Copied")
     assert page.evaluate("navigator.clipboard.readText()").startswith("SELECT")
+
+
+def test_cards_open_and_a_chart_is_pinned(page, site):
+    visit(page, site)
+    card = ask(page, "make a dashboard for Pressure").locator(".artifact a")
+    title = card.inner_text()
+    ask(page, "plot Inlet temperature").locator("figcaption [aria-haspopup]").click()
+    page.get_by_role("menuitem", name=title).click()
+    expect(page.locator("#toasts")).to_contain_text(title)
+    page.locator(".artifact a").first.click()
+    expect(page).to_have_url(re.compile("/dashboards/"))
+    expect(page.locator("main")).to_contain_text("Inlet temperature")
+    page.go_back()
+    expect(page.locator(".turn")).to_have_count(2)

@@ -51,8 +51,8 @@ def test_a_cut_table_is_given_whole_unless_its_data_has_changed(serve, minutes):
 def test_a_header_has_a_unit_only_if_every_row_does(serve, minutes):
     site = serve(minutes.rename(columns={"flow": "flow (m³/h)"}).assign(**{"heat (kW)": 2.0}))
     for question, header in {
-        "monthly average flow": "Mean (m³/h),Samples",
-        "monthly average flow and heat": "Mean,Samples",
+        "monthly average flow": "Average (m³/h),Samples",
+        "monthly average flow and heat": "Average,Samples",
     }.items():
         conversation, ending = converse(site, question)
         file = site.http.get(f"{PATH}/{conversation}/turns/{ending['turn']}/tables/0")

@@ -40,7 +40,10 @@ function forTheChat({ data, layout, config }) {
 async function savePicture({ data, layout }, title) {
   await (loading ??= loadPlotly());
   const onWhite = { ...layout, font: { ...layout.font, color: PICTURE_INK }, paper_bgcolor: "#fff" };
-  const picture = await Plotly.toImage({ data, layout: onWhite }, PICTURE);
+  const pen = element("canvas").getContext("2d");
+  pen.font = `bold ${layout.title.font.size}px ${layout.font.family}`;
+  const width = Math.max(PICTURE.width, Math.ceil(pen.measureText(`${title} MM`).width)); // a title cannot wrap there
+  const picture = await Plotly.toImage({ data, layout: onWhite }, { ...PICTURE, width });
   saveAs(picture, `${[...title].slice(0, MOST_NAME_CHARACTERS).join("")}.png`);
 }
 
