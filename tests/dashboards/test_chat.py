@@ -92,6 +92,10 @@ CALLS = {
         "action": "add",
         "panels": [{"tags": [HEAT], "view": "hist"}],
     },
+    "add how many hours the pressure was above 6": {
+        "action": "add",
+        "panels": [{"op": "runs", "time_unit": "hour"}],
+    },
     "remove flow": {"action": "remove", "numbers": [2, 3, 4]},
     "remove the flow panel from the dashboard": {"action": "remove", "numbers": [2]},
     "drop the histogram": {"action": "remove", "numbers": [3]},
@@ -140,6 +144,7 @@ def test_what_a_message_is_read_as(planned, message):
         "delete the pressure data",
         "remove values above 7",
         "how do I share a dashboard?",
+        "대시보드는 어떻게 만들어?",
         "유량 변화 보여줘",
     ],
 )

@@ -85,6 +85,23 @@ def test_a_rolling_period_moves_with_the_clock(workspace):
     assert [view.result.charts[0].traces[0].x[0] for view in views] == [now - DAY, now]
 
 
+@pytest.mark.parametrize(
+    ("period", "hours_later", "notices"),
+    [
+        ("last 7 days", 0, []),
+        ("last 7 days", 2, ["late"]),
+        ("last 1 hour", 2, ["slid"]),
+        ("today", 2, ["ended"]),
+        ("all", 2, []),
+    ],
+)
+def test_a_page_says_when_the_data_has_stopped_coming(workspace, period, hours_later, notices):
+    now = to_instant(datetime(2024, 3, 21, hours_later, tzinfo=UTC), UTC)
+    dashboard = Dashboard(title="T", period=period, panels=[Panel(request={"tables": ["data"]})])
+    board = Board(dashboard, workspace.source.catalog(), workspace.zone, now=now)
+    assert [notice.key for notice in board.notices] == [f"dashboard.{key}" for key in notices]
+
+
 def test_a_tag_that_has_left_the_data_is_named_in_its_panel(workspace):
     result = run(workspace, "all", tags=["Torque"], view="line").result
     assert (result.outcome, result.lines[0].values) == ("failed", {"name": "Torque"})

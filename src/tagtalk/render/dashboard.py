@@ -102,7 +102,7 @@ def _figure(chart: Chart, view: PanelView, voice: Voice) -> Json:
     if chart.x_axis == "category" and chart.x_title and len(chart.traces[0].x) > 12:
         layout["xaxis"] |= {"nticks": 8, "tickangle": 0}  # hours of the day, upright
     if is_alone and voice.plain(chart.y_title) == voice.plain(view.title):
-        layout["yaxis"]["title"]["text"] = ""
+        del layout["yaxis"]["title"]
     if view.states is not None:
         names = view.states or ("0", "1")
         ticks = {"tickvals": list(range(len(names))), "ticktext": list(map(literal, names))}
@@ -119,7 +119,7 @@ def _lay_out_time(layout: Json, chart: Chart, span: Span | None, voice: Voice) -
     layout["yaxis"]["fixedrange"] = True  # a drag picks a stretch of time, and nothing else
     layout.get("yaxis2", {})["fixedrange"] = True
     if axis["type"] == "date":
-        axis["title"]["text"] = ""  # the zone is said once, above all the panels
+        del axis["title"]  # the zone is said once, above all the panels
         if span and all(trace.style in ("line", "points") for trace in chart.traces):
             axis["range"] = [wall_clock(span.start, voice), wall_clock(span.end, voice)]
         return
@@ -143,7 +143,7 @@ def _tile(tile: Tile, voice: Voice) -> Json:
 
 def _change(change: Change, figure: Fact, voice: Voice) -> Json:
     """Whether up is good is not known, so the direction has an arrow and no colour."""
-    size = Fact(abs(change.difference), "difference", figure.unit)
+    size = Fact(float(f"{abs(change.difference):.3g}"), "difference", figure.unit)
     text = voice.plain(size)
     if change.percent is not None:
         text = f"{abs(change.percent):,.1f}%"

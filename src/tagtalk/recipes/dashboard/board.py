@@ -6,17 +6,21 @@ from zoneinfo import ZoneInfo
 from tagtalk.analysis import groups, operations, phrases
 from tagtalk.analysis.defaults import MOST_BARS
 from tagtalk.analysis.job import Job
+from tagtalk.analysis.trend import GAP_IN_STEPS
 from tagtalk.domain.catalog import Catalog, Table
 from tagtalk.domain.dashboard import Dashboard, Panel
 from tagtalk.domain.errors import SourceError, Stopped, TagtalkError
 from tagtalk.domain.panel_view import PanelView
 from tagtalk.domain.query import Reader
-from tagtalk.domain.request import Period, Request
+from tagtalk.domain.request import Length, Period, Request
 from tagtalk.domain.result import CannotAnswer, Duration, Message, Moment, Result, Value
 from tagtalk.domain.timeframe import Timeframe
 from tagtalk.domain.times import MINUTE, SECOND, Span, nominal, to_datetime
 from tagtalk.recipes.dashboard import tiles, titles
 from tagtalk.wording import Voice
+
+_FRACTIONS = (0.002, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5)
+_LATE_AFTER = 10 * MINUTE
 
 
 class Board:
@@ -67,7 +71,15 @@ class Board:
             found.append(Message("dashboard.slid", last=Moment(self.newest)))
         elif self.newest is not None and self.newest < self.window.span.start:
             found.append(Message("dashboard.ended", last=Moment(self.newest)))
+        elif self.newest is not None and self._is_late(self.newest):
+            found.append(Message("dashboard.late", last=Moment(self.newest)))
         return found
+
+    def _is_late(self, newest: int) -> bool:
+        """Whether a page that is taken to show the present has stopped getting data."""
+        kind, step = self.timeframe.kind, max(table.step or 0 for table in self._tables)
+        is_watched = kind in ("last", "this") or (kind == "all" and self.dashboard.refresh > 0)
+        return is_watched and self.now - newest > max(GAP_IN_STEPS * step, _LATE_AFTER)
 
     def title(self, panel: Panel) -> Value:
         return panel.title or titles.title(panel, self.catalog)
@@ -174,7 +186,11 @@ def _with_buckets(job: Job) -> Job:
     rivals = max(sum(map(len, job.tags.values())), len(job.periods))
     if rivals > 1 or request.by_label or any(map(job.compared_labels, job.tags)):
         return job
-    return job.amended(every=groups.round_length(job.whole_span(job.period), MOST_BARS))
+    span, step = job.whole_span(job.period), job.first_series.step or SECOND
+    for seconds in _FRACTIONS:  # a vibration record may last only a second or two
+        if step <= seconds * SECOND and span.end - span.start <= MOST_BARS * seconds * SECOND:
+            return job.amended(every=Length(count=seconds, unit="second"))
+    return job.amended(every=groups.round_length(span, MOST_BARS))
 
 
 def _states(job: Job) -> tuple[str, ...] | None:

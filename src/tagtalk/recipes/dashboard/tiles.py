@@ -6,10 +6,13 @@ from tagtalk.domain import units
 from tagtalk.domain.panel_view import Change, Tile
 from tagtalk.domain.request import Length
 from tagtalk.domain.result import CannotAnswer, Fact, Message, Result, Value
-from tagtalk.domain.times import SECOND, Span
+from tagtalk.domain.times import SECOND
 
 OUTLINE_POINTS = 48
-_OUTLINED_AS = {"rms": "rms", "peak": "rms", "crest": "rms", "max": "max", "min": "min"}
+# The measure whose course is that of a statistic. Other statistics get no outline.
+_OUTLINED_AS = {name: name for name in ("mean", "rms", "min", "max", "std")} | dict.fromkeys(
+    ("sum", "integral", "last", "change"), "mean"
+)
 
 
 def tile(job: Job, result: Result, earlier: Job | None) -> Tile:
@@ -20,13 +23,14 @@ def tile(job: Job, result: Result, earlier: Job | None) -> Tile:
     label = phrases.statistic(figure.statistic)
     if series.tag is None:
         return Tile(figure, label)
-    outline = _outline(job, series, _OUTLINED_AS.get(figure.statistic, "mean"))
+    measure = _OUTLINED_AS.get(figure.statistic)
+    outline = _outline(job, series, measure) if measure else []
     if series.tag.is_state and figure.statistic == "last":
         states = series.tag.states
         word = states[int(figure.value)] if figure.value in range(len(states)) else None
         at = job.moment(figure.time, series) if figure.time is not None else None
         return Tile(figure, label, word, [(Message("dashboard.tile.at"), at)], None, outline)
-    details = _details(job, series, figure) if job.request.stats[0] in ("mean", "last") else []
+    details = _details(job, series, figure) if figure.statistic in ("mean", "last") else []
     change = _change(figure, earlier) if earlier else None
     return Tile(figure, label, None, details, change, outline)
 
@@ -61,7 +65,7 @@ def _change(figure: Fact, earlier: Job) -> Change | None:
 
 
 def _outline(job: Job, series: Series, measure: str) -> list[float | None]:
-    span: Span = job.span(series)
+    span = job.span(series)
     width = max((span.end - span.start) // OUTLINE_POINTS, series.step or 0, 1000)
     bucket = Length(count=width / SECOND, unit="second")
     rows = job.aggregate(job.selection(series), (measure,), (bucket,))

@@ -46,7 +46,7 @@ def _has_moved_on(asking: Asking) -> bool:
 
 def _plan(asking: Asking) -> Plan | None:
     now, slots = Situation(asking), asking.usual.slots
-    if now.said.has("how") or asking.usual.glossary:
+    if _is_for_the_manuals(now.said) or asking.usual.glossary:
         return None
     try:
         arguments = _arguments(now)
@@ -56,6 +56,20 @@ def _plan(asking: Asking) -> Plan | None:
         return None
     given = {name: value for name, value in arguments.items() if value not in (None, [])}
     return Plan(slots, call=Call("dashboard", given), notes=now.notes)
+
+
+def _is_for_the_manuals(said: Said) -> bool:
+    """ "How do I add a panel?", but not "add a panel that shows how often it trips"."""
+    how, verb = said.first("how"), said.first("create", "dashboard", *_EDITING)
+    if how is None or verb is None:
+        return how is not None
+    if said.language == "en":
+        return how.start < verb.start
+    commands = [word for word in said.words if word.role in ("create", *_EDITING)]
+    return not any(
+        word.start > how.start and re.match(r"\w*\s?(줘|주세요|줄래)", said.text[word.start :])
+        for word in commands
+    )
 
 
 def _arguments(now: Situation) -> Arguments | None:
@@ -114,6 +128,8 @@ def _is_implied(now: Situation) -> bool:
         return False
     if said.has(*_EDITING) or re.match(rf"{joint('called')}\s", said.text, re.I):
         is_asking = usual.intent.asks - {"when"} or any_has(usual.tokens, "which")
+        if (add := said.first("add")) and add.start == 0:
+            return True  # "add how long it ran"
         is_of_data = said.has("remove") and (any_has(usual.tokens, "data") or usual.conditions)
         return not (is_asking or is_of_data) and _is_a_command(now)
     rest = now.rest()

@@ -50,9 +50,9 @@ class Said:
 
     @property
     def question(self) -> str:
-        """Without the words that only this errand knows."""
+        """Without the words that only this errand knows. "How many" may be part of a wish."""
         text = self.rest
-        for word in self.words:
+        for word in (word for word in self.words if word.role not in ("list", "how")):
             text = blanked(text, word.start, word.end)
         return text
 

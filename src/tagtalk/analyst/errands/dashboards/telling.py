@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from tagtalk.analysis import phrases
+from tagtalk.analysis.figures import statistics_of
 from tagtalk.analyst.errands.dashboards import finding
 from tagtalk.analyst.errands.dashboards.drafting import Draft
 from tagtalk.analyst.turn import Turn
@@ -87,7 +88,9 @@ def numbers_for_a_model(turn: Turn, views: list[PanelView]) -> str:
 
 
 def panel_name(board: Board, panel: Panel, is_quoted: bool = True) -> Value:
-    name = board.title(panel)
+    name, statistics = board.title(panel), statistics_of(panel.request)
+    if panel.kind == "tile" and not panel.title and statistics[:1] not in ([], ["mean"]):
+        name = Message("dashboard.title.stat", subject=name, stat=phrases.statistic(statistics[0]))
     name = Message("dashboard.quoted", text=name) if is_quoted else name
     return Message("dashboard.a_tile", text=name) if panel.kind == "tile" else name
 

@@ -46,7 +46,7 @@ function picker(board, view) {
   const [start, end] = [board.start, board.end].map(fromWall);
   const length = end - start;
   const move = (by) => () => view.setPeriod(`${toWall(start + by * length)}/${toWall(end + by * length)}`);
-  const name = board.period_name;
+  const name = board.shown.includes("/") ? words("period.dates") : board.period_name; // the dates stand under the title
   const menu = element("button", { id: "period", ...labelled("period.label", { name }) }, icon("clock"), name);
   withMenu(menu, () => [
     { icon: "calendar", text: say("period.custom"), run: () => chooseDates(board, view) },
