@@ -96,6 +96,23 @@ CALLS = {
         "action": "add",
         "panels": [{"op": "runs", "time_unit": "hour"}],
     },
+    "and the temperature too": {"action": "add", "about": {"tags": [HEAT]}},
+    "show pressure as a histogram on the dashboard": {
+        "action": "add",
+        "panels": [{"view": "hist"}],
+    },
+    "take the pressure off the dashboard": {"action": "remove", "numbers": [1]},
+    "유량은 빼고 압력만 남겨줘": {"action": "remove", "numbers": [2, 3, 4]},
+    "the dashboard should cover last week": {"action": "change", "period": "previous week"},
+    "update the dashboard every 5 minutes": {"action": "change", "refresh": 300},
+    "refresh the dashboard": {"action": "show"},
+    "대시보드 HTML로 저장해줘": {"action": "show"},
+    "방금 만든 대시보드 지워": {"action": "delete"},
+    "is there a dashboard for the pump?": {"action": "list"},
+    "show me a dashboard of what the pressure and flow did": BOTH,
+    "show pressure and flow dashboard": BOTH,
+    "압력 유량 대시보드 보여줘": BOTH,
+    "I'd like one screen to keep an eye on things, a slick dashboard": {"action": None},
     "remove flow": {"action": "remove", "numbers": [2, 3, 4]},
     "remove the flow panel from the dashboard": {"action": "remove", "numbers": [2]},
     "drop the histogram": {"action": "remove", "numbers": [3]},
@@ -166,6 +183,11 @@ def test_what_is_not_about_the_dashboard_is_left_alone(planned, message):
 def test_a_name_that_nothing_has_is_asked_about(planned, message, name):
     plan = planned(message)
     assert (plan.call, plan.reply.lines[0].values["name"]) == (None, name)
+
+
+@pytest.mark.parametrize("message", ["send this dashboard every Monday", "move panel 2 up", "undo"])
+def test_what_the_chat_cannot_do_makes_no_new_dashboard(planned, message):
+    assert planned(message).reply.outcome == "declined"
 
 
 WORDS = sorted({word for message in CALLS for word in message.split()} | {"#9", "0", '"', "("})

@@ -8,7 +8,7 @@ from tagtalk.analysis.figures import statistics_of
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.dashboard import Panel
 from tagtalk.domain.request import LabelFilter, Request
-from tagtalk.domain.result import Message, Value
+from tagtalk.domain.result import MOST_ROWS, Message, Value
 
 MOST_NAMED, MOST_LETTERS = 3, 45
 _NAMED_VIEWS = ("hist", "scatter", "candles", "map", "spectrogram")
@@ -43,7 +43,7 @@ def title(panel: Panel, catalog: Catalog) -> Value:
         return subject
     figure = Message("dashboard.title.stat", stat=phrases.statistic(statistics[0]), subject=subject)
     figure = Message("dashboard.title.by", figure=figure, groups=groups) if groups else figure
-    if request.top or request.bottom:
+    if 0 < (request.top or request.bottom or 0) < MOST_ROWS:  # else all are ranked
         end, count = ("top", request.top) if request.top else ("bottom", request.bottom)
         figure = Message(f"dashboard.title.{end}", figure=figure, count=count)
     return figure

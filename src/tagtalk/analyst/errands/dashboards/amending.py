@@ -18,38 +18,31 @@ from tagtalk.reading.question import read
 
 
 def arguments(now: Situation, is_spoken_of: bool) -> Arguments | None:
-    """None if the message only names a dashboard, or asks for a new one."""
+    """None if the message asks for no change. `is_spoken_of` is whether it names a dashboard."""
     said = now.said
-    is_known = now.name or now.turn.memory.dashboard
-    if not said.has("add", "pin", "create", "remove", "change", "rename", "name") and (
-        is_spoken_of and not (is_known and said.has("make", "show", "refresh", "period"))
-    ):
-        return None
     is_naming = said.has("rename", "name")
     title, refresh = details.take_title(said), details.take_refresh(said, now.context)
     if is_naming and title is None:
         raise Unclear.saying("dashboard.which_title")
     if refresh is not None:
-        period = _period(now)
-        return _on(now.target(details.hint(said)), "change", refresh=refresh, period=period)
+        return _on(now.target(details.hint(said)), "change", refresh=refresh, period=_period(now))
+    if said.has("keep"):
+        return _keep(now)
     if said.has("add", "pin") and said.has("remove"):
         raise Unclear.saying("dashboard.one_change")
     if said.has("add", "pin", "create"):
         return _add(now, title)
     if title:
         return _rename(now, title)
-    if said.has("remove"):
+    if said.has("remove") or (said.has("off") and not said.has("change")):
         return _remove(now, is_spoken_of)
     rest = now.rest()
     is_of_a_period = (rest.periods or said.has("everything")) and not rest.subject.tags
-    is_changing = said.has("change", "make", "period") or is_of_a_period or not is_spoken_of
-    if (
-        said.has("make")
-        and is_spoken_of
-        and not re.search(rf"make\s+{joint('determiners')}\s", said.text, re.I)
-    ):
-        return None
-    return _change(now) if is_changing else None
+    is_updating = said.has("refresh") and said.has(*PANEL_WORDS)
+    if said.has("change", "make", "period") or is_of_a_period or is_updating:
+        return _change(now)
+    # "And the flow too", or "show the flow on the dashboard".
+    return _add(now, None) if names_data(rest) and (said.is_a_place or not is_spoken_of) else None
 
 
 def _on(target: Dashboard | None, action: str, **rest: object) -> Arguments:
@@ -100,6 +93,14 @@ def _remove(now: Situation, is_spoken_of: bool) -> Arguments:
         return _on(now.target(now.leftover()), "delete")
     target = now.target(details.hint(said))
     return _on(target, "remove", numbers=_numbers(now, target))
+
+
+def _keep(now: Situation) -> Arguments:
+    """ "Keep only the pressure". In "유량은 빼고 압력만 남겨줘", the start says the same again."""
+    target, opening = now.target(details.hint(now.said)), now.said.first("remove")
+    kept = _numbers(now, target, blanked(now.said.question, 0, opening.end if opening else 0))
+    others = [number for number in range(1, len(target.panels) + 1) if number not in kept]
+    return _on(target, "remove", numbers=others) if others else _on(target, "show")
 
 
 def _change(now: Situation) -> Arguments:

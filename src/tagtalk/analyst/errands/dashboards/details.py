@@ -24,7 +24,7 @@ from tagtalk.reading.vocabulary import for_question
 from tagtalk.recipes.dashboard.editing import LIVE_REFRESH
 
 _QUOTED = r"""(?P<quote>["'])(?P<quoted>.+?)(?P=quote)(?![a-z])"""
-_NEAR = 24  # characters between "refresh" and its interval
+_NEAR = 40  # characters between "refresh" and its interval
 
 
 def take_title(said: Said) -> str | None:
@@ -84,7 +84,8 @@ def hint(said: Said) -> tuple[int, int] | None:
     return None
 
 
-def take_refresh(said: Said, context: Context) -> int | None:
+def take_refresh(said: Said, context: Context, is_new: bool = False) -> int | None:
+    """Seconds, or 0 for never. "Refresh the dashboard" sets no interval."""
     word = said.first("refresh")
     if word is None:
         return None
@@ -94,10 +95,14 @@ def take_refresh(said: Said, context: Context) -> int | None:
         is_near = word.start - _NEAR <= token.end and token.start <= word.end + _NEAR
         if is_near and token.has("length", "span") and not token.follows("last", "this"):
             pace = [t for t in (token.before, token.after) if t and t.has("per", "every")]
+            if said.has("panel", "tile") and not pace:
+                break  # "update the panel to 5 minutes"
             said.take(min(t.start for t in (token, *pace)), max(t.end for t in (token, *pace)))
             seconds = nominal(dates.length_of(token)) // SECOND
             return min(max(seconds, FASTEST_REFRESH), SLOWEST_REFRESH)
-    return 0 if said.has("off", "remove") else LIVE_REFRESH
+    if said.has("off", "remove"):
+        return 0
+    return LIVE_REFRESH if is_new or re.search("auto|자동", said.text, re.I) else None
 
 
 def period_of(slots: Slots, now: datetime) -> str | None:

@@ -114,7 +114,7 @@ def _with_tags(turn: Turn, request: Request, about: Request | None) -> list[Requ
         )
         measured = [one.tag.name for one in worth_showing(subjects) if not one.tag.is_state]
         tags = tuple(dict.fromkeys(measured))
-        if request.op != "corr" and not (about and about.tags):
+        if request.op in _ONE_TAG_EACH and not (about and about.tags):
             tags = tags[:MOST_STUDIED]
     is_each = request.op in _ONE_TAG_EACH or request.view == "hist"
     is_each |= (

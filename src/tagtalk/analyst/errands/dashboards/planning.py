@@ -24,6 +24,7 @@ from tagtalk.reading.tokens import any_has
 from tagtalk.reading.vocabulary import tidy
 
 _EDITING = ("add", "remove", "change", "rename", "make", "name", "refresh")
+_POLITE = ("skip", "glue", "and", "follow", "request", "yesno", "stop", "speaker")
 
 
 def plan(asking: Asking) -> Plan | None:
@@ -74,20 +75,39 @@ def _is_for_the_manuals(said: Said) -> bool:
 
 def _arguments(now: Situation) -> Arguments | None:
     said = now.said
+    is_spoken_of = said.has("dashboard", "dashboards")
+    asking = said.first("list")
+    is_listing = said.has("dashboards") or (
+        asking and asking.start <= _start(said) and is_spoken_of
+    )
+    if is_listing and not said.has(*_EDITING, *PANEL_WORDS, "create"):
+        return {"action": "list"}
     if _is_creating(said):
         return _create(now)
-    is_spoken_of = said.has("dashboard", "dashboards")
-    is_counting = is_spoken_of and said.has("list") and not said.has(*PANEL_WORDS)
-    if (said.has("dashboards") or is_counting) and not said.has(*_EDITING):
-        return {"action": "list"}
-    if is_spoken_of or said.has(*_EDITING, "show", "pin"):
-        now.name = details.take_name(said, finding.store_of(now.turn).titles())
+    titles = finding.store_of(now.turn).titles()
+    if is_spoken_of or said.has(*_EDITING, "show", "export", "pin"):
+        now.name = details.take_name(said, titles)
     if not (is_spoken_of or now.name or _is_implied(now)):
         return None
-    if said.has("share"):
-        raise Unclear.saying("dashboard.sharing", "declined")
-    is_spoken_of |= now.name is not None
-    return amending.arguments(now, is_spoken_of) or _show(now) or _create(now)
+    for role in ("share", "arrange", "undo", "send"):
+        if said.has(role) and not said.has("export"):
+            raise Unclear.saying(f"dashboard.elsewhere.{role}", "declined")
+    has_a_verb = said.has("add", "pin", "remove", "change", "rename", "name", "keep", "export")
+    is_one_known = now.name or not is_spoken_of or said.is_definite or said.is_a_place
+    is_bare = said.has("show", "refresh") and not names_data(now.rest())
+    if not (has_a_verb or (titles and (is_one_known or is_bare))):
+        return _create(now)
+    if not said.has("export") and (
+        found := amending.arguments(now, bool(is_spoken_of or now.name))
+    ):
+        return found
+    return {"action": "show", "name": now.target(now.leftover()).id}
+
+
+def _start(said: Said) -> int:
+    """Where a question word can stand: in English, before the dashboard."""
+    noun = said.first("dashboard", "dashboards")
+    return noun.start if noun and said.language == "en" else len(said.text)
 
 
 def _is_creating(said: Said) -> bool:
@@ -99,16 +119,13 @@ def _is_creating(said: Said) -> bool:
         word.role == "new" and (said.language != "en" or 0 <= noun.start - word.end < 20)
         for word in said.words
     )
-    is_indefinite = bool(re.search(rf"(?<!\w)an?\s+((?!{where}\s)\S+\s+){{0,4}}$", before, re.I))
+    article = re.search(rf"(?<!\w)an?\s+((?!{where}\s)\S+\s+){{0,4}}$", before, re.I)
     if said.has("create"):  # but "create a histogram on the dashboard" adds one
-        is_the_place = re.search(rf"(?<!\w){where}\s+(\S+\s+){{1,4}}$", before, re.I) or (
-            said.text[noun.start : noun.end].endswith(("에", "에서", "에다", "의"))
-        )
-        return is_new or is_indefinite or not is_the_place
+        return is_new or bool(article) or not said.is_a_place
     verb = said.first("remove", "rename", "share")
-    if verb and not (is_indefinite and re.search(r"(?<!\w)an?\s", before[: verb.start], re.I)):
+    if verb and not (article and article.start() < verb.start):  # "a pressure drop dashboard"
         return False
-    return is_indefinite or (is_new and not said.has("change", *PANEL_WORDS))
+    return bool(article) or (is_new and not said.has("change", *PANEL_WORDS))
 
 
 def _is_implied(now: Situation) -> bool:
@@ -116,25 +133,29 @@ def _is_implied(now: Situation) -> bool:
     said, usual, memory = now.said, now.usual, now.turn.memory
     if pin := said.first("pin"):
         opening = [token for token in usual.tokens if token.start < pin.start]
-        is_command = said.language != "en" or all(
-            token.has("skip", "glue", "and", "follow", "request", "yesno", "stop", "speaker")
-            for token in opening
-        )
+        is_command = said.language != "en" or all(token.has(*_POLITE) for token in opening)
         return is_command and not (usual.intent.run or usual.intent.asks)
-    if said.has(*PANEL_WORDS) and said.has(*_EDITING) and memory.dashboard:
-        return True
-    is_current = memory.subject == "dashboard" and memory.dashboard
-    if not is_current or any_has(usual.tokens, "noun=sample", "noun=table", "op=report"):
+    if not memory.dashboard:
         return False
-    if said.has(*_EDITING) or re.match(rf"{joint('called')}\s", said.text, re.I):
+    if said.has(*PANEL_WORDS) and said.has(*_EDITING, "arrange"):
+        return True
+    if any_has(usual.tokens, "noun=sample", "noun=table", "op=report"):
+        return False
+    add = said.first("add")
+    if memory.subject != "dashboard":  # "add the flow" could only be refused as a change of data
+        return bool(add and now.is_refused and not (usual.numbers or any_has(usual.tokens, "data")))
+    if (add and add.start == 0) or said.has("keep", "undo"):
+        return True
+    if said.has(*_EDITING, "arrange") or re.match(rf"{joint('called')}\s", said.text, re.I):
         is_asking = usual.intent.asks - {"when"} or any_has(usual.tokens, "which")
-        if (add := said.first("add")) and add.start == 0:
-            return True  # "add how long it ran"
         is_of_data = said.has("remove") and (any_has(usual.tokens, "data") or usual.conditions)
         return not (is_asking or is_of_data) and _is_a_command(now)
     rest = now.rest()
-    says_more = rest.intent.says_what or rest.subject.tags or rest.options or rest.unread
-    return bool(rest.periods or said.has("everything")) and not (says_more or rest.doubt)
+    if rest.intent.says_what or rest.options or rest.unread or rest.doubt or rest.conditions:
+        return False
+    if rest.subject.tags:
+        return not rest.periods and bool(re.search(rf"(?:{joint('too')})\W*$", said.text, re.I))
+    return bool(rest.periods or said.has("everything"))
 
 
 def _is_a_command(now: Situation) -> bool:
@@ -151,18 +172,9 @@ def _is_a_command(now: Situation) -> bool:
     return not (is_noun or any(t.tags or t.has("stat", "view", "op") for t in opening))
 
 
-def _show(now: Situation) -> Arguments | None:
-    """ "Show me the dashboard" opens one, if there is one."""
-    rest = now.rest()
-    wants_one = now.said.has("show", "list") and not (names_data(rest) or rest.periods)
-    if not (now.name or (wants_one and finding.store_of(now.turn).titles())):
-        return None
-    return {"action": "show", "name": now.target(now.leftover()).id}
-
-
 def _create(now: Situation) -> Arguments:
     said = now.said
-    title, refresh = details.take_title(said), details.take_refresh(said, now.context)
+    title, refresh = details.take_title(said), details.take_refresh(said, now.context, is_new=True)
     if now.points_back():
         if now.turn.memory.request is None:
             raise Unclear.saying("dashboard.nothing_to_pin")

@@ -35,6 +35,23 @@ class Said:
     def first(self, *roles: str) -> Word | None:
         return next((word for word in self.words if word.role in roles), None)
 
+    @property
+    def is_a_place(self) -> bool:
+        """Whether the dashboard is where something goes, as in "on the dashboard"."""
+        noun = self.first("dashboard")
+        if noun is None:
+            return False
+        after_a_joint = rf"(?<!\w){joint('where')}\s+(\S+\s+){{1,4}}$"
+        has_particle = self.text[noun.start : noun.end].endswith(("에", "에서", "에다", "의"))
+        return has_particle or bool(re.search(after_a_joint, self.text[: noun.start], re.I))
+
+    @property
+    def is_definite(self) -> bool:
+        """Whether it is one that exists: "the dashboard", "이 대시보드"."""
+        noun = self.first("dashboard")
+        pointing = rf"(?<!\w){joint('determiners')}\s+((?!an?\s)[^\s,]+\s+){{0,2}}$"
+        return bool(noun and re.search(pointing, self.text[: noun.start], re.I))
+
     def is_in_a_name(self, start: int, end: int) -> bool:
         return any(start < name_end and name_start < end for name_start, name_end in self._names)
 
@@ -100,7 +117,7 @@ def any_of(listed: str) -> str:
 def _spelt(word: str) -> str:
     stem = r"\s*".join(map(re.escape, word.rstrip("*").split()))
     if not is_cjk(word):
-        return rf"(?<![a-z\d_]){stem}(?![a-z\d_])"
+        return rf"(?<![a-z\d_]){stem}(?![a-z\d_]){joint('particles')}?"
     # Korean is often typed without spaces, but one syllable alone could be part of anything.
     opening = "(?<![가-힣])" if len(word.rstrip("*")) < 3 and word not in ("패널", "타일") else ""
     if word.endswith("*"):

@@ -28,6 +28,7 @@ class Situation:
         self.said = Said(self.usual)
         self.context = replace(asking.context, language=self.usual.language)
         self.voice = Voice(self.usual.language, self.turn.zone)
+        self.is_refused = bool(asking.usual.reply and asking.usual.reply.outcome == "declined")
         self.name: str | None = None  # the id of a dashboard whose title is in the message
         self.notes: list[Message] = []
 

@@ -27,7 +27,7 @@ def told(turn: Turn, draft: Draft, board: Board, views: list[PanelView]) -> Resu
         summary = Message(key, link=_link(turn, now), counts=counts(now), period=_period(board))
         result.lines += [summary, *_shared_filter(views), *_contents(views)]
     else:
-        result.lines += _changes(turn, draft.before, board)
+        result.lines += _changes(turn, draft.action, draft.before, board)
     known = draft.before.panels if draft.before else ()
     result.warnings += [
         Message("dashboard.own_dates", title=view.title)
@@ -126,7 +126,7 @@ def _contents(views: list[PanelView]) -> Iterator[Message]:
             yield Message("dashboard.chart_item", number=number, title=view.title)
 
 
-def _changes(turn: Turn, before: Dashboard, board: Board) -> list[Message]:
+def _changes(turn: Turn, action: str, before: Dashboard, board: Board) -> list[Message]:
     now = board.dashboard
     link, old, new = _link(turn, now), *({p.id: p for p in one.panels} for one in (before, now))
     panels = {
@@ -152,4 +152,4 @@ def _changes(turn: Turn, before: Dashboard, board: Board) -> list[Message]:
     if now.refresh != before.refresh:
         key = "dashboard.refreshed" if now.refresh else "dashboard.unrefreshed"
         lines.append(Message(key, link=link, length=Duration(now.refresh * SECOND)))
-    return lines or [Message("dashboard.there", link=link)]
+    return lines or [Message("dashboard.there" if action == "add" else "dashboard.same", link=link)]

@@ -76,7 +76,7 @@ def wish_in(said: Said, context: Context) -> Wish:
     whole.periods = _without_the_period_before(whole.periods)
     wish = Wish(period=details.period_of(whole, context.now))
     wish.notes = [note for note in whole.notes if note.key != "assume.slid_back"]
-    text = _without_unknown_words(text, whole, context, wish)
+    text = _without_unknown_words(text, whole, context, wish, said.has("add"))
     parts = parts_of(whole.tokens)
     plain = [token for part in parts if not says(part) for token in part]
     general = read_loosely(only(text, plain), context) if len(plain) < len(whole.tokens) else whole
@@ -138,7 +138,9 @@ def _without_the_period_before(periods: list[Period]) -> list[Period]:
     return periods
 
 
-def _without_unknown_words(text: str, whole: Slots, context: Context, wish: Wish) -> str:
+def _without_unknown_words(
+    text: str, whole: Slots, context: Context, wish: Wish, is_adding: bool
+) -> str:
     """A word that may be a tag is asked about. Another is set aside, and the answer says so."""
     set_aside = [word for n in whole.notes if n.key == "assume.set_aside" for word in _words(n)]
     aside = []
@@ -149,7 +151,7 @@ def _without_unknown_words(text: str, whole: Slots, context: Context, wish: Wish
             if token.text in whole.unread:
                 line = Message("clarify.unread", words=[token.text])
                 raise Unclear(Result([line], outcome="clarify"))
-        elif _may_be_a_tag(token, whole):
+        elif _may_be_a_tag(token, whole, is_adding):
             raise Unclear.of(unknown_name(whole, [token], context.index))
         else:
             aside += [token.text] * (token.text in whole.unread)
@@ -163,7 +165,7 @@ def _words(note: Message) -> list[Any]:
     return list(words) if isinstance(words, list) else []
 
 
-def _may_be_a_tag(token: Token, whole: Slots) -> bool:
+def _may_be_a_tag(token: Token, whole: Slots, is_adding: bool) -> bool:
     is_listed = any(
         (joint := token.near(step, "and", "stop=comma", past=("the", "article")))
         and (other := joint.neighbour(step, past=("the", "article", "and")))
@@ -173,9 +175,12 @@ def _may_be_a_tag(token: Token, whole: Slots) -> bool:
     is_object = bool(token.near(-1, "of", "with", "mark=:", past=("the", "article")))
     is_code = not token.text.isalpha() or (token.start > 0 and token.text != token.text.lower())
     is_alone = not (whole.subject.tags or whole.subject.tables or whole.subject.labels)
-    is_for_someone = token.follows("the", "article", "speaker") or token.text.endswith("용")
-    is_adjective = token.follows("article")
-    return is_listed or is_object or is_code or (is_alone and not (is_for_someone or is_adjective))
+    # "Blorp dashboard" and "for blorp", but not "a slick dashboard" or "for the supervisor".
+    is_its_topic = token.follows("in") or (
+        token.precedes("op=dashboard") and not token.follows("article")
+    )
+    is_the_subject = is_adding or (is_its_topic and not token.text.endswith("용"))
+    return is_listed or is_object or is_code or (is_alone and is_the_subject)
 
 
 def _request(text: str, general: Slots, context: Context) -> Request:
