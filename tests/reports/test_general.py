@@ -83,10 +83,10 @@ def test_a_long_table_with_stations_is_filtered_and_ranked(ask_about):
     ]
     frame = pd.DataFrame(rows, columns=["time", "site", "name", "value"])
     report = Read(ask_about(frame, "report for Busan on 2024-01-04"))
-    assert "T277 (Busan) rose to 288" in report.text("#finding-1")
+    assert "T277 rose to 288" in report.text("#finding-1")
     assert "Ulsan" not in report.text()
-    assert "The first 200 of 300 rows" in report.text("#statistics")
-    assert report.table("Each series")[0]["Tag"] == "T277 (Busan)"
+    assert "The first 100 of 300 rows" in report.text("#statistics")
+    assert report.table("Summary")[0]["Tag"] == "T277"
 
 
 def test_no_data_makes_no_file(plant):

@@ -211,6 +211,12 @@ class Pieces:
             is_with_number
             or atom.text in "cfCFKWVL"
             or (atom.text == "m" and self.follows_digits(place))
+            # "The unit is g", "in g" and "단위는 g"
+            or (
+                atom.text == "g"
+                and place > 0
+                and self.atoms[place - 1].text in ("is", "in", "는", "가")
+            )
         )
 
     def _names(self, place: int) -> Iterator[Piece]:

@@ -1,5 +1,6 @@
 """A report as one HTML file that needs no script, no server and no network."""
 
+import re
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -21,6 +22,7 @@ SECTIONS = (
     "header", "tiles", "findings", "commentary", "charts", "forecast", "statistics", "quality",
     "recommendations", "method",
 )  # fmt: skip
+_DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 _WORD = "report.word."
 _FIGURES = ("report.bare", "report.plus")
 
@@ -59,6 +61,7 @@ class Edition:
 
     def _inline(self, value: Value) -> Markup:
         html = markdown_to_html(self.voice.markdown(value)).strip()
+        html = _DATE.sub(r"<time>\g<0></time>", html)  # so that no line breaks inside one
         return Markup(html.removeprefix("<p>").removesuffix("</p>"))
 
     def _values(self, commentary: str) -> Json:

@@ -9,7 +9,7 @@ from tagtalk.domain.chart import Chart, Marker, Trace
 from tagtalk.domain.report import Tile
 from tagtalk.domain.result import Duration, Fact, Message, Moment, Value
 from tagtalk.domain.times import HOUR, MINUTE, SECOND, Span
-from tagtalk.recipes.report import general
+from tagtalk.recipes.report import listings
 from tagtalk.recipes.report.study import Study, Summary, counted, heads
 from tagtalk.recipes.report.vehicle import Vehicle
 
@@ -42,7 +42,7 @@ def write(study: Study) -> None:
     ]
     columns = heads("vehicle", "when", "kind", "strength", "duration")
     study.tabulate("manoeuvres", columns, rows, MOST_EVENTS)
-    general.add_statistics(study)
+    listings.add_statistics(study)
     limits = {kind: _threshold(kind) for kind in THRESHOLDS}
     study.explain("thresholds", apart=Duration(driving.SAME_EVENT), **limits)
 
@@ -96,7 +96,7 @@ def _journey(vehicle: Vehicle) -> dict[str, Fact | None]:
     rate = len(vehicle.manoeuvres) * 1e5 / max(travel.metres, 1)
     return {
         "distance": speed.fact("distance", travel.metres / 1000, unit="km"),
-        "moving": speed.fact("time moving", travel.moving / length, unit=unit),
+        "moving": speed.fact("time moving", round(travel.moving / length, 2), unit=unit),
         "top": speed.fact("max"),
         "rate": speed.fact("events per 100 km", rate, unit=None) if is_rated else None,
     }

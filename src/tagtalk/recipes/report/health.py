@@ -14,7 +14,7 @@ from tagtalk.domain.request import Condition
 from tagtalk.domain.result import CannotAnswer, Fact, Message, Result, Value
 from tagtalk.domain.times import Span
 from tagtalk.recipes.report import kinds
-from tagtalk.recipes.report.study import Study, Summary, counted, heads, with_facts
+from tagtalk.recipes.report.study import Study, Summary, counted, heads, name_of, with_facts
 
 MOST_EXAMINED = 24  # series whose samples are read one by one
 MOST_SAID = 3
@@ -116,7 +116,7 @@ def add_anomalies(study: Study) -> dict[Series, list[Span]]:
     for found in list(strongest.values())[:MOST_SAID]:
         _, start, _, kind, _, why = found.row()
         advice = "sensor" if found.event.kind in ("frozen", "impossible") else "anomaly"
-        name = job.subject(found.series)
+        name = name_of(job, found.series)
         study.find("watch", "anomaly", advice, name=name, time=start, kind=kind, why=why)
     if len(ranked) > min(len(strongest), MOST_SAID):
         study.find("note", "anomalies", count=counted(len(ranked), "anomalies"))
@@ -125,7 +125,9 @@ def add_anomalies(study: Study) -> dict[Series, list[Span]]:
     if idle := next((one for one in checked if one.stops), None):
         said = with_facts(job, idle.series, anomaly.stopped(job, idle))
         report.points.append(Point("note", said))
-    rows: list[list[Value]] = [[*row[:4], row[5]] for row in map(Found.row, ranked)]
+    rows: list[list[Value]] = [
+        [name_of(job, found.series), *row[1:4], row[5]] for found in ranked for row in [found.row()]
+    ]
     study.tabulate("anomalies", heads("tag", "start", "end", "kind", "what"), rows, MOST_ANOMALIES)
     shaded = defaultdict(list)
     for found in ranked[:MOST_ANOMALIES]:

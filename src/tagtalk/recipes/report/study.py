@@ -12,7 +12,7 @@ from tagtalk.domain.result import Fact, Message, Moment, Value
 from tagtalk.domain.times import SECOND, Span
 from tagtalk.recipes.report.kinds import Choice
 
-MOST_ROWS = 200  # of a table
+MOST_ROWS = 100  # of a table
 MOST_QUERY_CHARACTERS = 1500  # one query may name thousands of tags, and each figure cites it
 MEASURES = (
     "mean", "sum", "min", "max", "std", "first", "last", "min_time", "max_time", "first_time",
@@ -34,7 +34,7 @@ class Summary:
 
     @property
     def name(self) -> Value:
-        return self.job.subject(self.series)
+        return name_of(self.job, self.series)
 
     def fact(self, statistic: str, value: float | None = None, **details: Any) -> Fact:
         """One of its measures, or a `value` that is worked out from the same samples."""
@@ -101,19 +101,24 @@ class Study:
         self.report.method.append(Message(f"report.method.{key}", **values))
 
     def tabulate(
-        self, key: str, columns: list[Value], rows: list[list[Value]], most: int = MOST_ROWS
+        self,
+        key: str,
+        columns: list[Value],
+        rows: list[list[Value]],
+        most: int = MOST_ROWS,
+        note: Value = None,
     ) -> None:
         """Columns with nothing in them are left out."""
         shown = rows[:most]
         kept = [at for at in range(len(columns)) if any(row[at] is not None for row in shown)]
-        note = Message("report.cut", shown=counted(len(shown)), count=counted(len(rows)))
+        cut = Message("report.cut", shown=counted(len(shown)), count=counted(len(rows)))
         if rows:
             self.report.statistics.append(
                 Listing(
                     Message(f"report.table.{key}"),
                     [columns[at] for at in kept],
                     [[row[at] for at in kept] for row in shown],
-                    note if len(rows) > len(shown) else None,
+                    cut if len(rows) > len(shown) else note,
                 )
             )
 
@@ -132,7 +137,13 @@ class Study:
     def line_chart(self, series: Series, markers: tuple[Marker, ...] = ()) -> Chart:
         job = self.job
         line = trend.trace(job, series)
-        return Chart(job.subject(series), [line], y_title=job.unit(series), markers=markers)
+        return Chart(name_of(job, series), [line], y_title=job.unit(series), markers=markers)
+
+
+def name_of(job: Job, series: Series) -> Value:
+    """Without a station that the whole report is on."""
+    only = {f.column for f in job.request.labels if len(f.values) == 1 and not f.exclude}
+    return job.subject(replace(series, labels=tuple(x for x in series.labels if x[0] not in only)))
 
 
 def heads(*names: str) -> list[Value]:

@@ -6,7 +6,7 @@ from tagtalk.analysis.vibration.overview_answer import LEVELS
 from tagtalk.domain.report import Level, Point, Tile
 from tagtalk.domain.result import Fact, Message, Result, Value
 from tagtalk.domain.times import SECOND
-from tagtalk.recipes.report import general, health
+from tagtalk.recipes.report import health, listings
 from tagtalk.recipes.report.study import Study, Summary, bare, counted, heads, with_facts
 
 MOST_SERIES = 12
@@ -37,7 +37,7 @@ def write(study: Study) -> None:
             study.report.charts += charts
     study.tabulate("vibration", heads("tag", "unit", *LEVELS, "velocity", "zone"), levels)
     study.tabulate("peaks", heads("tag", "frequency", "amplitude", "source"), peaks)
-    general.add_statistics(study)
+    listings.add_statistics(study)
 
 
 def _about(one: Summary, text: Message) -> Message:

@@ -11,7 +11,7 @@ from tagtalk.analysis import phrases, unused
 from tagtalk.analyst import rules
 from tagtalk.analyst.composer import Draft
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of, word_pattern, words_of
+from tagtalk.analyst.errands.sentence import Sentence, any_of, words_of
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain import calendar
 from tagtalk.domain.report import ReportRequest
@@ -77,32 +77,40 @@ def plan(asking: Asking) -> Plan | None:
 def names_a_report(sentence: Sentence) -> bool:
     """As against "report the average" and "how do reports work?"."""
     known = words()
-    found = sentence.search(any_of(known["report"]))
+    found = sentence.search(sentence.any_of(known["report"]))
     if not found or sentence.has(known["removing"]) or asks_about(sentence):
         return False
     before, after = sentence.text[: found.start()], sentence.text[found.end() :]
-    if sentence.has(known["only_a_noun"]) or _is(rf"\s*{any_of(known['after_the_noun'])}.*", after):
+    if sentence.has(known["only_a_noun"]) or _is(
+        rf"\s*{sentence.any_of(known['after_the_noun'])}.*", after
+    ):
         return True
     # Any other word before it describes it: "the March report", "pump report".
-    return not _is(rf"\W*|.*(?:{any_of(known['before_the_verb'])}|[,.;])\s*", before)
+    return not _is(rf"\W*|.*(?:{sentence.any_of(known['before_the_verb'])}|[,.;])\s*", before)
 
 
 def _is(pattern: str, text: str) -> bool:
     return re.fullmatch(pattern, text, re.IGNORECASE | re.DOTALL) is not None
 
 
-def _verb() -> str:
-    return rf"(?:^|[,.;]|{any_of(words()['before_the_verb'])})\s*{word_pattern('report')}"
+def _verb(sentence: Sentence) -> str:
+    return (
+        rf"(?:^|[,.;]|{sentence.any_of(words()['before_the_verb'])})\s*{sentence.any_of('report')}"
+    )
 
 
 def _opens_with_the_verb(sentence: Sentence) -> bool:
-    return bool(sentence.search(_verb())) and not asks_about(sentence)
+    return (
+        sentence.has("report")
+        and bool(sentence.search(_verb(sentence)))
+        and not asks_about(sentence)
+    )
 
 
 def asks_about(sentence: Sentence) -> bool:
     """Whether it is a question about a thing, and no request for one."""
     known = words()
-    opening = rf"^\W*(?!{any_of(known['proposes'])}){any_of(known['asks_about'])}"
+    opening = rf"^\W*(?!{sentence.any_of(known['proposes'])}){sentence.any_of(known['asks_about'])}"
     return bool(sentence.search(opening)) or sentence.has(known["asks_about_korean"])
 
 
@@ -143,14 +151,18 @@ def _amends_the_last(sentence: Sentence, asking: Asking) -> bool:
 def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Reading:
     """Raises AskBack. With `amends`, what is not said is as in the conversation's last report."""
     known, memory = words(), asking.turn.memory
-    noun = rf"(?=\s*(?:analysis\s*|분석\s*)?{any_of(known['report'])})"
+    noun = rf"(?=\s*(?:analysis\s*|분석\s*)?{sentence.any_of(known['report'])})"
     fields: dict[str, Any] = {"template": _template(sentence, asking)}
     amends |= sentence.has(known["same"])
     is_of_the_answer = bool(memory.request) and sentence.has(known["of_the_last_answer"])
-    is_vibration = sentence.search(any_of(known["kind"]["vibration"]) + noun, even_a_name=True)
+    is_vibration = sentence.search(
+        sentence.any_of(known["kind"]["vibration"]) + noun, even_a_name=True
+    )
     for kind, listed in known["kind"].items():
         # "Vibration" may also name the tags, so it stays unless it is all that is said of them.
-        is_a_tag = any(t.tags and _is(any_of(listed), t.text) for t in asking.usual.slots.tokens)
+        is_a_tag = any(
+            t.tags and _is(sentence.any_of(listed), t.text) for t in asking.usual.slots.tokens
+        )
         if (is_a_tag and kind == "vibration" and is_vibration) or (
             not is_a_tag and sentence.take(listed)
         ):
@@ -268,16 +280,18 @@ def _template(sentence: Sentence, asking: Asking) -> str | None:
     """By its name, beside the word "template" or "report"."""
     known, desk = words(), asking.turn.desk
     names = sorted(ReportTemplates(desk.store, desk.owner).names(), key=len, reverse=True)
-    word, lead = any_of(known["template"]), rf"(?:{any_of(known['before_a_template'])}\s*)*"
+    word, lead = (
+        sentence.any_of(known["template"]),
+        rf"(?:{sentence.any_of(known['before_a_template'])}\s*)*",
+    )
+    noun = sentence.any_of(known["report"])
     for name in names:
-        spelt = word_pattern(re.sub("[-_]", " ", name)).replace(r"\s", "[-_ ]")
+        spelt = any_of(re.sub("[-_]", " ", name)).replace(r"\s", "[-_ ]")
         spelt = f"[\"']?{spelt}[\"']?"
-        named = (
-            rf"{lead}{spelt}\s*(?:{any_of(known['report'])}\s*)?{word}|{lead}{word}\s*{lead}{spelt}"
-        )
+        named = rf"{lead}{spelt}\s*(?:{noun}\s*)?{word}|{lead}{word}\s*{lead}{spelt}"
         if sentence.cut(named, even_a_name=True):
             return name
-        if sentence.cut(rf"{spelt}(?=\s*{any_of(known['report'])})"):
+        if sentence.cut(rf"{spelt}(?=\s*{noun})"):
             return name
     found = sentence.search(
         rf"{lead}(?P<name>[\w-]+\s*)??{word}(?:\s*[\"'](?P<quoted>[^\"']+)[\"'])?"

@@ -4,11 +4,11 @@ import re
 from datetime import time
 from typing import Any
 
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of, words_of
+from tagtalk.analyst.errands.sentence import HANGUL, Sentence, words_of
 from tagtalk.domain.schedule import LAST_DAY
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "six": 6, "twelve": 12, "한": 1, "두": 2, "세": 3}
-_PARTICLE = "[가-힣]{0,2}"
+_PARTICLE = HANGUL + "{0,2}"
 
 
 def words() -> dict[str, Any]:
@@ -26,17 +26,20 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
     `is_meant` says that something is being scheduled, so "a weekly report" is one every week.
     """
     known = words()
-    days, parts = (any_of(", ".join(known[name].values())) for name in ("weekdays", "daypart"))
-    every, after = any_of(known["every"]), known["every_after"]
+    days, parts = (
+        sentence.any_of(", ".join(known[name].values())) for name in ("weekdays", "daypart")
+    )
+    every, after = sentence.any_of(known["every"]), known["every_after"]
     recurs = rf"{every}\s+(?:other\s+)?(?:{days}|{parts})|\bon\s+\w+(?:day|end)s\b"
     recurs += rf"|(?={days}|{parts})\S+{after}"
     if is_meant:  # "on weekdays" and "Monday to Friday" need no "every"
-        recurs += rf"|{any_of(known['weekdays']['0,1,2,3,4'])}|{days}\s*(?:to|through|-|~)\s*{days}"
+        workdays = sentence.any_of(known["weekdays"]["0,1,2,3,4"])
+        recurs += rf"|{workdays}|{days}\s*(?:to|through|-|~)\s*{days}"
     is_recurring = sentence.search(recurs, even_a_name=True) is not None
     fields = _interval(sentence)
     for unit, listed in known["cadence"].items():
         # "A daily report every Monday" is on one day, and comes once a week.
-        adjective = rf"{any_of(listed)}(?!(?:\s+[a-z_]+){{0,3}}\s+reports?\b)"
+        adjective = rf"{sentence.any_of(listed)}(?!(?:\s+[a-z_]+){{0,3}}\s+reports?\b)"
         is_only_one = is_meant and not (fields or is_recurring)
         if not fields and (
             sentence.cut(adjective)
@@ -63,9 +66,9 @@ def _interval(sentence: Sentence) -> dict[str, Any]:
     known = words()
     count = rf"(?P<count>\d+|{'|'.join(_NUMBERS)}|{_bare(known['other'])})?\s*"
     for unit, listed in known["unit"].items():
-        english = rf"{any_of(known['every'])}\s+{count}(?:{_bare(listed)})\b"
+        english = rf"{sentence.any_of(known['every'])}\s+{count}(?:{_bare(listed)})\b"
         after = rf"\s*(?:{_bare(known['interval_after'])})"
-        korean = rf"(?<![가-힣\d]){count}(?:{_bare(listed)}){after}"
+        korean = rf"(?<!{HANGUL})(?<!\d){count}(?:{_bare(listed)}){after}"
         if found := sentence.cut(english, even_a_name=True) or sentence.cut(korean):
             said = (found["count"] or "1").lower()
             return {
@@ -77,13 +80,13 @@ def _interval(sentence: Sentence) -> dict[str, Any]:
 
 def _weekdays(sentence: Sentence) -> list[int]:
     named = words()["weekdays"]
-    one = any_of(", ".join(named.values()))
+    one = sentence.any_of(", ".join(named.values()))
     is_a_range = sentence.search(rf"{one}\s*(?:to|through|thru|-|~)\s*{one}|요일부터.*요일까지")
     if is_a_range:
         said = [
             (found.start(), int(key[0]))
             for key in named
-            if (found := sentence.search(any_of(named[key])))
+            if (found := sentence.search(sentence.any_of(named[key])))
         ]
         first, last = min(said)[1], max(said)[1]
         sentence.cut(
@@ -92,7 +95,7 @@ def _weekdays(sentence: Sentence) -> list[int]:
         return sorted((first + n) % 7 for n in range((last - first) % 7 + 1))
     days = set()
     for key, listed in named.items():
-        while sentence.cut(rf"(?:\b(?:on|and)\s+)?{any_of(listed)}"):
+        while sentence.cut(rf"(?:\b(?:on|and)\s+)?{sentence.any_of(listed)}"):
             days |= set(map(int, key.split(",")))
     return sorted(days)
 
@@ -103,20 +106,20 @@ def _day_of_month(sentence: Sentence) -> int:
         r"(?:\b(?:on|at)\s+)?(?:the\s+)?",
         r"(?:\s+day)?(?:\s+of(?:\s+the\s+month)?)?",
     )
-    if sentence.cut(lead + any_of(known["last_day"]) + trail):
+    if sentence.cut(lead + sentence.any_of(known["last_day"]) + trail):
         return LAST_DAY
     found = sentence.cut(
         rf"{lead}(?<!\d)(\d\d?)(?:(?:st|nd|rd|th)\b{trail}|\s*일(?![간치]){_PARTICLE})"
     )
     found = found or sentence.cut(r"\bon\s+(?:day|the)\s+(\d\d?)\b")
-    sentence.cut(lead + any_of(known["first_day"]) + trail)
+    sentence.cut(lead + sentence.any_of(known["first_day"]) + trail)
     return int(found[1]) if found else 1
 
 
 def _clock(sentence: Sentence, is_elapsed: bool) -> time | None:
     known = words()
     for name, hour in (("noon", 12), ("midnight", 0)):
-        if sentence.cut(rf"(?:\bat\s+)?(?:12\s*)?{any_of(known[name])}"):
+        if sentence.cut(rf"(?:\bat\s+)?(?:12\s*)?{sentence.any_of(known[name])}"):
             return time(hour)
     if is_elapsed and (past := sentence.cut(rf"\bat\s+:(\d\d)\b|(?<!\d)(\d\d?)\s*분{_PARTICLE}")):
         return time(0, int(past[1] or past[2]))
@@ -131,7 +134,7 @@ def _clock(sentence: Sentence, is_elapsed: bool) -> time | None:
         (
             int(at)
             for at, listed in parts
-            if sentence.cut(rf"(?:\b(?:in the|at)\s+)?{any_of(listed)}")
+            if sentence.cut(rf"(?:\b(?:in the|at)\s+)?{sentence.any_of(listed)}")
         ),
         None,
     )

@@ -5,8 +5,8 @@ import re
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.errands.reports.planning import AskBack
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of
 from tagtalk.analyst.errands.schedules.cadence import words
+from tagtalk.analyst.errands.sentence import Sentence
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.result import MOST_CHOICES, Message, Result
 from tagtalk.domain.schedule import Schedule
@@ -18,6 +18,11 @@ from tagtalk.store.schedules import Schedules
 def plan(asking: Asking) -> Plan | None:
     known, slots, turn = words(), asking.usual.slots, asking.turn
     sentence = Sentence(slots)
+    if not (
+        sentence.has(f"{known['noun']}, {known['report_noun']}")
+        or turn.memory.subject == "schedule"
+    ):
+        return None
     is_conditional = sentence.has(f"{known['when']}, {known['when_korean']}")
     if is_conditional or sentence.search(r"^\W*how\b|어떻게|방법|^\W*what(?:'s| is) an?\b"):
         return None
@@ -32,7 +37,7 @@ def plan(asking: Asking) -> Plan | None:
     action = sentence.take_one(known["action"])
     is_all, number = sentence.take(known["all"]), sentence.cut(r"#?(?<![\w.])(\d{1,6})(?![\d.])번?")
     sentence.take(f"{known['pointing']}, {known['report_noun']}, {known['sending']}, it, them")
-    while sentence.cut(any_of(", ".join(known["action"].values()))):
+    while sentence.cut(sentence.any_of(", ".join(known["action"].values()))):
         pass
     rest = re.findall(r"\w+", sentence.text)
     if action in (None, "list"):

@@ -10,10 +10,10 @@ from tagtalk.analyst.composer import Draft, Unsure, premises
 from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.errands.reports import planning as reports
 from tagtalk.analyst.errands.reports.planning import AskBack
-from tagtalk.analyst.errands.reports.sentence import Sentence
 from tagtalk.analyst.errands.schedules import managing, timing
 from tagtalk.analyst.errands.schedules.cadence import read_cadence, words
 from tagtalk.analyst.errands.schedules.order import Order
+from tagtalk.analyst.errands.sentence import Sentence
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.request import Length
 from tagtalk.domain.result import Message, Result
@@ -43,6 +43,8 @@ def _report(asking: Asking) -> Plan | None:
     known, memory = words(), asking.turn.memory
     sentence = Sentence(asking.usual.slots)
     is_a_report = reports.names_a_report(sentence)
+    if not (is_a_report or sentence.has(f"{known['scheduling']}, {known['sending']}")):
+        return None
     if reports.asks_about(sentence) or (sentence.has("dashboard, 대시보드") and not is_a_report):
         return None
     is_scheduled, is_sent = sentence.take(known["scheduling"]), sentence.take(known["sending"])
@@ -93,6 +95,8 @@ def _alert(asking: Asking) -> Plan | None:
     """ "Tell me when it passes 7" looks ahead. "Tell me when it passed 7" is about the data."""
     known, usual = words(), asking.usual.slots
     sentence = Sentence(usual)
+    if not sentence.has(f"{known['alerting']}, {known['telling']}"):
+        return None
     when = f"{known['when']}, {known['when_korean']}"
     if reports.asks_about(sentence) or sentence.has(known["past"]):
         return None
