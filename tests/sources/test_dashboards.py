@@ -8,8 +8,9 @@ from tests.sources.test_questions import ROWS, SUNDAY, ZONE, long
 
 
 def test_an_advanced_dashboard_and_a_zoom_into_the_short_day(backend):
-    url = backend.load({"plant": long(backend.lacks)})
-    with Workspace(source=url, tz=ZONE) as workspace:
+    loaded = backend.load({"plant": long(backend.lacks)})
+    data, url = ([], loaded) if isinstance(loaded, str) else (loaded, None)
+    with Workspace(data, source=url, tz=ZONE) as workspace:
         answer = workspace.chat("none").ask("advanced dashboard of the pressure")
         assert answer.facts[0]["value"] == pytest.approx(ROWS["pressure"].mean()), answer.text
         boards = Dashboards(workspace)

@@ -162,13 +162,8 @@ def test_a_chart_is_pinned_from_the_chat_and_new_data_shows_by_itself(serve, pum
     site = serve()
     site.add(site.upload("pump.csv", pump_file.read_bytes()), table="pump")
     page.goto(site.url)
-    page.evaluate(
-        """async (request) => {
-            const { pinButton } = await import("/static/dashboards/pin.js");
-            document.querySelector("main").prepend(pinButton(request, "Pressure"));
-        }""",
-        TREND,
-    )
+    page.locator("textarea").first.fill("plot pressure")
+    page.keyboard.press("Enter")
     choose(page, "Pin to a dashboard", "New dashboard")
     confirm(page, "Pump")
     page.clock.install()
