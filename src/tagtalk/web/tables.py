@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from tagtalk.chat import Workspace
 from tagtalk.chat.trends import Trend, trends
 from tagtalk.domain.catalog import Table
+from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.searching import folded
 from tagtalk.domain.times import to_datetime
 from tagtalk.web.users import Admin, CurrentUser
@@ -26,6 +27,7 @@ class ListedTag(BaseModel):
 
 class ListedTable(BaseModel):
     name: str
+    database: str | None  # the connection that it is in
     simulated: bool
     removable: bool
     rows: int
@@ -37,10 +39,17 @@ class ListedTable(BaseModel):
     labels: list[str]
 
 
+class DatabaseStatus(BaseModel):
+    name: str
+    ok: bool
+    problem: str | None  # for an administrator, as it may name the server and the login
+
+
 class Listing(BaseModel):
     tables: list[ListedTable]
     tables_left_out: int
     is_demo: bool
+    databases: list[DatabaseStatus]
 
 
 def router(workspace: Workspace) -> APIRouter:
@@ -50,17 +59,26 @@ def router(workspace: Workspace) -> APIRouter:
     def list_tables(
         user: CurrentUser, search: Annotated[str, Query(max_length=500)] = ""
     ) -> Listing:
-        """Tables and their tags; with `search`, those that hold every word of it."""
+        """Tables, their tags and their databases; with `search`, those that hold every word of it."""
         words, zone = folded(search).split(), workspace.zone_of(user.name)
+        catalog = workspace.catalog
         found = [
             listed
-            for table in workspace.catalog.tables
+            for table in catalog.tables
             if (listed := _listed(table, words, zone)).tags or not words
         ]
         return Listing(
             tables=found[:MOST_TABLES],
             tables_left_out=len(found[MOST_TABLES:]),
             is_demo=workspace.is_demo,
+            databases=[
+                DatabaseStatus(
+                    name=str(one.connection),
+                    ok=str(one.connection) not in catalog.absent,
+                    problem=str(one.failure) if one.failure and user.is_admin else None,
+                )
+                for one in workspace.databases.current()
+            ],
         )
 
     @routes.delete("/tables", status_code=204)
@@ -103,6 +121,7 @@ def _listed(table: Table, words: list[str], zone: tzinfo) -> ListedTable:
     )
     return ListedTable(
         name=table.name,
+        database=table.source if isinstance(table, DatabaseTable) else None,
         simulated=table.simulated,
         removable=bool(table.files) and not table.simulated,
         rows=table.rows,

@@ -2,7 +2,7 @@
 // the HTTP `status` if there was one.
 
 import { saveAs } from "./dom.js";
-import { words } from "./language.js";
+import { hasWords, language, words } from "./language.js";
 
 export const API = "/api/v1";
 const SAVING_MS = 60_000;
@@ -36,7 +36,7 @@ export function uploadFile(file, onProgress, signal) {
     transfer.onloadend = () => {
       if (transfer.status === 401) goToLogin();
       if (transfer.status === 201) resolve(transfer.response.id);
-      else reject(new Error(transfer.response?.detail ?? words("upload.failed")));
+      else reject(new Error(reasonOf(transfer.response) ?? words("upload.failed")));
     };
     signal.addEventListener("abort", () => transfer.abort());
     transfer.send(file);
@@ -66,7 +66,13 @@ async function send(method, path, { query = {}, body, signal } = {}) {
   if (response.ok) return response;
   if (response.status === 401) goToLogin();
   const refusal = await response.json().catch(() => null);
-  throw Object.assign(new Error(refusal?.detail ?? words("error.server")), { status: response.status });
+  throw Object.assign(new Error(reasonOf(refusal) ?? words("refusal.internal")), { status: response.status });
+}
+
+/** The server speaks English. In another language, the kinds that any request may meet have words here. */
+function reasonOf(refusal) {
+  const key = `refusal.${refusal?.code}`;
+  return language !== "en" && hasWords(key) ? words(key) : refusal?.detail;
 }
 
 export function goToLogin() {

@@ -1,38 +1,34 @@
 // Whether the server and its databases can be reached.
 
-import { request } from "./api.js";
 import { withMenu } from "./controls.js";
 import { announce, byId, fill } from "./dom.js";
 import { say } from "./language.js";
-
-const POLL_MS = 15_000;
 
 let isConnected = true;
 let databases = [];
 let shown = "";
 
-export function startConnection() {
-  setInterval(() => document.hidden || lookAtDatabases(), POLL_MS);
+/** `lookAgain` is called when the user picks a line of the status menu. */
+export function startConnection(lookAgain) {
+  const line = (text, ok, problem) => ({
+    icon: ok ? "check" : "warning",
+    text,
+    note: ok ? say("connection.ok") : problem,
+    run: lookAgain,
+  });
   withMenu(byId("connection"), () => [
-    { icon: isConnected ? "check" : "warning", text: say("connection.server"), note: say(isConnected ? "connection.ok" : "connection.lost"), run: lookAtDatabases },
-    ...databases.map(({ name, ok, problem }) => ({
-      icon: ok ? "check" : "warning",
-      text: name,
-      note: ok ? say("connection.ok") : problem,
-      run: () => location.assign("/settings"),
-    })),
+    line(say("connection.server"), isConnected, say("connection.lost")),
+    ...(isConnected ? databases : []).map(({ name, ok, problem }) => line(name, ok, problem ?? say("connection.silent"))),
   ]);
 }
 
 export function showSocket(isOpen) {
   isConnected = isOpen;
   show();
-  lookAtDatabases();
 }
 
-async function lookAtDatabases() {
-  if (!isConnected) return;
-  databases = await request("GET", "/connections/status").catch(() => databases);
+export function showDatabases(found) {
+  databases = found;
   show();
 }
 

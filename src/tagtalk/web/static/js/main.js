@@ -41,7 +41,7 @@ let starters = [];
 
 onLanguage(loadStarters);
 startSidebar();
-startConnection();
+startConnection(() => tables.refresh());
 startModelPicker();
 startFavourites({
   onAsk(question) {

@@ -1,6 +1,7 @@
 // The tables and their tags. The server searches and bounds the list.
 
 import { request } from "./api.js";
+import { showDatabases } from "./connection.js";
 import { confirmDialog } from "./controls.js";
 import { byId, element, icon } from "./dom.js";
 import { dayRange, unitView } from "./formats.js";
@@ -9,13 +10,14 @@ import { aside, onSearch, refill } from "./sidebar.js";
 import { forgetTrends, trendView } from "./trends.js";
 
 const POLL_MS = 3000; // `tagtalk import` may add a table at any time
-const UNSEEN_POLL_MS = 30_000;
+const SLOW_POLL_MS = 20_000; // while the list is hidden, or each look costs a database some queries
 const OPEN_AT_FIRST = 3;
 
 export class Tables {
   #handlers;
+  #hasDatabases = false;
   #shown = ""; // the listing on the screen, as JSON
-  #unsearched = ""; // the last listing of everything
+  #unsearched = ""; // of the last listing of everything: what starters are made from
   #openTables = new Map(); // what the user opened or closed, by table name
 
   /** `onChange(listing)` is called when the tables themselves change, not on a search. */
@@ -25,7 +27,7 @@ export class Tables {
     const poll = async () => {
       if (!document.hidden && !byId("connection").classList.contains("lost")) await this.refresh();
       clearTimeout(next);
-      next = setTimeout(poll, byId("data-panel").hidden ? UNSEEN_POLL_MS : POLL_MS);
+      next = setTimeout(poll, byId("data-panel").hidden || this.#hasDatabases ? SLOW_POLL_MS : POLL_MS);
     };
     let next = setTimeout(poll, POLL_MS);
     byId("data-tab").addEventListener("focus", poll);
@@ -36,9 +38,12 @@ export class Tables {
     // The header already says so when the server is away, and the next poll tries again.
     const listing = await request("GET", "/tables", { query: { search } }).catch(() => null);
     if (!listing || search !== byId("search").value) return;
+    showDatabases(listing.databases);
+    this.#hasDatabases = listing.databases.length > 0;
     const text = JSON.stringify(listing);
-    if (!search && text !== this.#unsearched) {
-      this.#unsearched = text;
+    const names = JSON.stringify(listing.tables.map(({ name, tag_count: count, last }) => [name, count, last?.slice(0, 10)]));
+    if (!search && names !== this.#unsearched) {
+      this.#unsearched = names;
       this.#handlers.onChange(listing);
     }
     if (search + text === this.#shown) return;
@@ -60,6 +65,7 @@ export class Tables {
       element("span", { class: "table-name", title: table.name }, table.name),
       table.simulated && element("span", { class: "badge" }, say("demo.simulated")),
       element("small", {}, say("tags", { count: table.tag_count }), " · ", say("rows", { count: table.rows })),
+      table.database && element("small", { class: "table-home" }, table.database),
       table.first && element("small", {}, dayRange(table)),
     );
     const remove = { class: "quiet remove for-admin", onclick: () => this.#remove(table.name) };
