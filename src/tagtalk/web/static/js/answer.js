@@ -30,7 +30,7 @@ export function answerParts({ answer, html, figures, requests }, { ask, path, mo
     ...answer.artifacts.filter(({ id }) => !(id in figures)).map(artifactCard),
     passageLinks(answer.passages, text),
     ...Object.entries(figures).map(([id, figure]) => chartView(figure, chartActions(id))),
-    ...answer.tables.map((table, at) => tableView(table, `${path}/tables/${at}`)),
+    ...answer.tables.map((table, at) => tableView(table, `${path}/tables/${at}`, `table${at}` in requests)),
     ...answer.assumptions.map(notice),
     understanding(answer),
     element("div", { class: "answer-actions" }, copyButton, traceButton),
@@ -86,13 +86,14 @@ function passageLinks(passages, text) {
   return links.length > 0 && element("div", { class: "passages", role: "group", ...labelled("answer.passages") }, links);
 }
 
-function tableView({ headers, rows, display, truncated }, path) {
+function tableView({ headers, rows, display, truncated }, path, savesWhole) {
   const aligned = headers.map((_, column) => rows.some((row) => typeof row[column] === "number") && "number");
   const table = grid(
     headers.map((header, column) => element("th", { scope: "col", class: aligned[column] }, header)),
     display.map((row) => row.map((cell, column) => element("td", { class: aligned[column] }, cell))),
   );
-  const count = say(truncated ? "table.first" : "rows", { count: display.length });
+  const whenCut = savesWhole ? "table.firstOfFile" : "table.first";
+  const count = say(truncated ? whenCut : "rows", { count: display.length });
   const buttons = Object.entries(FORMATS).map(([format, name]) => saveButton(name, () => download(path, { format })));
   return element("figure", { class: "rows" }, table, element("figcaption", {}, count, buttons));
 }

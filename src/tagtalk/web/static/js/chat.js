@@ -28,8 +28,8 @@ export class Chat {
   #handlers;
 
   /** `onChange` is called when the list of conversations may have changed. */
-  constructor({ onConnected, onChange }) {
-    this.#handlers = { onConnected, onChange };
+  constructor({ onConnected, onChange, onAnswer }) {
+    this.#handlers = { onConnected, onChange, onAnswer };
     byId("earlier").addEventListener("click", () => attempt(() => this.#showEarlier()));
   }
 
@@ -144,6 +144,7 @@ export class Chat {
   #follow(event) {
     if (event.turn === this.unsent?.turn) this.unsent = null;
     this.transcript.apply(event);
+    if (event.type === "answer") this.#handlers.onAnswer();
     if (event.type !== "accepted") return;
     this.title ||= event.question;
     this.#handlers.onChange();

@@ -24,6 +24,7 @@ const knowingUser = startPage();
 const chat = new Chat({
   onConnected: () => Promise.all([showWorkspace(), tables.refresh(), loadFavourites()]),
   onChange: () => conversations.refresh(),
+  onAnswer: () => tables.refresh(), // the question may have found a database gone, or back
 });
 const conversations = new Conversations(chat, go);
 const tables = new Tables({

@@ -192,6 +192,7 @@ export default {
   "step.failed": "(failed)",
   "step.stopped": "(stopped)",
   "table.first": "Only the first {count} rows are shown.",
+  "table.firstOfFile": "Only the first {count} rows are shown. Save it for the rest.",
   "chart.hint": "Drag to zoom · double-click to reset",
   "chart.touchHint": "Tap the magnifier, then drag to zoom",
   "chart.open": "Open in a new tab",

@@ -192,6 +192,7 @@ export default {
   "step.failed": "(실패)",
   "step.stopped": "(중지됨)",
   "table.first": "처음 {count}행만 표시했습니다.",
+  "table.firstOfFile": "처음 {count}행만 표시했습니다. 나머지는 파일로 저장해서 보세요.",
   "chart.hint": "드래그하면 확대 · 더블 클릭하면 처음으로",
   "chart.touchHint": "돋보기를 누른 뒤 드래그하면 확대",
   "chart.open": "새 탭에서 열기",
