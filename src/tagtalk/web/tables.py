@@ -59,7 +59,7 @@ def router(workspace: Workspace) -> APIRouter:
     def list_tables(
         user: CurrentUser, search: Annotated[str, Query(max_length=500)] = ""
     ) -> Listing:
-        """Tables, their tags and their databases; with `search`, those that hold every word of it."""
+        """Tables with their tags and databases; with `search`, those that hold its every word."""
         words, zone = folded(search).split(), workspace.zone_of(user.name)
         catalog = workspace.catalog
         found = [
