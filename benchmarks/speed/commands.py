@@ -32,7 +32,7 @@ HUNGRY_QUESTIONS = (
     "are there any gaps?",
     "which tag was stuck?",
     "average of every tag when tag_007 is above 70",
-    "the 10 highest readings of all tags",
+    "the 10 highest readings of tag_042",
     "find anomalies",
     "which tags are most correlated with tag_042?",
     "forecast tag_042 for the next day",
@@ -40,6 +40,8 @@ HUNGRY_QUESTIONS = (
     "plot all tags",
     "heat map of all tags",
     "spectrum of tag_042",
+    "make a dashboard",
+    "write a report",
 )
 
 

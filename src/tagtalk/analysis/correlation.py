@@ -28,8 +28,9 @@ class Link:
 def run(job: Job) -> Result:
     job = job.amended(unit=None)  # no unit changes a correlation
     pairs = _pairs(job)
-    result = Result()
-    links = [link for a, b in pairs for p in job.periods if (link := _link(job, a, b, p, result))]
+    result, lining = Result(), pairing.Lining(job)
+    tried = (_link(job, lining, a, b, p, result) for a, b in pairs for p in job.periods)
+    links = [link for link in tried if link]
     if not links:
         for series in pairs[0]:
             if not job.aggregate(job.selection(series), ()):
@@ -100,17 +101,20 @@ def _pairs(job: Job) -> list[tuple[Series, Series]]:
     return pairs
 
 
-def _link(job: Job, a: Series, b: Series, period: Period, result: Result) -> Link | None:
+def _link(
+    job: Job, lining: pairing.Lining, a: Series, b: Series, period: Period, result: Result
+) -> Link | None:
     span: Span = job.span(a, period)
     if selection := pairing.same_rows(job, [a, b], period):
         own = replace(selection, tags=selection.tags[:1])
         rows = job.reader.aggregate(own, ("corr", "pairs"), against=b.tag).to_pylist()
         value, count = (rows[0]["corr"], rows[0]["pairs"]) if rows else (None, 0)
+        query = job.reader.queries[-1]
     else:
         import numpy as np
 
-        x, y = pairing.lined_up(job, [a, b], period)
-        count = len(x)
+        x, y = lining.up([a, b], period)
+        count, query = len(x), lining.query
         # The means of a constant differ in their last digits, and that is not a variation.
         varies = count and all(np.ptp(means) > 1e-12 * abs(means[0]) for means in (x, y))
         value = float(np.corrcoef(x, y)[0, 1]) if varies else None
@@ -118,7 +122,9 @@ def _link(job: Job, a: Series, b: Series, period: Period, result: Result) -> Lin
         result.assumptions.append(Message("corr.lined_up", length=length))
     if count < FEWEST_SAMPLES or value is None or not math.isfinite(value):
         return None
-    fact = job.fact(a, f"correlation with {b.tag_name}", value, unit=None, rows=count, period=span)
+    fact = job.fact(
+        a, f"correlation with {b.tag_name}", value, unit=None, rows=count, period=span, query=query
+    )
     return Link(a, b, period, fact)
 
 

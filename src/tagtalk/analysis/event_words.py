@@ -94,7 +94,7 @@ def notable(job: Job, one: Events, first: int) -> Events:
     for sign in (1, -1):  # as `ordered` would, without the sort
         rivals = np.flatnonzero(sign * durations == (sign * durations).max())
         picks.append(rivals[(sign * told[rivals]).argmax()])
-    kept = one.only(np.unique(picks))
+    kept = one.only(np.unique(np.array(picks, np.int64)))
     rest = int(durations.sum() - kept.durations.sum())
     return replace(kept, dropped=len(one) - len(kept), dropped_duration=rest)
 

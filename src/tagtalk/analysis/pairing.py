@@ -1,19 +1,20 @@
 """Lines up several series, so that they can be correlated or plotted against each other."""
 
 from dataclasses import replace
-from functools import reduce
-from typing import TYPE_CHECKING
+from functools import lru_cache, partial, reduce
+from typing import TYPE_CHECKING, NamedTuple
 
 from tagtalk.analysis.groups import MOST_GROUPS, time_keys
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.query import Selection
 from tagtalk.domain.request import Length, Period, TimeUnit
-from tagtalk.domain.times import NOMINAL, SECOND
+from tagtalk.domain.times import NOMINAL, SECOND, Span
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
 
+MOST_KEPT = 25  # series, of up to 8 MB each: as many as are ever correlated all with all
 _CALENDAR_UNITS: tuple[TimeUnit, ...] = ("day", "week", "month", "quarter", "year")
 
 
@@ -59,34 +60,47 @@ def common_length(job: Job, every: list[Series], period: Period | None = None) -
     return _asked_length(job) or fitting
 
 
-def lined_up(
-    job: Job, every: list[Series], period: Period | None = None
-) -> "list[NDArray[np.float64]]":
-    """Each series' means in the buckets that all of them have."""
-    import numpy as np
+class _Means(NamedTuple):
+    times: "NDArray[np.int64]"
+    means: "NDArray[np.float64]"
+    query: str
 
-    length = common_length(job, every, period)
-    # The table's span, so that a bucket is not cut short where only one of them starts or ends.
-    span = job.span(Series(every[0].table, None), period)
-    found = [
-        job.reader.aggregate(job.selection(series, period, span), ("mean",), (length,)).sort_by(
-            "key0"
-        )
-        for series in every
-    ]
-    times = [part["key0"].to_numpy() for part in found]
-    shared = reduce(np.intersect1d, times)
-    return [
-        part["mean"].to_numpy()[np.isin(own, shared)]
-        for part, own in zip(found, times, strict=True)
-    ]
+
+class Lining:
+    """Lines series up. One that is in many pairs is read only once."""
+
+    def __init__(self, job: Job) -> None:
+        self.query = ""  # the one that read the latest line-up's last series
+        self._job = job
+        self._means = lru_cache(MOST_KEPT)(self._read)
+
+    def up(self, every: list[Series], period: Period | None = None) -> "list[NDArray[np.float64]]":
+        """Each series' means in the buckets that all of them have."""
+        import numpy as np
+
+        length = common_length(self._job, every, period)
+        # The table's span, so that a bucket is not cut short where only one of them starts or ends.
+        span = self._job.span(Series(every[0].table, None), period)
+        found = [self._means(series, period, span, length) for series in every]
+        self.query = found[-1].query
+        if all(np.array_equal(one.times, found[0].times) for one in found):
+            return [one.means for one in found]
+        shared = reduce(partial(np.intersect1d, assume_unique=True), (one.times for one in found))
+        return [one.means[np.searchsorted(one.times, shared)] for one in found]
+
+    def _read(self, series: Series, period: Period | None, span: Span, length: Length) -> _Means:
+        selection = self._job.selection(series, period, span)
+        found = self._job.reader.aggregate(selection, ("mean",), (length,))
+        times = found["key0"].to_numpy()
+        order = times.argsort(kind="stable")  # which is quick on runs that are in order already
+        return _Means(times[order], found["mean"].to_numpy()[order], self._job.reader.queries[-1])
 
 
 def some_rows(job: Job, every: list[Series], most: int) -> tuple[list[list[float]], int]:
     """A column of values per series, evenly thinned to at most `most`; and how many there were."""
     selection = same_rows(job, every)
     if selection is None:
-        whole = lined_up(job, every)
+        whole = Lining(job).up(every)
         stride = -(-len(whole[0]) // most) or 1
         return [values[::stride].tolist() for values in whole], len(whole[0])
     at_most = min((row["count"] for row in job.aggregate(selection, ())), default=0)
