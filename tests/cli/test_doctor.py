@@ -3,9 +3,12 @@ import shutil
 import socket
 import sqlite3
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
+from tagtalk.chat import Workspace
+from tagtalk.domain.connection import Connection
 from tagtalk.store import Store
 
 
@@ -55,6 +58,16 @@ def test_each_fault_is_found_with_its_remedy(doctor, run, home, tank_file, monke
     assert [topic for topic in remedies if remedies[topic] not in faults[topic]] == []
     run("import", tank_file, "--tz", "UTC", "--replace")
     assert "Tables" not in doctor()[1]
+
+
+def test_a_saved_database_that_is_down_is_named_without_its_password(doctor):
+    with socket.socket() as closed, Workspace(tz="UTC") as workspace:
+        closed.bind(("127.0.0.1", 0))
+        url = f"postgresql://kim:hunter2@127.0.0.1:{closed.getsockname()[1]}/plant"
+        workspace.databases.saved.save(replace(Connection.parse(url), name="historian"))
+        status, faults = doctor()
+    assert (status, list(faults)) == (1, ["Connections"])
+    assert "historian" in faults["Connections"] and "hunter2" not in faults["Connections"]
 
 
 def test_a_newer_or_damaged_store_is_named(doctor, home):

@@ -47,7 +47,7 @@ def routes_of(site):
     return [
         Route(
             method,
-            route.path,
+            route.path_format,
             needs(getattr(route, "dependant", None)),
             getattr(route, "max_body_size", None) or MOST_BODY_BYTES,
         )

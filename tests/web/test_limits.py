@@ -1,9 +1,15 @@
+from concurrent.futures import ThreadPoolExecutor
+from queue import Empty, Queue
+from threading import Event
+
 import pytest
+from fastapi import Depends
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tagtalk.domain.errors import UsageError
-from tagtalk.web.limits import Busy, Limiter, Limits, Rate
+from tagtalk.web.limits import Busy, Limiter, Limits, Rate, in_turn
+from tagtalk.web.users import CurrentUser
 
 
 @given(st.lists(st.floats(0, 30), max_size=60))
@@ -53,3 +59,21 @@ def test_a_limit_is_set_by_its_name():
     for wrong in ("runs", "runs=0", "runs=-1", "runs=many", "walks=3", "runs=" + "9" * 5000):
         with pytest.raises(UsageError, match="runs-per-user"):
             Limits.from_settings([wrong])
+
+
+def test_a_users_panels_wait_their_turn_and_hold_up_nobody_else(serve, pump_file):
+    site, drawing, done = serve(pump_file, limits=Limits(panels_per_user=1)), Queue(), Event()
+
+    @site.app.get("/panel", dependencies=[Depends(in_turn)])
+    def panel(user: CurrentUser):
+        drawing.put(user.name)
+        done.wait(30)
+
+    kim, lee = site.user("kim"), site.user("lee")
+    with ThreadPoolExecutor(4) as threads:
+        asked = [threads.submit(user.http.get, "/panel") for user in (kim, kim, kim, lee)]
+        assert {drawing.get(timeout=30), drawing.get(timeout=30)} == {"kim", "lee"}
+        with pytest.raises(Empty):
+            drawing.get(timeout=0.2)
+        done.set()
+    assert [one.result().status_code for one in asked] == [200] * 4

@@ -11,6 +11,7 @@ from typing import Literal
 from tagtalk import ingest
 from tagtalk.chat import models
 from tagtalk.chat.access import Access
+from tagtalk.chat.connections import Connections
 from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.store.database import migrations
@@ -125,6 +126,16 @@ def _model(workspace: Workspace) -> _Verdicts:
         yield "ok", spec
 
 
+def _connections(workspace: Workspace) -> _Verdicts:
+    connections = Connections(workspace)
+    saved = connections.saved()
+    for one in saved:
+        report = connections.test(one.name)
+        yield "ok" if report.state == "ok" else "problem", f"{one.name}: {report.message}"
+    if not saved:
+        yield "ok", "None is saved."
+
+
 def _accounts(workspace: Workspace) -> _Verdicts:
     users = Access(workspace).accounts.users()
     if users:
@@ -140,6 +151,7 @@ _CHECKS: dict[str, Callable[[Workspace], _Verdicts]] = {
     "Store": _store,
     "Zone": _zone,
     "Tables": _tables,
+    "Connections": _connections,
     "Model": _model,
     "Accounts": _accounts,
 }

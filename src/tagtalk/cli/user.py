@@ -60,7 +60,7 @@ def remove(
             is_last = len(access.accounts.users()) == 1
             loss = "the need to log in" if is_last else "their conversations, keys, jobs and files"
             typer.confirm(f"Remove {name}, and with them {loss}?", abort=True)
-        heir = access.accounts.remove(name)
+        heir = access.remove_user(name)
     if heir:
         _say(f"Removed {name}. What they had shared now belongs to {heir}.")
     else:

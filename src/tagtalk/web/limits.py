@@ -1,9 +1,10 @@
 """How much the server takes on, and the counting that holds it to that."""
 
+import asyncio
 import math
 import threading
 import time
-from collections import Counter, OrderedDict
+from collections import Counter, OrderedDict, defaultdict
 from collections.abc import AsyncIterator, Callable, Hashable, Iterable
 from contextlib import ExitStack
 from dataclasses import dataclass, fields
@@ -27,6 +28,7 @@ class Limits:
     questions_per_user_minute: int = 120
     requests_per_user_minute: int = 3000
     sockets_per_user: int = 200
+    panels_per_user: int = 6
 
     @property
     def upload_bytes(self) -> int:
@@ -81,7 +83,7 @@ class Rate:
 
 
 class Limiter:
-    """One for a server. It refuses at once, and never queues."""
+    """One for a server. It refuses at once. Only panels wait, as a page asks for many."""
 
     def __init__(self, limits: Limits) -> None:
         self.limits = limits
@@ -90,6 +92,9 @@ class Limiter:
         self._all_questions = Rate(limits.questions_per_minute)
         self._questions = Rate(limits.questions_per_user_minute)
         self._requests = Rate(limits.requests_per_user_minute)
+        self.turns = defaultdict[str, asyncio.Semaphore](
+            lambda: asyncio.Semaphore(limits.panels_per_user)
+        )
 
     def start_run(self, user: str) -> ExitStack:
         """Take a place for a question or other long work, or raise `Busy`.
@@ -151,6 +156,12 @@ def limiter_of(connection: HTTPConnection) -> Limiter:
 async def run_place(connection: HTTPConnection) -> AsyncIterator[None]:
     """A route that depends on this holds a run's place until its response has been sent."""
     with limiter_of(connection).start_run(connection.scope["user"].name):
+        yield
+
+
+async def in_turn(connection: HTTPConnection) -> AsyncIterator[None]:
+    """A route that depends on this waits its turn, so that one user cannot take every thread."""
+    async with limiter_of(connection).turns[connection.scope["user"].name]:
         yield
 
 
