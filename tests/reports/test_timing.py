@@ -25,6 +25,7 @@ BERLIN = ZoneInfo("Europe/Berlin")
         ({"every": "month", "day": 31}, "2024-01-01", "01-31 08:00+01, 02-29 08:00+01, 03-31 08:00+02"),
         ({"every": "week", "weekdays": [0, 4]}, "2024-03-25 08:00", "03-29 08:00+01, 04-01 08:00+02, 04-05 08:00+02"),
         ({"every": "week", "count": 2, "weekdays": [0]}, "2024-01-02", "01-15 08:00+01, 01-29 08:00+01, 02-12 08:00+01"),
+        ({"every": "month", "weekdays": [4], "day": 31}, "2024-01-01", "01-26 08:00+01, 02-23 08:00+01, 03-29 08:00+01"),
         ({"every": "quarter"}, "2024-02-02", "04-01 08:00+02, 07-01 08:00+02, 10-01 08:00+02"),
     ],
 )  # fmt: skip
@@ -47,7 +48,7 @@ def test_due_times(cadence, after, expected):
     st.sampled_from([date(2024, 3, 30), date(2024, 4, 6), date(2024, 9, 7), date(2024, 10, 26)]),
 )
 def test_one_period_starts_where_the_last_one_ended(every, count, weekdays, day, at, name, since):
-    zone, days = ZoneInfo(name), tuple(weekdays) if every == "week" else ()
+    zone, days = ZoneInfo(name), tuple(weekdays) if every != "day" else ()
     cadence = Cadence(every=every, count=count, weekdays=days, day=day, at=at)
     after = to_instant(datetime.combine(since, time(22)), zone)
     dues = list(islice(timing.due_times(cadence, after, zone), 7))

@@ -8,7 +8,7 @@ _SAID_ALOUD = ("assume.slid_back", "assume.latest_date")
 
 
 def add_remarks(plan: Plan, result: Result) -> None:
-    for note in plan.notes:
+    for note in [note for note in plan.notes if note not in result.warnings]:
         (result.warnings if note.key in _SAID_ALOUD else result.assumptions).append(note)
     if result.outcome != "answered":
         return

@@ -22,7 +22,8 @@ class Cadence(_Part):
     every: Recurrence
     count: Annotated[int, Field(ge=1, le=1000)] = 1
     weekdays: tuple[Annotated[int, Field(ge=0, le=6)], ...] = ()  # 0 is Monday
-    day: Annotated[int, Field(ge=1, le=LAST_DAY)] = 1  # a shorter month has it on its last
+    # Of the month; a shorter month has it on its last. With a weekday: the first, second... such.
+    day: Annotated[int, Field(ge=1, le=LAST_DAY)] = 1
     at: time = time(8)
     since: date = date(2024, 1, 1)  # from which "every 3 days" is counted; this one is a Monday
 

@@ -92,7 +92,7 @@ def _is_in_small_talk(token: Token, slots: Slots) -> bool:
     ]
     if not busy:  # but a lone word after a comma may be a filter: "average flow, startups"
         is_prose = len(clause) >= 3 and any_has(others, "skip", "yesno", "speaker", "to", "purpose")
-        is_opening = token.clause == 0 and not any_has(clause, "in")
+        is_opening = token.clause == 0 and bool(clause) and not any_has(clause, "in")
         return len(clause) < len([t for t in slots.tokens if not t.has("mark", "stop")]) and (
             is_prose or (is_opening and _ends_as_verb(clause[-1], slots))
         )

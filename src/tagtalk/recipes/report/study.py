@@ -89,6 +89,10 @@ class Study:
     def _subject(self) -> Value:
         tables = list(dict.fromkeys(series.table.name for series in self.summaries))
         names = list(dict.fromkeys(series.tag_name for series in self.summaries))
+        if self.wanted.tags and self.wanted.tables and names != tables:
+            return Message(
+                "scope.series", tag=phrases.some(names, 4), owner=phrases.some(tables, 2)
+            )
         return phrases.some(names if self.wanted.tags or len(names) == 1 else tables, 4)
 
     def find(self, level: Level, key: str, advice: str | None = None, /, **values: Value) -> None:

@@ -62,7 +62,7 @@ def plan(asking: Asking) -> Plan | None:
     if not (is_named or _opens_with_the_verb(sentence) or _amends_the_last(sentence, asking)):
         return None
     try:
-        found = read_report(sentence, asking, amends=not sentence.has(words()["report"]))
+        found = read_report(sentence, asking, amends=not (is_named or sentence.has("report")))
     except AskBack as unsure:
         return unsure.plan
     wanted, notes = found.wanted, found.notes
@@ -78,7 +78,10 @@ def names_a_report(sentence: Sentence) -> bool:
     """As against "report the average" and "how do reports work?"."""
     known = words()
     found = sentence.search(sentence.any_of(known["report"]))
-    if not found or sentence.has(known["removing"]) or asks_about(sentence):
+    if not found:  # a tag may be called so, but nobody asks to write one
+        making = rf"{sentence.any_of(known['making'])}\s+(?:me\s+)?an?\s+(?:\w+\s+){{0,2}}report\b"
+        return bool(sentence.search(making, even_a_name=True))
+    if sentence.has(known["removing"]) or asks_about(sentence):
         return False
     before, after = sentence.text[: found.start()], sentence.text[found.end() :]
     if sentence.has(known["only_a_noun"]) or _is(
@@ -136,9 +139,11 @@ def _amends_the_last(sentence: Sentence, asking: Asking) -> bool:
     slots = read(rest.text, _after_the_last(asking))
     intent, subject = slots.intent, slots.subject
     is_an_analysis = intent.says_what or intent.asks or intent.groups or intent.nouns
+    if "stored_unit" in slots.options and not (intent.stats or slots.conditions):
+        return True
     if is_an_analysis or slots.conditions or "view" in slots.options:
         return False
-    if slots.options.keys() & {"stored_unit", "bearing"} or is_restyled:
+    if "bearing" in slots.options or is_restyled:
         return True
     opener = next((token for token in slots.tokens if not token.has("mark")), None)
     follows = (
@@ -154,7 +159,7 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
     noun = rf"(?=\s*(?:analysis\s*|분석\s*)?{sentence.any_of(known['report'])})"
     fields: dict[str, Any] = {"template": _template(sentence, asking)}
     amends |= sentence.has(known["same"])
-    is_of_the_answer = bool(memory.request) and sentence.has(known["of_the_last_answer"])
+    is_of_the_answer = sentence.take(known["of_the_last_answer"]) and memory.request
     is_vibration = sentence.search(
         sentence.any_of(known["kind"]["vibration"]) + noun, even_a_name=True
     )
@@ -174,6 +179,8 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
     is_addressed = sentence.cut(_ADDRESS, even_a_name=True)
     for listed in (*known["length"].values(), known["filler"], known["same_word"]):
         sentence.take(listed)
+    if not sentence.has(known["report"]) and not amends:
+        sentence.cut(r"\breport\b", even_a_name=True)
     context = _after_the_last(asking) if amends else asking.context
     slots = read(sentence.text, context)
     if not any(token.has("op=report") for token in slots.tokens):
@@ -183,6 +190,8 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
     if len(slots.periods) > 2:
         raise AskBack(asking, Message("report.too_many_periods"))
     fields |= _scope(slots, asking, unit)
+    if amends and slots.subject.is_implied:  # "the unit is g" names no other tag
+        fields["tags"] = ()
     is_vibration_too = fields.get("kind") in (None, "vibration")
     given = _ALWAYS_GIVEN | (_OF_VIBRATION if is_vibration_too else set())
     unmet = ["stats"] * bool(set(slots.intent.stats) - given)

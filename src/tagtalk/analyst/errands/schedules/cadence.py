@@ -5,6 +5,7 @@ from datetime import time
 from typing import Any
 
 from tagtalk.analyst.errands.sentence import HANGUL, Sentence, words_of
+from tagtalk.domain.calendar import MONTHS_IN
 from tagtalk.domain.schedule import LAST_DAY
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "six": 6, "twelve": 12, "한": 1, "두": 2, "세": 3}
@@ -37,6 +38,10 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
         recurs += rf"|{workdays}|{days}\s*(?:to|through|-|~)\s*{days}"
     is_recurring = sentence.search(recurs, even_a_name=True) is not None
     fields = _interval(sentence)
+    if unit := sentence.take_one(known["every_other"]):
+        fields = {"every": unit, "count": 2}
+    elif not fields and sentence.has(known["every"]) and sentence.take(known["of_the_month"]):
+        fields = {"every": "month"}
     for unit, listed in known["cadence"].items():
         # "A daily report every Monday" is on one day, and comes once a week.
         adjective = rf"{sentence.any_of(listed)}(?!(?:\s+[a-z_]+){{0,3}}\s+reports?\b)"
@@ -50,12 +55,18 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
         return None
     if sentence.cut(rf"{every}\s+other\b"):
         fields["count"] = 2
+    is_by_month = fields.get("every") in MONTHS_IN
+    ordinals = known["ordinal"].items() if is_by_month else ()
+    nth = next(
+        (int(n) for n, x in ordinals if sentence.cut(rf"{sentence.any_of(x)}(?=\s*{days})")), None
+    )
     if weekdays := _weekdays(sentence):
         is_daily = fields.get("every") in (None, "day")
         fields |= {"weekdays": weekdays} | ({"every": "week"} if is_daily else {})
     fields.setdefault("every", "day")
-    if fields["every"] in ("month", "quarter", "year"):
-        fields["day"] = _day_of_month(sentence)
+    if is_by_month:
+        fields["day"] = nth or _day_of_month(sentence)
+        sentence.cut(r"\bof\b(?=\s\s)")
     is_elapsed = fields["every"] in ("minute", "hour")
     fields["at"] = _clock(sentence, is_elapsed) or (time(0) if is_elapsed else time(8))
     sentence.take(f"{known['every']}, {after}")

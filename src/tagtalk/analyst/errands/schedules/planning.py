@@ -15,12 +15,14 @@ from tagtalk.analyst.errands.schedules.cadence import read_cadence, words
 from tagtalk.analyst.errands.schedules.order import Order
 from tagtalk.analyst.errands.sentence import Sentence
 from tagtalk.analyst.rules import Plan
-from tagtalk.domain.request import Length
+from tagtalk.domain.request import Length, Period
 from tagtalk.domain.result import Message, Result
 from tagtalk.domain.schedule import Window
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
+
+_A_TIME_OF_DAY = r"\bat\s+(?:\d|noon|midnight)|\d\s*[ap]m\b|\d\s*시(?:\s*(?:\d+\s*분|반))?\s*에"
 
 
 def plan(asking: Asking) -> Plan | None:
@@ -51,10 +53,10 @@ def _report(asking: Asking) -> Plan | None:
     is_of_the_last = memory.subject == "report" and not asking.usual.slots.subject.tags
     if not (is_a_report or is_sent or (is_scheduled and is_of_the_last)):
         return None
-    has_a_clock = any(period.clock_from for period in asking.usual.slots.periods)
-    has_a_clock |= bool(sentence.search(r"\bat\s+\d\d?\b"))
+    has_a_clock = bool(sentence.search(_A_TIME_OF_DAY))
+    is_meant = is_scheduled or has_a_clock or sentence.has(known["setting_up"])
     try:
-        cadence = read_cadence(sentence, is_meant=is_scheduled or (is_sent and has_a_clock))
+        cadence = read_cadence(sentence, is_meant)
     except ValueError:
         raise AskBack(asking, Message("schedule.no_such_time")) from None
     if cadence is None:
@@ -72,6 +74,8 @@ def _report(asking: Asking) -> Plan | None:
     sentence.take(known["padding"])
     amends = is_of_the_last and (not is_a_report or sentence.has("the report, 보고서, 리포트"))
     found = reports.read_report(sentence, asking, amends=amends)
+    if any(map(_is_a_moment, found.slots.periods)):
+        raise AskBack(asking, Message("schedule.one_time"))
     window, periods = None, found.slots.periods
     if periods and periods[-1].start and periods[-1].end:
         window = timing.window_of(periods[-1], asking.context.now, asking.turn.zone)
@@ -83,6 +87,14 @@ def _report(asking: Asking) -> Plan | None:
         window = Window(length=Length(count=1, unit=found.unit), kind="previous")
     notes = [note for note in found.notes if note.key != "assume.slid_back"]
     return _ordering(asking, notes, **cadence, report=found.wanted, window=window)
+
+
+def _is_a_moment(period: Period) -> bool:
+    """A time of day that is left over is a second time to send at, and no hours to report on."""
+    if period.clock_from and period.clock_to:
+        start, end = (x.hour * 60 + x.minute for x in (period.clock_from, period.clock_to))
+        return (end - start) % 1440 <= 60
+    return False
 
 
 def _at_the_end(asking: Asking, key: str, *choices: str) -> Doubt:

@@ -22,6 +22,7 @@ def title(task: Task, job: Job) -> Message:
     names = [Series(table, tag).tag_name for table, tags in job.tags.items() for tag in tags]
     subject = list(dict.fromkeys(names)) if wanted.tags else list(task.tables)
     scope = [phrases.some(subject, 3), *map(phrases.label, wanted.labels)]
+    scope += [*phrases.period(job.period, job.zone), *job.conditions(job.first_series)]
     kind = Message("schedule.plain")
     if named := "forecast" if wanted.forecast else wanted.kind:
         kind = Message("report.link", kind=Message(f"report.kind.{named}"))
@@ -45,6 +46,10 @@ def how_often(cadence: Cadence) -> Message:
         return Message("schedule.when.weekly", every=every, days=days, at=at)
     if cadence.every == "day":
         return Message("schedule.when.daily", every=every, at=at)
+    if cadence.weekdays:
+        nth = Message(f"schedule.nth.{min(cadence.day, 5)}")
+        names = [Message(f"weekday.{day}") for day in cadence.weekdays]
+        return Message("schedule.when.nth", every=every, nth=nth, days=names, at=at)
     key = "last_day" if cadence.day == LAST_DAY else "monthly"
     return Message(f"schedule.when.{key}", every=every, day=cadence.day, at=at)
 
@@ -58,6 +63,11 @@ def test(job: Job, series: Series | None = None) -> Message:
     tests = job.conditions(series or Series(table, tags[0]), subject=subject)
     owner: list[Value] = [value for _, value in series.labels] if series else []
     where = [*(owner or map(phrases.label, request.labels)), *phrases.period(job.period, job.zone)]
+    if (
+        sum(tags[0].name in one.tags_by_name for one in job.catalog.tables) > 1
+        and not table.has_unnamed_tag
+    ):
+        where = [*([series.table.name] if series else request.tables), *where]
     said = Message("schedule.test", tests=tests)
     if request.lasting:
         length = Duration(nominal(request.lasting), request.lasting.unit)

@@ -10,6 +10,7 @@ from tagtalk.domain.request import Length, Period, TimeUnit
 from tagtalk.domain.schedule import Cadence, Window
 from tagtalk.domain.times import MINUTE, nominal, to_datetime, to_instant
 
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _UNITS: tuple[TimeUnit, ...] = ("year", "quarter", "month", "week", "day", "hour")
 
 
@@ -38,6 +39,9 @@ def _trigger(cadence: Cadence, zone: ZoneInfo) -> Any:
     days = {
         month: cadence.day if cadence.day <= shortest[month - 1] else "last" for month in months
     }
+    if cadence.weekdays:
+        nth = ("1st", "2nd", "3rd", "4th", "last")[min(cadence.day, 5) - 1]
+        days = dict.fromkeys(months, ",".join(f"{nth} {_DAYS[day]}" for day in cadence.weekdays))
     clock = {"hour": at.hour, "minute": at.minute, "timezone": UTC}
     return OrTrigger([CronTrigger(month=month, day=day, **clock) for month, day in days.items()])
 
@@ -54,7 +58,7 @@ def due_times(cadence: Cadence, after: int, zone: ZoneInfo) -> Iterator[int]:
     while True:
         wall = trigger.get_next_fire_time(None, wall + timedelta(microseconds=1))
         due = to_instant(wall.replace(tzinfo=None), clock)
-        is_on_its_day = cadence.every == "week" or not cadence.weekdays
+        is_on_its_day = not (cadence.weekdays and _is_elapsed(cadence))
         if due > after and (is_on_its_day or to_datetime(due, zone).weekday() in cadence.weekdays):
             yield (after := due)
 
@@ -83,7 +87,11 @@ def period_at(cadence: Cadence, window: Window | None, due: int, zone: ZoneInfo)
     else:  # whole days or months since the time before, so that no sample is in two reports or none
         start = to_datetime(_previous_due(cadence, due, zone), zone)
         if not _is_elapsed(cadence):
-            is_by_month = cadence.every in calendar.MONTHS_IN and cadence.day <= 28
+            is_by_month = (
+                cadence.every in calendar.MONTHS_IN
+                and cadence.day <= (1 if cadence.weekdays else 15)
+                and len(cadence.weekdays) < 2
+            )
             start, end = (
                 calendar.floor(x, "month" if is_by_month else "day") for x in (start, end)
             )

@@ -1,0 +1,171 @@
+"""Which messages ask for a report or a schedule, which do not, and what each is read as."""
+
+import re
+from datetime import datetime
+from pathlib import Path
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tagtalk.analyst import errands, rules
+from tagtalk.analyst.desk import Memory
+from tagtalk.analyst.errands.errand import Asking
+from tagtalk.analyst.turn import Turn
+from tagtalk.chat import Workspace
+from tagtalk.reading.context import Context
+
+DOCS = Path(__file__).parents[2] / "docs"
+LAST = {"tags": ["tank_level"]}
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    with Workspace(tz="UTC", home=tmp_path_factory.mktemp("demo")) as workspace:
+        yield workspace
+
+
+def plan(workspace, question, after_a_report=False):
+    index, glossary = workspace.names()
+    context = Context(index, workspace.zone, datetime.now(workspace.zone), glossary)
+    memory = Memory(subject="report", report=LAST) if after_a_report else Memory()
+    turn = Turn(index.catalog, None, workspace.zone, "en", workspace.desk(), memory)
+    usual = rules.plan(question, context, None, None)
+    return errands.plan(Asking(question, usual, None, context, turn))
+
+
+REPORTS = {
+    "Can you put together a PDF report for my boss?": {},
+    "압력이랑 유량에 대한 보고서를 PDF로 만들어 주세요": {"tags": ["pump_pressure", "pump_flow"]},
+    "진동 분석 보고서 작성해줘": {"kind": "vibration"},
+    "stock report in Korean": {"kind": "finance", "language": "ko"},
+    "prediction report for tank level": {"tags": ["tank_level"], "forecast": True},
+    "report on power when flow is above 100": {
+        "tags": ["power"],
+        "conditions": [{"tag": "pump_flow", "op": ">", "value": 100}],
+    },
+    "what about flow?": {"tags": ["pump_flow"]},
+    "단위는 g": LAST | {"stored_unit": "g"},
+}
+CADENCES = {
+    "send this report every Monday at 8": {"every": "week", "weekdays": [0]},
+    "email me that weekly": {"every": "week"},
+    "send this at 8am on Mondays and Thursdays": {"every": "week", "weekdays": [0, 3]},
+    "send it Friday to Sunday at 12am": {"every": "week", "weekdays": [4, 5, 6], "at": "00:00:00"},
+    "send this every 15 minutes": {"every": "minute", "count": 15, "at": "00:00:00"},
+    "send this on the 3rd of each month at noon": {"every": "month", "day": 3, "at": "12:00:00"},
+    "send this every first of the month": {"every": "month"},
+    "send this on the last Friday of every month": {"every": "month", "weekdays": [4], "day": 31},
+    "매월 둘째 주 화요일에 이 보고서 보내줘": {"every": "month", "weekdays": [1], "day": 2},
+    "이거 매월 말일 저녁 6시에 보내줘": {"every": "month", "day": 31, "at": "18:00:00"},
+    "격주 월요일마다 보고서 보내줘": {"every": "week", "count": 2, "weekdays": [0]},
+    "평일 오전 7시 반에 보내줘": {"every": "week", "weekdays": [0, 1, 2, 3, 4], "at": "07:30:00"},
+    "set this report up daily at 06:00": {"every": "day", "at": "06:00:00"},
+}
+ALERTS = {
+    "tell me when pressure passes 7": ("pump_pressure", ">", 7),
+    "I want to be notified if power goes negative": ("power", "<", 0),
+    "let me know when the pump stops": ("pump_running", "=", 0),
+    "압력이 7 넘어가면 나한테 알려줘": ("pump_pressure", ">", 7),
+    "압력 7 초과 시 알림 설정해줘": ("pump_pressure", ">", 7),
+}
+
+
+@pytest.mark.parametrize("question", REPORTS)
+def test_a_report(demo, question):
+    call = plan(demo, question, after_a_report=True).call
+    assert (call.tool, call.arguments) == ("report", REPORTS[question])
+
+
+@pytest.mark.parametrize("question", CADENCES)
+def test_a_cadence(demo, question):
+    call = plan(demo, question, after_a_report=True).call
+    assert (call.tool, call.arguments) == ("schedule", CADENCES[question] | {"report": LAST})
+
+
+@pytest.mark.parametrize("question", ALERTS)
+def test_an_alert(demo, question):
+    [condition] = plan(demo, question).call.arguments["conditions"]
+    assert tuple(condition.values()) == ALERTS[question]
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "report the average pressure",
+        "report any anomalies in pressure",
+        "tell me when pressure passed 7",
+        "tell me when pressure exceeds 7 in the last 30 days",
+        "tell me if pressure is above 7",
+        "tell me when pressure peaks",
+        "average pressure every Monday",
+        "압력이 7을 넘은 적 있으면 알려줘",
+        "압력이 7을 넘은 때 알려줘",
+        "압력이 7을 넘으면 유량 평균이 얼마인지 알려줘",
+    ],
+)
+def test_a_question_about_data_stays_one(demo, question):
+    found = plan(demo, question, after_a_report=True)
+    assert (found.call, found.reply) == (None, None)
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "send a report every Monday at 25:00",
+        "send a report every day at 8:00 and 17:00",
+        "send this report tomorrow at 8",
+        "schedule this report",
+        "alert me when pressure is too high",
+        "alert me if the hourly average pressure exceeds 7",
+        "report on humidity",
+    ],
+)
+def test_what_cannot_be_done_as_asked_is_not_done(demo, question):
+    assert plan(demo, question).reply.outcome in ("clarify", "declined")
+
+
+def test_tags_may_be_named_like_the_errands_words():
+    times = pd.date_range("2024-01-01", periods=9, freq="h", tz="UTC")
+    names = (
+        "Report",
+        "Schedule",
+        "Alerts",
+        "alarm_count",
+        "jobs",
+        "알림",
+        "예약 건수",
+        "email_sent",
+    )
+    frame = pd.DataFrame({"time": times, **{name: range(9) for name in names}})
+    questions = [
+        "average Report", "show Schedule", "show alerts", "list jobs",
+        "when is alarm count above 5?", "show me alarm count if Schedule > 3", "알림 보여줘",
+        "예약 건수 확인", "email sent every hour",
+    ]  # fmt: skip
+    with Workspace([frame], tz="UTC") as workspace:
+        assert [one for one in questions if plan(workspace, one).call] == []
+        assert plan(workspace, "write a report on jobs").call.tool == "report"
+
+
+@pytest.mark.parametrize("page", ["reports", "schedules"])
+def test_the_examples_in_the_docs_are_understood(demo, page):
+    table = (DOCS / f"{page}.md").read_text("utf-8").partition("| Ask |")[2].partition("\n\n")[0]
+    examples = re.findall(r"`([^`]+)` \|", table)
+    assert len(examples) > 5
+    for question in examples:
+        found = plan(demo, question, after_a_report=True)
+        assert found.call.tool == page[:-1], question
+        assert [note for note in found.notes if "aside" in note.key] == []
+
+
+_WORDS = """report send every other Monday month 31st 0 8 99 at pm : minutes alert me when if
+pressure above schedule delete all template " last 매주 보고서 보내줘 마다 시 반 넘으면 알려줘 -"""
+
+
+@settings(max_examples=120)
+@given(st.lists(st.sampled_from(_WORDS.split()), min_size=1, max_size=9), st.booleans())
+def test_any_words_get_a_call_a_request_or_a_reply(demo, words, after_a_report):
+    found = plan(demo, " ".join(words), after_a_report)
+    assert found.call or found.request or found.reply
