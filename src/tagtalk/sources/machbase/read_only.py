@@ -27,12 +27,15 @@ def words(sql: str) -> Iterator[re.Match[str]]:
 
 def only_reads(sql: str) -> bool:
     """Whether it is a single SELECT, however the server reads its quotes and comments."""
-    if "\0" in sql or any(map(_may_end_elsewhere, _WORD.finditer(sql))):
+    found = list(_WORD.finditer(sql))
+    if "\0" in sql or any(word.lastgroup == "unclosed" for word in found):
         return False
-    spelt = [found[0].upper() for found in words(sql)]
+    spelt = [word[0].upper() for word in found if word.lastgroup != "space"]
+    first = next((word for word in spelt if word != "("), "")
+    if any(map(_may_end_elsewhere, found)):  # then no text can be trusted to be only text
+        spelt = re.findall(r"[A-Z]+|\S", sql.upper())
     while spelt and spelt[-1] == ";":
         spelt.pop()
-    first = next((word for word in spelt if word != "("), "")
     return first in ("SELECT", "WITH") and ";" not in spelt and WRITING.isdisjoint(spelt)
 
 
@@ -40,4 +43,4 @@ def _may_end_elsewhere(found: re.Match[str]) -> bool:
     """A backslash before a quote, or a comment in a comment, is read differently by dialects."""
     if found.lastgroup in ("text", "quoted"):
         return "\\" + found[0][0] in found[0]
-    return found.lastgroup == "unclosed" or (found[0][:2] == "/*" and "/*" in found[0][2:])
+    return found[0][:2] == "/*" and "/*" in found[0][2:]
