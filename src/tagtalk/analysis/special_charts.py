@@ -40,7 +40,7 @@ def histogram(job: Job, result: Result) -> list[Chart]:
     for series in every[:MOST_HISTOGRAMS]:
         selection = job.selection(series)
         for whole in job.aggregate(selection, ("min", "max")):
-            bins = _round_bins(whole["min"], whole["max"])
+            bins = round_bins(whole["min"], whole["max"])
             counts = {row["key0"]: row["count"] for row in job.aggregate(selection, (), (bins,))}
             charts.append(
                 _bars(job, job.name(series), job.scope(series), job.unit(series), bins, counts)
@@ -52,7 +52,7 @@ def histogram_of(
     job: Job, subject: Value, scope: Value, unit: str | None, values: Sequence[float]
 ) -> Chart:
     """Of figures that are already worked out, such as daily totals."""
-    bins = _round_bins(min(values), max(values))
+    bins = round_bins(min(values), max(values))
     places = (math.floor((value - bins.low) / bins.width + 1e-9) for value in values)
     counts = Counter(min(place, bins.count - 1) for place in places)
     return replace(
@@ -75,7 +75,7 @@ def _bars(
     )
 
 
-def _round_bins(low: float, high: float) -> Bins:
+def round_bins(low: float, high: float) -> Bins:
     rough = (high - low) / BINS or 1.0
     power = 10.0 ** math.floor(math.log10(rough))
     width = next(size * power for size in (1, 2, 5, 10) if size * power >= rough)

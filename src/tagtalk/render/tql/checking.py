@@ -34,11 +34,11 @@ class Checked:
         found = (_written_sql(call) for call in self.statements if call.name == "SQL")
         return [sql for sql in found if sql is not None]
 
-    def for_rows(self, most: int) -> "Checked":
+    def for_rows(self, most: int | None = None) -> "Checked":
         """The same pipeline, ending in JSON: a chart's reply does not show whether it has rows."""
         last = self.statements[-1]
         kept = self.text[: last.end if last.name == "SQL" else last.start].rstrip()
-        return check(f"{kept}\nTAKE({most})\nJSON(precision(17))")
+        return check(f"{kept}\nTAKE({most})\nJSON(precision(17))" if most else f"{kept}\nJSON()")
 
 
 def check(script: str) -> Checked:
