@@ -4,13 +4,12 @@ from dataclasses import replace
 
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of, words_of
+from tagtalk.analyst.errands.sentence import Sentence, words_of
 from tagtalk.analyst.errands.tql.placing import servers
-from tagtalk.analyst.errands.tql.rest import analysis_in
+from tagtalk.analyst.errands.tql.rest import analysis_in, pasted_in
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.result import Message, Result
 from tagtalk.reading.name_index import whole_key
-from tagtalk.render.tql import scripts_in
 from tagtalk.store.dashboards import DashboardStore
 
 _WORDS = words_of("tagtalk.analyst.errands.publishing")
@@ -20,17 +19,15 @@ _OWN = ", ".join(_WORDS[name] for name in ("publish", "sending", "neo", "filler"
 def plan(asking: Asking) -> Plan | None:
     slots, desk = asking.usual.slots, asking.turn.desk
     sentence = Sentence(slots)
-    if not _is_asked_for(sentence) or scripts_in(asking.question):
+    if not _is_asked_for(sentence) or pasted_in(asking.question):
         return None
     if not servers(desk):
         return Plan(slots, reply=Result([Message("publish.not_connected")], outcome="declined"))
     what = next((kind for kind, words in _WORDS["what"].items() if sentence.has(words)), None)
     if what == "dashboard" and (named := _dashboard_named(asking)):
-        return Plan(
-            slots, call=Call("publish_these", {"what": what, "dashboard": named}), is_settled=True
-        )
+        return Plan(slots, call=Call("publish_these", {"dashboard": named}), is_settled=True)
     own = ", ".join([_OWN, *_WORDS["what"].values()])
-    found = analysis_in(sentence, asking, rf"\.?{any_of(own)}[가-힣]*")
+    found = analysis_in(sentence, asking, rf"\.?{sentence.any_of(own)}[가-힣]*")
     if found is None:
         is_chart = "view" in slots.options or sentence.has("tql")
         what = what or ("chart" if is_chart else None)
@@ -42,9 +39,7 @@ def plan(asking: Asking) -> Plan | None:
     if not found.request:
         return found
     request = found.request.model_dump(mode="json", exclude_defaults=True)
-    return replace(
-        found, request=None, call=Call("publish_these", {"what": "chart", "request": request})
-    )
+    return replace(found, request=None, call=Call("publish_these", {"request": request}))
 
 
 def _is_asked_for(sentence: Sentence) -> bool:

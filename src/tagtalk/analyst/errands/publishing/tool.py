@@ -1,110 +1,49 @@
 """The `publish` tool, which only asks, and the private one that writes once the user has agreed."""
 
-import threading
 from dataclasses import replace
-from itertools import count
-from typing import TYPE_CHECKING, get_args
-from urllib.parse import quote
+from typing import Any, Literal
 
 from tagtalk.agent import Context, Output, tool
-from tagtalk.analyst.errands.confirming import propose
-from tagtalk.analyst.errands.errand import done
-from tagtalk.analyst.errands.publishing.parcel import Parcel, What
-from tagtalk.analyst.errands.tql.placing import servers
-from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
+from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Link, Message, Result
 
-if TYPE_CHECKING:
-    from tagtalk.sources.machbase.source import MachbaseSource
-
-NAME = "publish"
-# Two users must not both find a name free. Neo has no way to write only if a file is absent.
-_WRITING = threading.Lock()
+_KINDS = ("chart", "dashboard", "report")
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
-def publish(ctx: Context[Turn], what: What | None = None) -> Output:
+def publish(
+    ctx: Context[Turn], what: Literal["chart", "dashboard", "report"] | None = None
+) -> Output:
     """Offer to publish the last one to Machbase Neo."""
+    from tagtalk.analyst.errands.publishing import sending
+
     memory = ctx.state.memory
-    last = memory.notes.get(NAME) if memory.subject == NAME else memory.subject
-    return _offered(ctx, what or next((kind for kind in get_args(What) if kind == last), "chart"))
+    last = memory.notes.get(sending.NAME) if memory.subject == sending.NAME else memory.subject
+    return sending.offered(ctx, publish_now, what or (str(last) if last in _KINDS else "chart"))
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
 def publish_these(
-    ctx: Context[Turn], what: What, request: Request | None = None, dashboard: str | None = None
+    ctx: Context[Turn], request: dict[str, Any] | None = None, dashboard: str = ""
 ) -> Output:
-    """Offer to publish a chart or a dashboard that the question names."""
-    return _offered(ctx, what, request, dashboard)
+    """Offer to publish the chart or the dashboard that the question names."""
+    from tagtalk.analyst.errands.publishing import sending
+
+    if dashboard:
+        return sending.offered(ctx, publish_now, "dashboard", dashboard=dashboard)
+    return sending.offered(ctx, publish_now, "chart", Request.model_validate(request))
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
-def publish_now(ctx: Context[Turn], parcel: Parcel) -> Output:
+def publish_now(ctx: Context[Turn], parcel: dict[str, Any]) -> Output:
     """Write what the user has agreed to."""
-    turn = ctx.state
-    neo, page = _server(turn, parcel), b""
-    if parcel.artifact and not (page := turn.desk.artifacts.page(parcel.artifact) or b""):
-        raise _declined(turn, Message("publish.make_it_first.report"))
-    with reading_data(), _WRITING:
-        stem = _free_stem(turn, parcel, neo)
-        neo.files.write_all(parcel.files(stem, page), ctx.cancelled)
-    link = Link(Message("publish.open"), neo.url + quote(parcel.viewer(stem)))
-    line = Message("publish.done", what=_noun(parcel), path=parcel.path(stem), link=link)
-    return done(turn, NAME, Result([line]))
+    from tagtalk.analyst.errands.publishing import sending
+    from tagtalk.analyst.errands.publishing.parcel import Parcel
+
+    return sending.sent(ctx, Parcel.model_validate(parcel))
 
 
-def _offered(
-    ctx: Context[Turn], what: What, request: Request | None = None, dashboard: str | None = None
-) -> Output:
-    from tagtalk.analyst.errands.publishing.packing import Packer
-
-    turn = ctx.state
-    packer = Packer(turn, ctx.cancelled)
-    with reading_data():
-        try:
-            if what == "chart":
-                parcel = packer.chart(request)
-            else:
-                parcel = packer.report() if what == "report" else packer.dashboard(dashboard)
-        except CannotAnswer as reason:
-            raise NeedsTheUser(reason.result, turn.voice) from None
-        neo = _server(turn, parcel)
-        if not neo.files.can_be_written():
-            raise _declined(turn, Message("publish.needs_login"))
-        stem = _free_stem(turn, parcel, neo)
-    path = parcel.path(stem)
-    lines = [
-        Message("publish.ask", what=_noun(parcel), title=parcel.title, server=neo.url, path=path)
-    ]
-    if stem != (first := parcel.stem(turn.desk.owner)):
-        lines.append(Message("publish.taken", path=parcel.path(first)))
-    lines += [*packer.notes, Message("publish.who_sees")]
-    turn.memory.notes[NAME] = what
-    return propose(turn, NAME, Result(lines), publish_now, parcel.model_dump(mode="json"))
-
-
-def _free_stem(turn: Turn, parcel: Parcel, neo: "MachbaseSource") -> str:
-    stems = (parcel.stem(turn.desk.owner, number) for number in count(1))
-    taken = neo.files.paths_in(parcel.stem(turn.desk.owner).rpartition("/")[0])
-    return next(stem for stem in stems if taken.isdisjoint(parcel.places(stem)))
-
-
-def _server(turn: Turn, parcel: Parcel) -> "MachbaseSource":
-    for neo in servers(turn.desk):
-        if str(neo.connection) == parcel.server:
-            return neo
-    raise _declined(turn, Message("publish.not_connected"))
-
-
-def _noun(parcel: Parcel) -> Message:
-    return Message(f"publish.what.{parcel.what}")
-
-
-def _declined(turn: Turn, reason: Message) -> NeedsTheUser:
-    return NeedsTheUser(Result([reason], outcome="declined"), turn.voice)
-
-
-_SHOWN = {"type": "object", "properties": {"what": {"enum": list(get_args(What))}}}
-publish.spec = replace(publish.spec, parameters=_SHOWN)
+publish.spec = replace(
+    publish.spec, parameters={"type": "object", "properties": {"what": {"enum": list(_KINDS)}}}
+)

@@ -5,12 +5,11 @@ from dataclasses import replace
 
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of, words_of
-from tagtalk.analyst.errands.tql.rest import analysis_in
+from tagtalk.analyst.errands.sentence import Sentence, any_of, words_of
+from tagtalk.analyst.errands.tql.rest import analysis_in, pasted_in
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.request import Request
 from tagtalk.domain.result import Message, Result
-from tagtalk.render.tql import scripts_in
 
 _WORDS = words_of("tagtalk.analyst.errands.tql")
 _TQL = r"\.?(?<![a-z\d_])tql(?![a-z\d_])[가-힣]*"  # as in a file's name, or with a particle
@@ -18,12 +17,12 @@ _TQL = r"\.?(?<![a-z\d_])tql(?![a-z\d_])[가-힣]*"  # as in a file's name, or w
 
 def plan(asking: Asking) -> Plan | None:
     slots = asking.usual.slots
-    if pasted := "(" in asking.question and scripts_in(asking.question):
-        around = asking.question[: pasted[0].start] + " " + asking.question[pasted[0].end :]
+    if pasted := pasted_in(asking.question):
+        around = asking.question[: pasted.start] + " " + asking.question[pasted.end :]
         is_alone = not re.search(r"\w\w", re.sub(any_of(_WORDS["running"]), "", around.lower()))
         if not re.search("[가-힣a-zA-Z]", around):  # a script is in no language
             slots = replace(slots, language=asking.context.language)
-        return Plan(slots, call=Call("tql", {"script": pasted[0].text}), is_settled=is_alone)
+        return Plan(slots, call=Call("tql", {"script": pasted.text}), is_settled=is_alone)
     sentence = Sentence(slots)
     if "tql" not in slots.text.lower() or not sentence.search(_TQL):
         return None
@@ -50,4 +49,4 @@ def _names_anything(asking: Asking) -> bool:
 
 
 def _call(request: Request) -> Call:
-    return Call("tql_for", request.model_dump(mode="json", exclude_defaults=True))
+    return Call("tql_for", {"request": request.model_dump(mode="json", exclude_defaults=True)})

@@ -1,19 +1,31 @@
-"""The analysis that a question names once the words about TQL or publishing are taken out."""
+"""What a question holds besides its words about TQL or publishing: a script, or an analysis."""
 
 import re
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from tagtalk.analyst import rules
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.reports.sentence import Sentence, any_of, words_of
+from tagtalk.analyst.errands.sentence import Sentence, words_of
 from tagtalk.analyst.rules import Plan
+
+if TYPE_CHECKING:
+    from tagtalk.render.tql import Found
 
 _WORDS = words_of("tagtalk.analyst.errands.tql")
 
 
+def pasted_in(question: str) -> "Found | None":
+    if "(" not in question:  # which spares most questions the import
+        return None
+    from tagtalk.render.tql import scripts_in
+
+    return next(iter(scripts_in(question)), None)
+
+
 def analysis_in(sentence: Sentence, asking: Asking, own_words: str) -> Plan | None:
     """None if nothing is left but words such as "this". A plan with no request asks back."""
-    filler = any_of(_WORDS["filler"])
+    filler = sentence.any_of(_WORDS["filler"])
     # Only the filler beside the errand's own words goes: "in" and "to" also belong to periods.
     while sentence.cut(rf"(?:{filler}\s*)*(?:{own_words})(?:[\s:,]*{filler})*"):
         pass

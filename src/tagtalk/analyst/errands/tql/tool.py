@@ -1,48 +1,46 @@
-"""The `tql` tool. Nothing is shown as a script unless it has passed the checker."""
+"""The `tql` tool, and the fixer of slips in TQL."""
 
-import threading
 from dataclasses import replace
-from typing import TYPE_CHECKING
+from typing import Any
 
 from tagtalk.agent import Call, Context, Fix, Output, tool
-from tagtalk.analyst.errands.errand import done
-from tagtalk.analyst.errands.tql.placing import server_of, servers
 from tagtalk.analyst.fixers.noting import noted
-from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
+from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser
 from tagtalk.analyst.turn import Turn
-from tagtalk.domain.errors import ConnectionLost
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Code, DataTable, Fact, Message, Result
-from tagtalk.render.tql import Checked, check, is_same, mend, scripts_in
-
-if TYPE_CHECKING:
-    from tagtalk.sources.machbase.source import MachbaseSource
-
-NAME = "tql"
+from tagtalk.domain.result import Message, Result
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
 def tql(ctx: Context[Turn], script: str = "") -> Output:
     """Give Machbase TQL for the last analyse call, or check a user's script. Never write TQL."""
+    from tagtalk.analyst.errands.tql import answering
+
     turn = ctx.state
     if script.strip():
-        return _given(turn, script, ctx.cancelled)
+        return answering.given(turn, script, ctx.cancelled)
     read = turn.asked.plan.call if turn.asked else None
     if read and read.tool == tql_for.name and not any(f.is_analysis for f in turn.answered):
-        return _written(turn, Request.model_validate(read.arguments), ctx.cancelled)
+        return answering.written(
+            turn, Request.model_validate(read.arguments["request"]), ctx.cancelled
+        )
     if turn.memory.request is None:
         asking = Result([Message("tql.of_what")], outcome="clarify")
         raise NeedsTheUser(asking, turn.voice, "Call analyse first.")
-    return _written(turn, turn.memory.request, ctx.cancelled)
+    return answering.written(turn, turn.memory.request, ctx.cancelled)
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
-def tql_for(ctx: Context[Turn], request: Request) -> Output:
-    """Give TQL for a request that the rules have read."""
-    return _written(ctx.state, request, ctx.cancelled)
+def tql_for(ctx: Context[Turn], request: dict[str, Any]) -> Output:
+    """Give TQL for a request that the rules have read. A schema for it would slow each start."""
+    from tagtalk.analyst.errands.tql import answering
+
+    return answering.written(ctx.state, Request.model_validate(request), ctx.cancelled)
 
 
 def tql_slips(ctx: Context[Turn], call: Call) -> Fix | None:
+    from tagtalk.render.tql import mend, scripts_in
+
     ctx.state.adjustments.clear()  # every call meets this fixer first
     given = list(call.arguments.values())
     if len(given) != 1 or not isinstance(given[0], str) or not given[0].strip():
@@ -55,101 +53,6 @@ def tql_slips(ctx: Context[Turn], call: Call) -> Fix | None:
     if is_fenced and not notes:
         return Fix("The script was taken out of its fence.", {"script": mended.text})
     return noted(ctx.state, {"script": mended.text}, notes)
-
-
-def _written(turn: Turn, request: Request, stop: threading.Event) -> Output:
-    from tagtalk.analyst.errands.tql.compiling import Wishes, compiled
-
-    job = turn.job(request)
-    with reading_data():
-        try:
-            neo = next((server_of(table, turn.desk) for table in job.tags), None)
-            made = compiled(job, turn.language, Wishes(is_in_neo=neo is not None))
-        except CannotAnswer as reason:
-            if reason.result.outcome == "no_data":
-                return done(turn, NAME, reason.result)
-            raise NeedsTheUser(reason.result, turn.voice) from None
-        checked = _harmless(turn, made.script)
-        result = Result([Message("tql.written", title=made.title), _block(checked)])
-        if neo is None:
-            result.lines.append(Message(f"tql.{'elsewhere' if servers(turn.desk) else 'not_run'}"))
-        elif (rows := _tried(turn, checked, neo, stop)) and not rows.rows:
-            return done(
-                turn,
-                NAME,
-                Result([Message("tql.no_rows_for", title=made.title)], outcome="no_data"),
-            )
-        else:
-            _tell_rows(result, rows, checked)
-    result.lines += made.notes
-    turn.memory.request = request if request.op != "describe" else turn.memory.request
-    turn.memory.notes.pop(NAME, None)
-    return done(turn, NAME, result, job=job, requests=(request,), script=checked.text)
-
-
-def _given(turn: Turn, script: str, stop: threading.Event) -> Output:
-    checked = _harmless(turn, script)
-    result = Result(
-        [Message("tql.mended_to" if turn.adjustments else "tql.valid"), _block(checked)]
-    )
-    neos = servers(turn.desk)
-    if len(neos) != 1:
-        result.lines.append(Message("tql.several" if neos else "tql.not_run"))
-    else:
-        with reading_data():
-            rows = _tried(turn, checked, neos[0], stop)
-        _tell_rows(result, rows, checked)
-        if not _is_the_users(turn, script):
-            result.tables.clear()  # a model could have selected any figure that it liked
-    turn.memory.notes[NAME] = checked.text
-    return done(turn, NAME, result, script=checked.text)
-
-
-def _harmless(turn: Turn, script: str) -> Checked:
-    checked = check(script)
-    if checked.may_run:
-        return checked
-    key = "tql.has_effects" if checked.is_valid else "tql.invalid"
-    reasons = [Message("tql.reason", text=one) for one in (checked.problems or checked.effects)[:5]]
-    raise NeedsTheUser(Result([Message(key), *reasons], outcome="declined"), turn.voice)
-
-
-def _tried(
-    turn: Turn, script: Checked, neo: "MachbaseSource", stop: threading.Event
-) -> DataTable | None:
-    """None if Neo cannot be reached: the script is still worth having."""
-    from tagtalk.analyst.errands.tql.trying import rows_of
-    from tagtalk.sources.machbase.client import Refused
-
-    try:
-        return rows_of(script, neo, stop)
-    except ConnectionLost:
-        return None
-    except Refused as error:
-        refusal = Result([Message("tql.refused", reason=error.reason)], outcome="declined")
-        raise NeedsTheUser(refusal, turn.voice) from None
-
-
-def _tell_rows(result: Result, rows: DataTable | None, script: Checked) -> None:
-    if rows is None:
-        result.lines.append(Message("tql.unreachable"))
-    elif not rows.rows:
-        result.lines.append(Message("tql.no_rows"))
-        result.outcome = "no_data"
-    else:
-        count = Fact(len(rows.rows), "rows", query=next(iter(script.queries), None))
-        result.lines.append(Message("tql.ran_cut" if rows.truncated else "tql.ran", count=count))
-        result.tables.append(rows)
-
-
-def _block(script: Checked) -> Message:
-    return Message("block", text=Code(script.text, "tql"))
-
-
-def _is_the_users(turn: Turn, script: str) -> bool:
-    read = turn.asked.plan.call if turn.asked else None
-    pasted = read.arguments.get("script") if read and read.tool == NAME else None
-    return isinstance(pasted, str) and is_same(mend(pasted).text, script)
 
 
 tql.spec = replace(

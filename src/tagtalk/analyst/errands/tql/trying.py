@@ -4,24 +4,26 @@ import json
 import math
 import threading
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tagtalk.domain.result import MOST_ROWS, Cell, DataTable, Moment
 from tagtalk.render.tql import Checked
 from tagtalk.sources.machbase.client import Refused, Rows
-from tagtalk.sources.machbase.source import MachbaseSource
+
+if TYPE_CHECKING:
+    from tagtalk.sources.machbase.source import MachbaseSource
 
 _LONGEST_CELL = 500
 
 
-def first_rows(script: Checked, neo: MachbaseSource, most: int, stop: threading.Event) -> Rows:
+def first_rows(script: Checked, neo: "MachbaseSource", most: int, stop: threading.Event) -> Rows:
     """Raises Refused if the server cannot run it, even with nothing added but the sink."""
     with suppress(Refused):
         return neo.client.tql(script.for_rows(most), stop)
     return neo.client.tql(script.for_rows(), stop)
 
 
-def rows_of(script: Checked, neo: MachbaseSource, stop: threading.Event) -> DataTable:
+def rows_of(script: Checked, neo: "MachbaseSource", stop: threading.Event) -> DataTable:
     found = first_rows(script, neo, MOST_ROWS + 1, stop)
     width = max(map(len, found.rows), default=len(found.columns))
     columns = [*found.columns, *(f"column{i}" for i in range(len(found.columns), width))][:width]

@@ -1,0 +1,112 @@
+"""Answers with a script. None is shown unless it has passed the checker."""
+
+import threading
+from typing import TYPE_CHECKING
+
+from tagtalk.agent import Output
+from tagtalk.analyst.errands.errand import done
+from tagtalk.analyst.errands.tql.compiling import Wishes, compiled
+from tagtalk.analyst.errands.tql.placing import server_of, servers
+from tagtalk.analyst.errands.tql.trying import rows_of
+from tagtalk.analyst.tools import NeedsTheUser, reading_data
+from tagtalk.analyst.turn import Turn
+from tagtalk.domain.errors import ConnectionLost
+from tagtalk.domain.request import Request
+from tagtalk.domain.result import CannotAnswer, Code, DataTable, Fact, Message, Result
+from tagtalk.render.tql import Checked, check, is_same, mend
+from tagtalk.sources.machbase.client import Refused
+
+if TYPE_CHECKING:
+    from tagtalk.sources.machbase.source import MachbaseSource
+
+NAME = "tql"
+
+
+def written(turn: Turn, request: Request, stop: threading.Event) -> Output:
+    job = turn.job(request)
+    with reading_data():
+        try:
+            neo = next((server_of(table, turn.desk) for table in job.tags), None)
+            made = compiled(job, turn.language, Wishes(is_in_neo=neo is not None))
+        except CannotAnswer as reason:
+            if reason.result.outcome == "no_data":
+                return done(turn, NAME, reason.result)
+            raise NeedsTheUser(reason.result, turn.voice) from None
+        checked = _harmless(turn, made.script)
+        result = Result([Message("tql.written", title=made.title), _block(checked)])
+        if neo is None:
+            result.lines.append(Message(f"tql.{'elsewhere' if servers(turn.desk) else 'not_run'}"))
+        elif (rows := _tried(turn, checked, neo, stop)) and not rows.rows:
+            return done(
+                turn,
+                NAME,
+                Result([Message("tql.no_rows_for", title=made.title)], outcome="no_data"),
+            )
+        else:
+            _tell_rows(result, rows, checked)
+    result.lines += made.notes
+    turn.memory.request = request if request.op != "describe" else turn.memory.request
+    turn.memory.notes.pop(NAME, None)
+    return done(turn, NAME, result, job=job, requests=(request,), script=checked.text)
+
+
+def given(turn: Turn, script: str, stop: threading.Event) -> Output:
+    checked = _harmless(turn, script)
+    result = Result(
+        [Message("tql.mended_to" if turn.adjustments else "tql.valid"), _block(checked)]
+    )
+    neos = servers(turn.desk)
+    if len(neos) != 1:
+        result.lines.append(Message("tql.several" if neos else "tql.not_run"))
+    else:
+        with reading_data():
+            rows = _tried(turn, checked, neos[0], stop)
+        _tell_rows(result, rows, checked)
+        if not _is_the_users(turn, script):
+            result.tables.clear()  # a model could have selected any figure that it liked
+    turn.memory.notes[NAME] = checked.text
+    return done(turn, NAME, result, script=checked.text)
+
+
+def _harmless(turn: Turn, script: str) -> Checked:
+    checked = check(script)
+    if checked.may_run:
+        return checked
+    key = "tql.has_effects" if checked.is_valid else "tql.invalid"
+    reasons = [Message("tql.reason", text=one) for one in (checked.problems or checked.effects)[:5]]
+    raise NeedsTheUser(Result([Message(key), *reasons], outcome="declined"), turn.voice)
+
+
+def _tried(
+    turn: Turn, script: Checked, neo: "MachbaseSource", stop: threading.Event
+) -> DataTable | None:
+    """None if Neo cannot be reached: the script is still worth having."""
+    try:
+        return rows_of(script, neo, stop)
+    except ConnectionLost:
+        return None
+    except Refused as error:
+        refusal = Result([Message("tql.refused", reason=error.reason)], outcome="declined")
+        raise NeedsTheUser(refusal, turn.voice) from None
+
+
+def _tell_rows(result: Result, rows: DataTable | None, script: Checked) -> None:
+    if rows is None:
+        result.lines.append(Message("tql.unreachable"))
+    elif not rows.rows:
+        result.lines.append(Message("tql.no_rows"))
+        result.outcome = "no_data"
+    else:
+        count = Fact(len(rows.rows), "rows", query=next(iter(script.queries), None))
+        result.lines.append(Message("tql.ran_cut" if rows.truncated else "tql.ran", count=count))
+        result.tables.append(rows)
+
+
+def _block(script: Checked) -> Message:
+    return Message("block", text=Code(script.text, "tql"))
+
+
+def _is_the_users(turn: Turn, script: str) -> bool:
+    read = turn.asked.plan.call if turn.asked else None
+    pasted = read.arguments.get("script") if read and read.tool == NAME else None
+    return isinstance(pasted, str) and is_same(mend(pasted).text, script)
