@@ -88,7 +88,7 @@ def test_a_misread_file_is_corrected_in_the_preview(page, site):
     assert table["first"] == "2024-02-01T10:00:00+00:00"
 
 
-def test_an_answer_shows_its_working_and_its_chart_zooms(page, site):
+def test_a_chart_its_trace_and_a_question_back(page, site):
     visit(page, site)
     turn = ask(page, "plot Pressure on 2024-03-01")
     for understood in ("Pressure", "2024-03-01", "UTC", "24"):
@@ -119,9 +119,6 @@ def test_an_answer_shows_its_working_and_its_chart_zooms(page, site):
         turn.get_by_role("link", name="Open in a new tab").click()
     expect(opened.value.locator(".js-line").first).to_be_visible()
 
-
-def test_a_choice_completes_the_question(page, site):
-    visit(page, site)
     ask(page, "average temperature").get_by_role("button", name="Outlet temperature").click()
     expect(page.locator(".prose").last).to_contain_text("80.5")
     expect(page.locator(".choices")).to_be_hidden()  # they would answer a later question
@@ -130,7 +127,7 @@ def test_a_choice_completes_the_question(page, site):
     expect(page.locator("#welcome")).to_be_visible()
 
 
-def test_korean_and_enter_during_composition(page, site):
+def test_korean_is_complete_and_enter_during_composition_does_not_send(page, site):
     visit(page, site)
     page.get_by_role("button", name="한국어").click()
     page.reload()
@@ -148,9 +145,6 @@ def test_korean_and_enter_during_composition(page, site):
     expect(page.locator(".question")).to_have_text("2024년 3월 1일 Pressure 평균")
     expect(page.locator(".prose")).to_contain_text("11.5")
 
-
-def test_both_languages_have_the_same_words(page, site):
-    page.goto(site.url)
     keys = "async (code) => Object.keys((await import(`/static/js/words/${code}.js`)).default)"
     known = page.evaluate(keys, "en")
     assert page.evaluate(keys, "ko") == known

@@ -48,6 +48,14 @@ def test_a_cut_table_is_given_whole_unless_its_data_has_changed(serve, minutes):
     assert site.http.get(f"{path[:-1]}1").status_code == 404
 
 
+def test_raw_readings_can_be_taken_away(serve, minutes):
+    site = serve(minutes)
+    conversation, ending = converse(site, "list the readings of flow on 2024-01-02")
+    file = site.http.get(f"{PATH}/{conversation}/turns/{ending['turn']}/tables/0")
+    values = [float(line.rpartition(",")[2]) for line in file.text.splitlines()[1:]]
+    assert values == list(minutes["flow"][1440:2880])
+
+
 def test_a_header_has_a_unit_only_if_every_row_does(serve, minutes):
     site = serve(minutes.rename(columns={"flow": "flow (m³/h)"}).assign(**{"heat (kW)": 2.0}))
     for question, header in {

@@ -1,6 +1,7 @@
 """Samples as they are: listed, or the highest and lowest few, or drawn."""
 
 from dataclasses import replace
+from itertools import groupby
 
 from tagtalk.analysis import figures, quality, trend
 from tagtalk.analysis.entries import MOST_LISTED, more
@@ -27,19 +28,15 @@ def run(job: Job) -> Result:
 
 
 def _list(job: Job, result: Result) -> bool:
-    """List the samples, if they are few enough to fit a table."""
+    """List the samples, or as many as a table holds, unless there are too many series."""
     every = job.series(compared=True)
-    found: list[Reading] = []
     if len(every) > MOST_ROWS // 10:
         return False
-    for series in every:
-        for period in job.periods:
-            for times, values in job.samples(series, period):
-                if len(found) + len(times) > MOST_ROWS:
-                    return False
-                found += [
-                    (series, t, v) for t, v in zip(times.tolist(), values.tolist(), strict=True)
-                ]
+    found = _first(job, every, job.most_rows + 1)
+    if len(found) > job.most_rows:
+        _overview(job, result)
+        result.tables.append(replace(_table(job, found[:-1]), truncated=True))
+        return True
     found = found or _in_force(job, every, result)
     if not found:
         raise job.no_data(every[0])
@@ -60,6 +57,19 @@ def _list(job: Job, result: Result) -> bool:
         _overview(job, result)
     result.tables.append(_table(job, found))
     return True
+
+
+def _first(job: Job, every: list[Series], most: int) -> list[Reading]:
+    found: list[Reading] = []
+    for series in every:
+        for period in job.periods:
+            for times, values in job.samples(series, period):
+                room = most - len(found)
+                pairs = zip(times[:room].tolist(), values[:room].tolist(), strict=True)
+                found += [(series, time, value) for time, value in pairs]
+                if len(found) == most:
+                    return found
+    return found
 
 
 def _in_force(job: Job, every: list[Series], result: Result) -> list[Reading]:
@@ -156,8 +166,8 @@ def _item(job: Job, reading: Reading) -> Message:
 
 
 def _table(job: Job, readings: list[Reading]) -> DataTable:
-    rows: list[list[Cell]] = [
-        [Message("verbatim", text=job.name(series)), job.moment(time, series), value]
-        for series, time, value in readings
-    ]
+    rows: list[list[Cell]] = []
+    for series, some in groupby(readings, key=lambda reading: reading[0]):
+        name = Message("verbatim", text=job.name(series))
+        rows += [[name, job.moment(time, series), value] for _, time, value in some]
     return DataTable("readings", ["tag", "time", "value"], rows)

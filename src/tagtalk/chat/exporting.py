@@ -18,7 +18,7 @@ from tagtalk.domain.times import zone_named
 from tagtalk.render import exports
 from tagtalk.wording import Voice
 
-MOST_EXPORTED_ROWS = 500_000
+MOST_EXPORTED_ROWS = 200_000
 _XLSX = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet"
 
 
