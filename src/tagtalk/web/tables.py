@@ -3,7 +3,7 @@
 from datetime import tzinfo
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
@@ -12,6 +12,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.searching import folded
 from tagtalk.domain.times import to_datetime
+from tagtalk.web.limits import in_turn
 from tagtalk.web.users import Admin, CurrentUser
 
 # A historian has tens of thousands of tags. The page lists some, and searches for the rest.
@@ -86,7 +87,7 @@ def router(workspace: Workspace) -> APIRouter:
         """Remove an imported table, for everyone. Its original file is not touched."""
         workspace.remove(name)
 
-    @routes.get("/trends")
+    @routes.get("/trends", dependencies=[Depends(in_turn)])
     def read_trends(
         table: str,
         tag: Annotated[list[str], Query(max_length=MOST_TAGS_PER_TABLE)],

@@ -36,6 +36,7 @@ export class Chat {
   /** With no id, a new one. `turn` is one to scroll to. */
   open(conversation = "", { turn, unsent = null } = {}) {
     this.#loading?.abort();
+    if (this.#state !== "live" && this.unsent) this.#takeBack();
     Object.assign(this, { conversation, unsent, title: null });
     this.#state = "connecting";
     this.transcript.reset({ isLoading: Boolean(conversation), wanted: turn });
@@ -81,7 +82,6 @@ export class Chat {
     const { turn, question } = this.unsent;
     this.unsent = null;
     this.transcript.remove(turn);
-    if (this.title === null) history.replaceState(null, "", addressOf(""));
     this.composer.text = [question, this.composer.text].filter(Boolean).join("\n");
   }
 
@@ -152,6 +152,7 @@ export class Chat {
 
   #refused({ turn, message, retry_after: seconds }) {
     if (turn && turn === this.unsent?.turn) this.#takeBack();
+    if (this.title === null) history.replaceState(null, "", addressOf(""));
     const text = seconds && language !== "en" ? words("chat.limited", { seconds }) : message;
     toast(text, { isProblem: true });
   }
