@@ -1,6 +1,6 @@
 """Which model a chat uses, and getting the embedded one onto this computer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -27,6 +27,12 @@ class LocalModel:
     received_bytes: int  # of an unfinished download
     is_downloaded: bool
     is_prepared: bool
+
+
+@dataclass(frozen=True)
+class Choice:
+    spec: str
+    hosted: bool  # questions and results leave this network
 
 
 def local_model() -> LocalModel:
@@ -61,6 +67,36 @@ def automatic_spec() -> str:
     return "local" if models.path_of(DEFAULT_LOCAL_MODEL) else "none"
 
 
+def choices(desk: Desk) -> list[Choice]:
+    """What the user can use now. No server is asked."""
+    from tagtalk.chat.providers import Providers
+
+    embedded = ["none", "local"] if automatic_spec() == "local" else ["none"]
+    return [Choice(spec, hosted=False) for spec in embedded] + [
+        # Ollama passes its "cloud" models' questions on to its own servers.
+        Choice(f"{provider.kind}:{name}", provider.is_hosted or name.endswith("cloud"))
+        for provider in Providers(desk).listed()
+        for name in (provider.models if provider.is_usable else ())
+    ]
+
+
+def choose(desk: Desk, spec: str | None) -> None:
+    """Saves the user's default. With none, it is `automatic_spec`."""
+    if spec and spec.startswith("local:"):
+        raise UsageError("A model's file can be named only when Tagtalk starts, with --model.")
+    planners_for(spec or "none", desk)
+    desk.store.save_setting("model", spec or "", desk.owner)
+
+
+def fingerprint(spec: str | None, desk: Desk) -> Hashable:
+    """Changes when a chat with this model would need another key or address."""
+    from tagtalk.agent.providers import PROVIDERS
+    from tagtalk.chat.providers import Providers
+
+    kind = (spec or "").partition(":")[0]
+    return Providers(desk).fingerprint(kind) if kind in PROVIDERS else None
+
+
 def planners_for(
     spec: str | None, desk: Desk | None = None
 ) -> tuple[agent.Model | None, LocalPlanner | None]:
@@ -69,17 +105,19 @@ def planners_for(
         return None, _default_planner()
     if spec == "none":
         return None, None
-    kind, has_file, file = spec.partition(":")
+    kind, has_name, name = spec.partition(":")
     if kind == "local":
-        return None, LocalPlanner(_own_weights(file) if has_file else _downloaded_weights())
+        return None, LocalPlanner(_own_weights(name) if has_name else _downloaded_weights())
     from tagtalk.agent.providers import model_from_spec
+    from tagtalk.chat.providers import Providers
 
     try:
-        return model_from_spec(spec), None
+        from_environment = model_from_spec(spec)
     except agent.UsageError as error:
         raise UsageError(
             f"{error} Or use none, for the rules alone, or local, for the embedded model."
         ) from None
+    return Providers(desk).model(kind, name.strip()) if desk else from_environment, None
 
 
 def _default_planner() -> LocalPlanner:

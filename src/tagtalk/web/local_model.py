@@ -9,6 +9,7 @@ from pydantic import BaseModel
 from tagtalk.chat import Workspace, models
 from tagtalk.domain.errors import Stopped
 from tagtalk.web.failures import explain
+from tagtalk.web.users import Admin, CurrentUser
 
 
 class State(BaseModel):
@@ -55,10 +56,11 @@ class _Download:
 
 
 def router(workspace: Workspace, model: str | None) -> APIRouter:
-    routes, download = APIRouter(prefix="/local-model"), _Download()
+    routes, download = APIRouter(prefix="/local-model", tags=["settings"]), _Download()
 
     @routes.get("")
-    def state() -> State:
+    def state(user: CurrentUser) -> State:
+        """How far the embedded model has got on the server."""
         progress, local = download.progress, models.local_model()
         received = local.received_bytes / local.download_bytes
         stage, fraction = progress or ("ready" if local.is_downloaded else "absent", received)
@@ -66,18 +68,20 @@ def router(workspace: Workspace, model: str | None) -> APIRouter:
             stage=stage,
             fraction=fraction,
             download_bytes=local.download_bytes,
-            is_default=not (model or workspace.store.setting("model")),
+            is_default=not (model or workspace.store.setting("model", user.name)),
             error=download.error,
         )
 
     @routes.post("/download", status_code=202)
-    def start() -> State:
-        download.start(state().fraction)
-        return state()
+    def start(user: Admin) -> State:
+        """Starts the download, or goes on with it."""
+        download.start(state(user).fraction)
+        return state(user)
 
     @routes.delete("/download", status_code=202)
-    def stop() -> State:
+    def stop(user: Admin) -> State:
+        """Pauses the download."""
         download.stop()
-        return state()
+        return state(user)
 
     return routes

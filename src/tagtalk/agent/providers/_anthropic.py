@@ -7,6 +7,7 @@ from .._model import ModelRequest
 from ._base import Json, Provider
 
 if TYPE_CHECKING:
+    import anthropic
     import httpx2
 
 _FINISH: dict[str, Any] = {
@@ -25,11 +26,26 @@ class Anthropic(Provider):
 
     provider = "anthropic"
     _sdk = "anthropic"
-    _key_variables = ("ANTHROPIC_API_KEY",)
-    _url_variable = "ANTHROPIC_BASE_URL"
-    _default_url = "https://api.anthropic.com"
+    key_variables = ("ANTHROPIC_API_KEY",)
+    url_variable = "ANTHROPIC_BASE_URL"
+    default_url = "https://api.anthropic.com"
     _default_window = 200_000
     _drops_stale_thinking = False
+
+    def _client(self, http: "httpx2.AsyncClient") -> "anthropic.AsyncAnthropic":
+        import anthropic
+
+        return anthropic.AsyncAnthropic(
+            api_key=self._api_key,
+            base_url=self.base_url,
+            http_client=http,
+            timeout=http.timeout,
+            max_retries=0,
+        )
+
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        response = await self._client(http).models.with_raw_response.list(limit=1000)
+        return [model["id"] for model in response.http_response.json()["data"]]
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
         import anthropic
@@ -52,14 +68,7 @@ class Anthropic(Provider):
                 {"name": s.name, "description": s.description, "input_schema": s.parameters}
                 for s in request.tools
             ]
-        client = anthropic.AsyncAnthropic(
-            api_key=self._api_key,
-            base_url=self.base_url,
-            http_client=http,
-            timeout=http.timeout,
-            max_retries=0,
-        )
-        create = client.messages.with_raw_response.create
+        create = self._client(http).messages.with_raw_response.create
         try:
             response = await create(**body, **self._extras())
         except anthropic.BadRequestError as error:

@@ -8,10 +8,10 @@ import re
 import sys
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from .._errors import Failure, ModelError, TransientError, UsageError
 from .._messages import Call, Message, ModelMessage, ToolResult, Usage
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     import httpx2
 
 Json = dict[str, Any]
+_T = TypeVar("_T")
 
 _OVERFLOW = re.compile(
     r"context[ _](length|window|size)|prompt is too long|exceeds? the maximum number of tokens"
@@ -40,7 +41,8 @@ _BAD_MODEL = re.compile(r"model\b.{0,120}(not found|not exist)", re.IGNORECASE)
 class Provider(ABC):
     """A model behind an HTTP API.
 
-    api_key, base_url: by default, from the provider's usual environment variables.
+    api_key, base_url: by default, from the provider's usual environment variables. An api_key of
+        "" sends none.
     window: the model's context size in tokens. Older turns are left out to fit it.
     max_tokens: the longest reply.
     timeout: seconds to wait for one reply.
@@ -50,10 +52,10 @@ class Provider(ABC):
 
     provider: ClassVar[str]
     _sdk: ClassVar[str]
-    _key_variables: ClassVar[tuple[str, ...]]
-    _needs_key: ClassVar[bool] = True
-    _url_variable: ClassVar[str]
-    _default_url: ClassVar[str | None]
+    key_variables: ClassVar[tuple[str, ...]]
+    needs_key: ClassVar[bool] = True
+    url_variable: ClassVar[str]
+    default_url: ClassVar[str | None]
     _default_window: ClassVar[int] = 128_000
 
     def __init__(
@@ -74,19 +76,22 @@ class Provider(ABC):
         if self.max_tokens >= self.window:
             raise UsageError(f"max_tokens must be less than the window, {self.window:,} tokens.")
         self.options = dict(options or {})
-        address = base_url or os.environ.get(self._url_variable) or self._default_url or ""
+        address = base_url or os.environ.get(self.url_variable) or self.default_url or ""
         self.base_url = self._as_url(address.strip())
-        keys = (api_key, *map(os.environ.get, self._key_variables))
-        self._api_key = next(filter(None, keys), "").strip()
+        self._api_key = (self.key_in_environment() if api_key is None else api_key).strip()
         self._transport = transport
+        # What an error tells the user to set. A program that has settings of its own changes these.
+        self.key_setting, self.url_setting = self.key_variables[0], self.url_variable
+
+    @classmethod
+    def key_in_environment(cls) -> str:
+        return next(filter(None, map(os.environ.get, cls.key_variables)), "").strip()
 
     def __repr__(self) -> str:
         return f"<{self._identity}>"
 
     async def respond(self, request: ModelRequest) -> ModelMessage:
-        self._check_settings()
-        if self._sdk not in sys.modules:  # this takes seconds, which the loop cannot spare
-            await asyncio.to_thread(importlib.import_module, self._sdk)
+        await self._get_ready()
         request = replace(request, messages=self._with_portable_calls(request.messages))
         budget = self.window - self.max_tokens
         requests = 0
@@ -106,6 +111,15 @@ class Provider(ABC):
             else:
                 usage = message.usage + Usage(requests)
                 return replace(message, provider=self._identity, usage=usage)
+
+    async def models(self) -> list[str]:
+        """The names that the server offers. It costs nothing, and shows whether the key works."""
+        await self._get_ready()
+        return await self._over_http(self._list)
+
+    @abstractmethod
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        """Ask for the models' names, with no retry."""
 
     @abstractmethod
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
@@ -149,18 +163,26 @@ class Provider(ABC):
             portable.append(message)
         return portable
 
-    def _check_settings(self) -> None:
+    async def _get_ready(self) -> None:
         if not self.base_url.startswith(("http://", "https://")):
             raise ModelError(
                 f"{self._identity} needs its server's address. "
-                f"Set {self._url_variable} to a URL that begins with http:// or https://."
+                f"Set {self.url_setting} to a URL that begins with http:// or https://."
             )
-        if (self._needs_key and not self._api_key) or not self._api_key.isascii():
-            raise ModelError(
-                f"{self._identity} needs an API key. Set {self._key_variables[0]}.", "auth"
-            )
+        if (self.needs_key and not self._api_key) or not self._api_key.isascii():
+            raise ModelError(f"{self._identity} needs an API key. Set {self.key_setting}.", "auth")
+        if self._sdk not in sys.modules:  # this takes seconds, which the loop cannot spare
+            await asyncio.to_thread(importlib.import_module, self._sdk)
 
     async def _exchange(self, request: ModelRequest) -> ModelMessage:
+        async def exchange(http: "httpx2.AsyncClient") -> ModelMessage:
+            reply = json.dumps(await self._send(request, http), ensure_ascii=False)
+            # Half a surrogate pair could not be sent back, and would end the conversation.
+            return self._read(json.loads(reply.encode(errors="replace")))
+
+        return await self._over_http(exchange)
+
+    async def _over_http(self, work: "Callable[[httpx2.AsyncClient], Awaitable[_T]]") -> _T:
         import httpx2
 
         # Every SDK wraps HTTP errors in its own way, so we look at the response itself.
@@ -178,9 +200,7 @@ class Provider(ABC):
             event_hooks={"response": [keep]},
         ) as http:
             try:
-                reply = json.dumps(await self._send(request, http), ensure_ascii=False)
-                # Half a surrogate pair could not be sent back, and would end the conversation.
-                return self._read(json.loads(reply.encode(errors="replace")))
+                return await work(http)
             except Failure:
                 raise
             except Exception as error:
@@ -209,11 +229,11 @@ class Provider(ABC):
         who = self._identity
         if status < 400:
             return ModelError(
-                f"The reply of {who} is not in its protocol. Check {self._url_variable}. {said}"
+                f"The reply of {who} is not in its protocol. Check {self.url_setting}. {said}"
             )
         if status in (401, 403) or _BAD_KEY.search(body):
             return ModelError(
-                f"{who} did not accept the API key. Check {self._key_variables[0]}. {said}", "auth"
+                f"{who} did not accept the API key. Check {self.key_setting}. {said}", "auth"
             )
         if status == 402 or _NO_CREDIT.search(body):
             return ModelError(f"The account for {who} has no credit left. {said}", "quota")

@@ -27,10 +27,13 @@ class OpenAICompatible(Provider):
 
     provider = "openai-compatible"
     _sdk = "openai"
-    _key_variables = ("OPENAI_API_KEY",)
-    _needs_key = False
-    _url_variable = "OPENAI_BASE_URL"
-    _default_url = None
+    key_variables = ("OPENAI_API_KEY",)
+    needs_key = False
+    url_variable = "OPENAI_BASE_URL"
+    default_url = None
+
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        return await openai_models(self._api_key or "none", self.base_url, http)
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
         messages = [self._write(message) for message in request.messages]
@@ -107,6 +110,11 @@ def openai_client(key: str, url: str, http: "httpx2.AsyncClient") -> "openai.Asy
     return openai.AsyncOpenAI(
         api_key=key, base_url=url, http_client=http, timeout=http.timeout, max_retries=0
     )
+
+
+async def openai_models(key: str, url: str, http: "httpx2.AsyncClient") -> list[str]:
+    response = await openai_client(key, url, http).models.with_raw_response.list()
+    return sorted(model["id"] for model in response.http_response.json()["data"])
 
 
 def function_tool(spec: ToolSpec) -> Json:

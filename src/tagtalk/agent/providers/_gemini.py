@@ -24,10 +24,19 @@ class Gemini(Provider):
 
     provider = "gemini"
     _sdk = "google.genai"
-    _key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
-    _url_variable = "GOOGLE_GEMINI_BASE_URL"
-    _default_url = "https://generativelanguage.googleapis.com"
+    key_variables = ("GEMINI_API_KEY", "GOOGLE_API_KEY")
+    url_variable = "GOOGLE_GEMINI_BASE_URL"
+    default_url = "https://generativelanguage.googleapis.com"
     _default_window = 1_000_000
+
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        url = f"{self.base_url.rstrip('/')}/v1beta/models?pageSize=1000"
+        response = await http.get(url, headers={"x-goog-api-key": self._api_key})
+        return [
+            model["name"].removeprefix("models/")
+            for model in response.raise_for_status().json()["models"]
+            if "generateContent" in model.get("supportedGenerationMethods", ["generateContent"])
+        ]
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
         from google import genai

@@ -23,10 +23,10 @@ class Ollama(Provider):
 
     provider = "ollama"
     _sdk = "httpx2"
-    _key_variables = ("OLLAMA_API_KEY",)
-    _needs_key = False
-    _url_variable = "OLLAMA_HOST"
-    _default_url = "http://127.0.0.1:11434"
+    key_variables = ("OLLAMA_API_KEY",)
+    needs_key = False
+    url_variable = "OLLAMA_HOST"
+    default_url = "http://127.0.0.1:11434"
     _default_window = 16_384
 
     def _as_url(self, address: str) -> str:
@@ -34,6 +34,14 @@ class Ollama(Provider):
             return address
         host = address.rstrip("/").replace("0.0.0.0", "127.0.0.1")  # the server's own setting
         return f"http://{host}" if re.search(r":\d+$", host) else f"http://{host}:11434"
+
+    @property
+    def _headers(self) -> dict[str, str]:
+        return {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
+
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        response = await http.get(f"{self.base_url.rstrip('/')}/api/tags", headers=self._headers)
+        return [model["name"] for model in response.raise_for_status().json()["models"] or ()]
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
         messages = [self._write(message) for message in request.messages]
@@ -53,9 +61,8 @@ class Ollama(Provider):
             "truncate": False,
             "shift": False,
         }
-        headers = {"Authorization": f"Bearer {self._api_key}"} if self._api_key else {}
         url = f"{self.base_url.rstrip('/')}/api/chat"
-        response = await http.post(url, json=body, headers=headers)
+        response = await http.post(url, json=body, headers=self._headers)
         return dict(response.raise_for_status().json())
 
     def _write(self, message: Message) -> Json:

@@ -6,7 +6,7 @@ from .._errors import ModelError, TransientError
 from .._messages import Call, Message, ModelMessage, ToolResult, Usage, UserMessage
 from .._model import ModelRequest
 from ._base import Json, Provider, arguments_text
-from ._chat_completions import function_tool, openai_client
+from ._chat_completions import function_tool, openai_client, openai_models
 
 if TYPE_CHECKING:
     import httpx2
@@ -19,9 +19,12 @@ class OpenAI(Provider):
 
     provider = "openai"
     _sdk = "openai"
-    _key_variables = ("OPENAI_API_KEY",)
-    _url_variable = "OPENAI_BASE_URL"
-    _default_url = "https://api.openai.com/v1"
+    key_variables = ("OPENAI_API_KEY",)
+    url_variable = "OPENAI_BASE_URL"
+    default_url = "https://api.openai.com/v1"
+
+    async def _list(self, http: "httpx2.AsyncClient") -> list[str]:
+        return await openai_models(self._api_key, self.base_url, http)
 
     async def _send(self, request: ModelRequest, http: "httpx2.AsyncClient") -> Json:
         body: Json = {

@@ -6,4 +6,4 @@ from tagtalk.analyst.errands.manuals.quoting import manual
 
 # Before the other errands, because "how do I make a dashboard?" asks for none to be made.
 FIRST = Errand(plan=plan_if_clear)
-ERRAND = Errand(plan=lambda asking: plan_if_clear(asking) or plan_if_left(asking), tools=(manual,))
+ERRAND = Errand(plan=plan_if_left, tools=(manual,))
