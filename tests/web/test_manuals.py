@@ -40,7 +40,11 @@ def test_adding_asking_opening_the_citation_and_removing(page, site):
     address = page.locator(".prose a").first.get_attribute("href")
     page.goto(site.url + address)
     expect(page.locator(".cited")).to_have_text(
-        ["1. Close the suction valve.", "2. Drain the <img src=x> casing.", "3. Slide the mechanical seal off the shaft."]
+        [
+            "1. Close the suction valve.",
+            "2. Drain the <img src=x> casing.",
+            "3. Slide the mechanical seal off the shaft.",
+        ]
     )
 
     page.goto(f"{site.url}/manuals")

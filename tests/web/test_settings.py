@@ -123,7 +123,9 @@ def test_a_saved_key_is_used_and_never_shown_or_logged(serve, pump_file, provide
     said += [save(site, address=f"http://u:{KEY}@127.0.0.1").text]
     assert all('"detail"' in refusal for refusal in said[3:])
     assert KEY not in "".join(said) + caplog.text
-    holding = [file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()]
+    holding = [
+        file for file in home.rglob("*") if file.is_file() and KEY.encode() in file.read_bytes()
+    ]
     assert [stat.S_IMODE(file.stat().st_mode) for file in holding] == [0o600]
     assert save(site, key="").json()["key"] == "none"
 
@@ -192,7 +194,9 @@ def test_a_zone_and_a_webhook_are_one_users(site, provider):
     assert "2024-03-03 08:00" in ask(lee, "max pressure")
     assert "2024-03-02 23:00" in ask(kim, "max pressure")
     for name in ("kim", "lee"):
-        kim.http.put(f"{API}/webhooks", json={"url": f"{server.url}/hook/secret-part", "user": name})
+        kim.http.put(
+            f"{API}/webhooks", json={"url": f"{server.url}/hook/secret-part", "user": name}
+        )
     assert lee.http.get(f"{API}/webhooks").json() == [{"user": "lee", "address": f"{server.url}/…"}]
     assert lee.http.post(f"{API}/webhooks/test", params={"user": "kim"}).status_code == 400
     assert lee.http.delete(f"{API}/webhooks", params={"user": "kim"}).status_code == 400
