@@ -12,7 +12,7 @@ import pytest
 import tagtalk
 
 ZONE = "Europe/Berlin"
-AWKWARD = ["it's \"x\"", "100% load?", "{a}:b %s", "back\\slash`", "냉각수 온도", "MixedCase"]
+AWKWARD = ['it\'s "x"', "100% load?", "{a}:b %s", "back\\slash`", "냉각수 온도", "MixedCase"]
 
 
 def _plant():
@@ -145,7 +145,7 @@ def test_machines_are_told_apart_by_their_numbers(connect):
 def test_awkward_names_stay_names(connect, is_long):
     rows = pd.DataFrame({"ts": ROWS["ts"][:9]} | {name: n + 0.5 for n, name in enumerate(AWKWARD)})
     rows = rows.melt("ts", var_name="name") if is_long else rows
-    table = "plant" if is_long else "O'Neil \"%s\" {x} 공장"
+    table = "plant" if is_long else 'O\'Neil "%s" {x} 공장'
     chat = connect(None if is_long else "awkward_names", **{table: arrow(rows)})
     for n, name in enumerate(AWKWARD):
         answer = says(chat, f"average {name}", n + 0.5)

@@ -70,6 +70,17 @@ class ClickHouse:
                 self.execute(statement)
         return self.url(database=database)
 
+    def cut_connections(self):
+        self.front.to_cut = 2
+
+    @contextmanager
+    def down(self):
+        self.front.is_down = True
+        try:
+            yield
+        finally:
+            self.front.is_down = False
+
     def running(self):
         """The statements that Tagtalk has running."""
         where = "startsWith(Settings['log_comment'], 'tagtalk-')"

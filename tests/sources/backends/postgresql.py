@@ -42,7 +42,7 @@ class Postgres:
             "-c fsync=off -c timezone=Pacific/Chatham"
         )
         self._run("pg_ctl", "-D", "data", "-l", "log", "-o", options, "-w", "start")
-        self.admin = psycopg.connect(self.url(), autocommit=True)
+        self.admin = self.connect("postgres")
 
     def stop(self):
         self.admin.close()
@@ -72,6 +72,21 @@ class Postgres:
                 for row in zip(*(cells.to_pylist() for cells in rows), strict=True):
                     copy.write_row(row)
         return self.url(*(f"{schema}.{name}" for name in tables))
+
+    def connect(self, database):
+        return psycopg.connect(self.url(database=database), autocommit=True)
+
+    def cut_connections(self):
+        ours = "pg_stat_activity WHERE application_name = 'tagtalk'"
+        assert self.execute(f"SELECT pg_terminate_backend(pid, 5000) FROM {ours}")
+
+    @contextmanager
+    def down(self):
+        self.stop()
+        try:
+            yield
+        finally:
+            self.start()
 
     def running(self):
         """The statements that Tagtalk has running."""
