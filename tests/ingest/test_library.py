@@ -7,6 +7,8 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -266,3 +268,15 @@ def test_a_library_in_an_awkward_folder_can_be_moved(tmp_path, save):
 )
 def test_table_names(paths, names):
     assert table_names([Path(path) for path in paths.split()]) == names.split()
+
+
+def test_rows_that_need_no_sort_are_stored_as_those_that_do(load):
+    times = pd.date_range("2025-03-14", periods=3000, freq="s", tz="UTC")
+    frame = pd.DataFrame({"time": times, "a": range(3000), "b": [1.5, None] * 1500})
+    kept, ordered = load(frame, table="kept"), load(frame[::-1], table="sorted")
+    writers = [pq.read_metadata(one.table.files[0]).created_by for one in (kept, ordered)]
+    assert ["DuckDB" in writer for writer in writers] == [False, True]
+    assert kept.table.tags == ordered.table.tags
+    assert (kept.times(), kept["a"], kept["b"]) == (ordered.times(), ordered["a"], ordered["b"])
+    later = frame.assign(time=times + pd.Timedelta("3000s"))
+    assert load(later, table="kept")["a"] == [*range(3000)] * 2

@@ -13,7 +13,7 @@ from tagtalk.ingest.cells.text import tidy
 from tagtalk.ingest.cells.zones import iso, zone_of_option
 from tagtalk.ingest.convert import Converter
 from tagtalk.ingest.describe import describe
-from tagtalk.ingest.engine import open_engine, parquet_rows
+from tagtalk.ingest.engine import open_engine
 from tagtalk.ingest.formats.opening import open_contents
 from tagtalk.ingest.formats.raw import RawTable
 from tagtalk.ingest.merge import merge
@@ -24,7 +24,7 @@ from tagtalk.ingest.repeated_hour import resolve_repeats
 from tagtalk.ingest.sample import Sample, first_rows, survey
 from tagtalk.ingest.series import find_series
 from tagtalk.ingest.sheets import tables_with_data
-from tagtalk.ingest.storing import create_incoming, stage, write_sorted
+from tagtalk.ingest.storing import can_be_kept, create_incoming, stage, staged_rows, write_sorted
 from tagtalk.ingest.summarising import summarise
 
 Progress = Callable[[float], None]
@@ -110,7 +110,7 @@ def _import_one(
             "time_format",
         )
     with open_engine(work) as connection:
-        connection.execute(f"CREATE VIEW staged AS {parquet_rows(staged)}")
+        connection.execute(f"CREATE VIEW staged AS {staged_rows(staged)}")
         table, found = find_series(connection, table, converter, earlier)
         notes += found
         if converter.repeats:
@@ -123,8 +123,11 @@ def _import_one(
             if not merged.changes_anything:
                 return earlier, _report(earlier, converter.rows, earlier, options, notes)
         in_order = converter.in_order and not converter.repeats and not earlier
-        sorting = _between(tell, 0.55, 0.9)
-        write_sorted(connection, table, query, stored, sorting, in_time_order=in_order)
+        if in_order and can_be_kept(staged, table):
+            staged.replace(stored)
+        else:
+            sorting = _between(tell, 0.55, 0.9)
+            write_sorted(connection, table, query, stored, sorting, in_time_order=in_order)
         table, remarks = describe(
             connection, replace(table, files=(stored,)), _between(tell, 0.9, 0.94)
         )

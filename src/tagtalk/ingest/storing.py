@@ -11,38 +11,56 @@ import pyarrow.parquet as pq
 from tagtalk.domain.catalog import Table
 from tagtalk.ingest.ahead import ahead
 from tagtalk.ingest.convert import Converter
-from tagtalk.ingest.engine import Connection, literal, run
+from tagtalk.ingest.engine import Connection, literal, parquet_rows, run
 from tagtalk.ingest.formats.raw import RawTable
 from tagtalk.ingest.merge import stored_columns
 from tagtalk.ingest.series import series_columns
 
 _CELLS_IN_A_ROW_GROUP = 8_000_000
+_FEWEST_ROWS_IN_A_GROUP = 2048
 # With small pages and their index, a query reads the ends of a period and skips what lies between.
 _BYTES_IN_A_PAGE = 32_768
 
 
 def stage(raw: RawTable, converter: Converter, path: Path, tell: Callable[[float], None]) -> None:
-    """Read, convert and write at the same time, as cheaply as Parquet allows."""
+    """Read, convert and write at the same time."""
     with ExitStack() as stack:
         # Two workers, one for each step that runs ahead of the writing.
         pool = stack.enter_context(ThreadPoolExecutor(2))
         converted = ((converter.convert(c)[0], c.done) for c in ahead(raw.chunks(), pool))
         writer = None
         for batch, done in ahead(converted, pool):
-            if writer is None:
-                repetitive = [f.name for f in batch.schema if pa.types.is_dictionary(f.type)]
-                writer = stack.enter_context(
-                    pq.ParquetWriter(
-                        path,
-                        batch.schema,
-                        compression="lz4",
-                        use_dictionary=repetitive,
-                        write_statistics=["repeat_after"],
-                        store_schema=False,
-                    )
-                )
+            batch = batch.set_column(0, "time", batch["time"].cast(pa.timestamp("ns")))
+            writer = writer or stack.enter_context(_staging_writer(path, batch.schema))
             writer.write_batch(batch)
             tell(done)
+
+
+def _staging_writer(path: Path, schema: pa.Schema) -> pq.ParquetWriter:
+    """Rows of numbers alone are written for keeping, and others as cheaply as Parquet allows."""
+    words = [field.name for field in schema if pa.types.is_dictionary(field.type)]
+    return pq.ParquetWriter(
+        path,
+        schema,
+        compression="lz4" if words else "zstd",
+        use_dictionary=words,
+        column_encoding=dict.fromkeys(("time", "repeat_after"), "DELTA_BINARY_PACKED"),
+        write_statistics=["repeat_after"] if words else True,
+        write_page_index=not words,
+        max_rows_per_page=None if words else _BYTES_IN_A_PAGE // 8,
+        store_schema=False,
+    )
+
+
+def staged_rows(path: Path) -> str:
+    return f"SELECT * REPLACE (epoch_ns(time) AS time) FROM ({parquet_rows(path)})"
+
+
+def can_be_kept(staged: Path, table: Table) -> bool:
+    """Whether staged rows that are in time order are in their stored form already."""
+    if table.is_long or table.labels:
+        return False
+    return table.rows >= _FEWEST_ROWS_IN_A_GROUP * int(pq.read_metadata(staged).num_row_groups)
 
 
 def create_incoming(connection: Connection, table: Table, *, has_repeats: bool) -> None:
@@ -85,7 +103,9 @@ def write_sorted(
     order = (
         f"ORDER BY {', '.join([*keys, 'time', 'position'])}" if keys or not in_time_order else ""
     )
-    rows_in_a_group = min(max(_CELLS_IN_A_ROW_GROUP // len(columns), 2048), 122_880)
+    rows_in_a_group = min(
+        max(_CELLS_IN_A_ROW_GROUP // len(columns), _FEWEST_ROWS_IN_A_GROUP), 122_880
+    )
     run(
         connection,
         f"COPY (SELECT {plain} FROM (SELECT {ranked} FROM ({query}) {order})) TO {literal(path)} "

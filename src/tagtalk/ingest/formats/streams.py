@@ -144,7 +144,9 @@ def text_blocks(path: Path, encoding: str) -> Generator[tuple[str, float]]:
                         break
                     block += line
                     inside_quotes = not line.count('"') % 2
-                block = block.replace("\0", "").replace("\x1a", "").removeprefix("\ufeff")
+                if "\0" in block or "\x1a" in block:  # looking is far quicker than replacing
+                    block = block.replace("\0", "").replace("\x1a", "")
+                block = block.removeprefix("\ufeff")
                 yield block if block.endswith("\n") else block + "\n", share_read()
                 size = _BLOCK
         except UnicodeError as error:
