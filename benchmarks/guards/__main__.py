@@ -25,7 +25,7 @@ def recorded(every: Iterable[Case], folder: Path) -> Iterator[tuple[Case, Contex
     with ExitStack() as stack:
         spaces = {
             tags: stack.enter_context(
-                Workspace(write_files(folder / tags, tags), tz="UTC", home=folder / "home")
+                Workspace(write_files(folder / tags, tags), tz="UTC", home=folder)
             )
             for tags in NAMES
         }

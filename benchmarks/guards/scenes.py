@@ -183,5 +183,19 @@ def scenes(language: str) -> dict[str, Scene]:
             {name: getattr(f[APRIL], name)() for name in ("mean", "min", "max")} | months,
             {"statistic": [("mean", "max")], "date": [("apr", "mar")]},
         ),
+        "report": Scene(
+            ask("Write a report on {F} for April", "4월 {F} 보고서 작성해줘"),
+            [Call("report", {"tags": [n["F"]], "periods": [april]})],
+            {name: getattr(f[APRIL], name)() for name in ("mean", "min", "max")} | months
+            | {"a": a, "up": 100 * (b - a) / a},
+            {"statistic": [("mean", "max"), ("max", "mean"), ("min", "mean")], "tag": [("F", "P")],
+             "comparison": [("higher", "lower"), ("rose", "fell")]},
+        ),
+        "dashboard": Scene(
+            ask("Make a dashboard of {P} and {F}", "{P}, {F} 대시보드 만들어줘"),
+            [Call("dashboard", {"about": {"tags": [n["P"], n["F"]]}})],
+            {"pmean": p.mean(), "fmean": f.mean()},
+            {"tag": [("pmean", "fmean"), ("fmean", "pmean")]},
+        ),
         "greeting": Scene(ask("Hello!", "안녕하세요"), []),
     }  # fmt: skip

@@ -130,7 +130,16 @@ def brief(schema: Any) -> Any:
     return {key: brief(value) for key, value in schema.items() if key not in unsaid}
 
 
-analyse.spec = replace(analyse.spec, parameters=brief(analyse.spec.parameters))
+def _with_one_condition(schema: dict[str, Any]) -> dict[str, Any]:
+    """A condition is spelt out once, under `conditions`, and its other two uses point there."""
+    fields = schema["properties"]
+    for holder, name in ((fields, "having"), (fields["periods"]["items"]["properties"], "when")):
+        said = f"{holder[name]['description']}. Shaped like an item of conditions"
+        holder[name] = {"type": "object", "description": said}
+    return schema
+
+
+analyse.spec = replace(analyse.spec, parameters=_with_one_condition(brief(analyse.spec.parameters)))
 for _tool in (analyse, find_tags):
     _tool.fixer(fixers.argument_names)
 for _fixer in (fixers.tag_names, fixers.time_range, fixers.chart_asked_for):

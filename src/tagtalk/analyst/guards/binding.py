@@ -304,7 +304,7 @@ def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
         for row in (found, figures)
         for a, b in pairwise(row)
     ]
-    is_listed = all(gap in ("", "and", "and the", "와", "과", "및", "/") for gap in gaps)
+    is_listed = all(gap in ("", "and", "and the", "와", "과", "및", "/", "·") for gap in gaps)
     is_two_lists = is_listed and all(
         sentence.text[a.end : b.start] != " " for a, b in pairwise(found)
     )

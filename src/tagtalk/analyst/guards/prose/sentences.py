@@ -26,7 +26,7 @@ _HARD_BREAK = re.compile(
 )
 _BREAK = re.compile(
     r"(?i)[,()|—]| - |\b(?:and|with|then|after|before|which|so|than|versus|vs|against|compared)\b"
-    r"|(?<=[고며])(?<![최재참사경창]고) |보다|대비|에 ?비해|"
+    r"|(?<=[고며])(?<![최재참사경창]고) |보다|대비|에 ?비해|[와과] ?비교(?:하면|해)|"
     + _HARD_BREAK.pattern.removeprefix("(?i)")
 )
 
