@@ -23,6 +23,9 @@ _PLURAL = re.compile(
     r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각"
 )
 _VERSUS = re.compile(r" (?:vs\.?|versus) ")
+_SAMPLES = re.compile(
+    r"(?i)sample|reading|row|point|hours(?! in| above)\b(?<!\d hours)|샘플|표본|측정|행"
+)
 _Test = Callable[[Item], bool]
 
 
@@ -35,7 +38,7 @@ class About:
     words: list[str] = field(default_factory=list)  # of statistics, the nearest last
     is_inherited: bool = False
     is_plural: bool = False
-    is_of_events: bool = False
+    is_of_samples: bool = False
     is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
     own_dates: list[Date] = field(default_factory=list)  # those of them in its own sentence
@@ -71,7 +74,11 @@ def about(item: Item, sentence: Sentence) -> About:
         words = []  # "it sits at 6 on average, and tops out at 9"
     words = [word for word in words if not _is_past_a_name(item, word, sentence.clauses[place])]
     if nearest := _right_before(item, words, sentence):
-        words = [word for word in words if word.start <= nearest.start]
+        words = [
+            w for w in words if w.start <= nearest.start or getattr(w, "role", "") != "reading"
+        ]
+    if not words and _is_an_end_of_a_range(item, sentence):
+        words = [Word(item.start, item.start, "reading")]
     before = [word for word in words if word.start < item.start]
     found.words = [w.role for w in (*words[len(before) :], *before) if isinstance(w, Word)]
     dates, is_inherited = _bound(item, sentence, place, _is_date, reaches_back=False)
@@ -84,7 +91,7 @@ def about(item: Item, sentence: Sentence) -> About:
     found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
     found.is_plural = bool(_PLURAL.search(sentence.text))
-    found.is_of_events = sentence.clauses[place].has("event")
+    found.is_of_samples = bool(_SAMPLES.search(sentence.text))
     found.own_dates = sentence.whole.of(Date)
     return found
 
@@ -98,6 +105,13 @@ def _has_a_verb_of_its_own(item: Item, sentence: Sentence, place: int, words: li
     is_a_range = all(isinstance(word, Word) and word.role == "reading" for word in words)
     lead = Clause(own.start, item.start, [x for x in own.items if x.end <= item.start])
     return (is_a_range and holders[-1].is_bracketed) or bool(_GLUE.sub("", _rest(sentence, lead)))
+
+
+def _is_an_end_of_a_range(item: Item, sentence: Sentence) -> bool:
+    return any(
+        item in (a, b) and sentence.text[a.end : b.start].strip() in ("-", "~")
+        for a, b in pairwise(sentence.whole.of(Numeral))
+    )
 
 
 def _is_past_a_name(item: Item, word: Item, clause: Clause) -> bool:

@@ -290,7 +290,7 @@ class _Audit:
             return
         clauses = [whole]
         if any(map(is_figure, whole.items)):  # those have been checked with their clauses' words
-            clauses = [c for c in sentence.clauses if c.of(Date) and not c.of(Numeral)]
+            clauses = [c for c in sentence.clauses if not c.of(Numeral) and _is_placed(c, sentence)]
         for word in (w for clause in clauses for w in clause.of(Word) if w.role.startswith("end:")):
             said = about(word, sentence)
             is_placed = said.dates or any(kind.startswith("label") for kind in said.names)
@@ -304,6 +304,12 @@ class _Audit:
                 mismatch(f, said, self._asked) in ("period", "tag or label") for f in best
             ):
                 yield "no tool's result has its extreme there."
+
+
+def _is_placed(clause: Clause, sentence: Sentence) -> bool:
+    """Whether it says where or when, with no figure in brackets after it to go by."""
+    is_labelled = any(name.kind.startswith("label") for name in clause.of(Name))
+    return bool(clause.of(Date)) or (is_labelled and sentence.text[clause.end :][:1] != "(")
 
 
 def _is_signed(numeral: Numeral, change: Fact) -> bool:

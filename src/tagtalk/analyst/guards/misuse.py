@@ -58,7 +58,7 @@ class Misuse:
         fact = figure.fact
         if fact.statistic == "length":  # the sampling interval
             return not part.has("sampled") and numeral.unit in SECONDS_IN
-        if "samples" in figure.kinds and numeral.unit in (None, "items") and said.is_of_events:
+        if "samples" in figure.kinds and numeral.unit in (None, "items") and not said.is_of_samples:
             return True
         is_of_one = figure.is_cell or "event" in fact.statistic.split()
         siblings = {
@@ -69,7 +69,8 @@ class Misuse:
         if not (is_of_one and (fact.unit in SECONDS_IN or "samples" in figure.kinds)):
             return False
         is_dated = any(
-            "day" in date.fields and timing.fit(date, figure) for date in said.nearby_dates
+            "day" in date.fields and timing.fit(date, figure)
+            for date in (*said.dates, *said.own_dates)
         )
         lengths = [other for other in part.of(Numeral) if not other.marks & {"over", "under"}]
         is_listed = sum(other.unit in (numeral.unit, None) for other in lengths) > 1

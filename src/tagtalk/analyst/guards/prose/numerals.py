@@ -86,6 +86,8 @@ def numerals_in(text: str, stated_units: frozenset[str] = frozenset()) -> list[N
         last = found[-1] if found else None
         if last and (whole := _as_one_length(text, last, numeral)):
             found[-1] = whole
+        elif last and not last.unit and text[last.end : numeral.start].strip() in ("-", "~"):
+            found[-1:] = replace(last, unit=numeral.unit), numeral  # 3-7 hours
         else:
             found.append(numeral)
     return found
