@@ -13,6 +13,7 @@ _SATURATION, _BY_LENGTH, _USUAL_TERMS = 1.2, 0.5, 100
 _HEADING, _CONTEXT = 2.0, 1.5
 _NEAR, _NEARNESS = 6, 0.5
 _NAMED, _DOCUMENT = 0.3, 0.6
+_OPENS_SECTION, _OPENS_DOCUMENT = 1.12, 1.3
 _BUILT_IN, _OTHER_LANGUAGE = 0.8, 0.7  # a user's own manual and language come first
 _ENOUGH, _ENOUGH_IN_PASSING = 0.57, 0.7  # of a question's weight
 
@@ -23,6 +24,8 @@ class Candidate:
     section: int
     document: int
     is_built_in: bool
+    opens_section: bool
+    is_in_first_section: bool
     heading: str
     context: str
     body: str
@@ -124,6 +127,8 @@ def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ran
     words = sum(not term.isdigit() for term in heading.split())
     score *= 1 + _NAMED * min(named / max(words, 1), 1)
     score *= (1 + share) * (_BUILT_IN if candidate.is_built_in else 1)
+    if candidate.opens_section:  # where a subject is defined or summed up
+        score *= _OPENS_DOCUMENT if candidate.is_in_first_section else _OPENS_SECTION
     score *= 1 if _is_korean(body) == is_korean else _OTHER_LANGUAGE
     is_rare_name = all(idea.is_name for idea in sought)
     return Ranked(candidate, score, share, is_in_heading or is_rare_name or nearness > 0)

@@ -31,9 +31,10 @@ def search(database: sqlite3.Connection, manuals: list[str], question: str, most
     for least in (SYNONYM, 0):
         if phrases := [phrase for phrase, worth in forms if worth > least and count(phrase)]:
             rows = database.execute(
-                f"SELECT id, section, document, manual = ?, heading, context, body "
-                f"FROM {_MATCHES} "
-                f"ORDER BY bm25(terms, 3, 1, 1) LIMIT {_CANDIDATES}",
+                f"""SELECT id, section, document, manual = ?, first_block = 0,
+                section = (SELECT min(id) FROM sections s WHERE s.document = passages.document),
+                heading, context, body FROM {_MATCHES}
+                ORDER BY bm25(terms, 3, 1, 1) LIMIT {_CANDIDATES}""",
                 (BUILT_IN, _any_of(phrases), among),
             )
             candidates |= {row["id"]: ranking.Candidate(*row) for row in rows}

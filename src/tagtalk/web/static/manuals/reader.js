@@ -7,6 +7,8 @@ import { setTitle } from "../js/shell.js";
 import { blockElements } from "./blocks.js";
 import { searchOver } from "./searching.js";
 
+const OUTLINE_DEPTH = 3;
+
 const encoded = (path) => path.split("/").map(encodeURIComponent).join("/");
 
 export async function showContents(main, id) {
@@ -51,17 +53,21 @@ function pageMark({ page }, before) {
   return page && page !== before.page && element("p", { class: "page-mark" }, say("manuals.page", { page: String(page) }));
 }
 
-/** Those that the section before it has not shown. */
-function newHeadings({ headings }, before) {
+/** The headings that the section before it has not shown. */
+function unshown({ headings }, before) {
   const from = headings.findIndex((text, depth) => text !== before.headings[depth]);
-  return from < 0 ? [] : headings.slice(from).map((text, n) => element(`h${Math.min(Math.max(from + n + 1, 2), 6)}`, {}, text));
+  return from < 0 ? [] : headings.map((text, depth) => ({ text, depth })).slice(from);
+}
+
+function newHeadings(section, before) {
+  return unshown(section, before).map(({ text, depth }) => element(`h${Math.min(Math.max(depth + 1, 2), 6)}`, {}, text));
 }
 
 function outline(sections, title) {
-  const starts = sections.filter(({ headings }, index) => {
-    const isNew = String(headings) !== String(sections[index - 1]?.headings);
-    return isNew && headings.length > 0 && headings.length <= 3 && headings.at(-1) !== title;
-  });
-  const link = ({ anchor, headings }) => element("a", { href: `#${encodeURIComponent(anchor)}`, class: headings.length > 2 && "inner" }, headings.at(-1));
-  return starts.length > 2 && element("nav", labelled("manuals.outline"), starts.map(link));
+  const links = sections.flatMap((section, index) =>
+    unshown(section, sections[index - 1] ?? { headings: [title] })
+      .filter(({ depth }) => depth < OUTLINE_DEPTH)
+      .map(({ text, depth }) => element("a", { href: `#${encodeURIComponent(section.anchor)}`, class: depth > 1 && "inner" }, text)),
+  );
+  return links.length > 2 && element("nav", labelled("manuals.outline"), links);
 }

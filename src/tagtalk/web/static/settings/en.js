@@ -56,7 +56,7 @@ export const en = {
   "provider.fetch": "Test and fetch models",
   "provider.models": "Models to offer in the chat",
   "provider.typed": "Add models by name",
-  "provider.typedHint": "Part several with commas. These and the ticked ones are offered in the chat.",
+  "provider.typedHint": "Separate several with commas. These and the ticked ones are offered in the chat.",
 
   "check.ok": ["Connected. The server offers {count} model.", "Connected. The server offers {count} models."],
   "check.missing": "The server does not list {names}. Check the spelling.",
