@@ -9,6 +9,7 @@ import random
 import sqlite3
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -66,7 +67,7 @@ class Ledger:
         if not is_kept:
             http.delete(f"/account/tokens/{made['id']}", headers=login).raise_for_status()
         self.tokens[made["secret"]] = is_kept
-        time.sleep(0.05)
+        time.sleep(0.2)
 
     def losses(self, http: httpx2.Client) -> list[str]:
         lost = []
@@ -96,15 +97,21 @@ class Ledger:
         return [] if is_right and fact["value"] == sum(range(fact["rows"])) else [f"values: {fact}"]
 
 
-def _work_until_killed(server: Served, ledger: Ledger, seconds: float) -> None:
+def _work_until_killed(server: Served, ledger: Ledger, moments: random.Random) -> None:
+    """The moment is counted in work done, so a slow machine tries as much as a quick one."""
+    done = threading.Semaphore(0)
+
     def repeat(work: Callable[[httpx2.Client], None]) -> None:
         with server.client(ledger.token) as http, suppress(httpx2.TransportError):
             while True:
                 work(http)
+                done.release()
 
     with ThreadPoolExecutor(4) as threads:
         clients = threads.map(repeat, [ledger.add_rows, ledger.ask, ledger.ask, ledger.make_tokens])
-        time.sleep(seconds)
+        for _ in range(moments.randint(1, 20)):
+            done.acquire(timeout=10)
+        time.sleep(moments.uniform(0, 0.05))
         server.process.kill()
         list(clients)
 
@@ -124,7 +131,7 @@ def losses_after_kills(home: Path, kills: int, seed: int) -> tuple[list[str], Le
             if life < kills:
                 for work in (ledger.add_rows, ledger.ask):  # so that it is not killed while loading
                     work(http)
-                _work_until_killed(server, ledger, moments.uniform(0.05, 0.8))
+                _work_until_killed(server, ledger, moments)
     with closing(sqlite3.connect(home / "tagtalk.sqlite")) as database:
         lost += [fault for (fault,) in database.execute("PRAGMA integrity_check") if fault != "ok"]
     return lost, ledger
