@@ -8,6 +8,7 @@ from dataclasses import replace
 import pytest
 
 from tagtalk.chat import Workspace
+from tagtalk.chat.providers import Providers
 from tagtalk.domain.connection import Connection
 from tagtalk.store import Store
 
@@ -31,6 +32,8 @@ def doctor(run, monkeypatch):
 
 
 def test_a_new_home_is_well_and_nothing_is_contacted(doctor, run, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "for another program")
+    monkeypatch.setattr("tagtalk.chat.providers.Providers.check", lambda *_: pytest.fail("asked"))
     monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("it connected"))
     assert doctor() == (0, {})
     assert "Accounts" in run("doctor", "--port", 0).out
@@ -60,14 +63,17 @@ def test_each_fault_is_found_with_its_remedy(doctor, run, home, tank_file, monke
     assert "Tables" not in doctor()[1]
 
 
-def test_a_saved_database_that_is_down_is_named_without_its_password(doctor):
+def test_a_database_or_a_provider_that_is_down_is_named_without_its_secret(doctor):
     with socket.socket() as closed, Workspace(tz="UTC") as workspace:
         closed.bind(("127.0.0.1", 0))
         url = f"postgresql://kim:hunter2@127.0.0.1:{closed.getsockname()[1]}/plant"
         workspace.databases.saved.save(replace(Connection.parse(url), name="historian"))
+        address = f"http://127.0.0.1:{closed.getsockname()[1]}/v1"
+        Providers(workspace.desk()).save("openai-compatible", address, "hunter2", ["small"])
         status, faults = doctor()
-    assert (status, list(faults)) == (1, ["Connections"])
-    assert "historian" in faults["Connections"] and "hunter2" not in faults["Connections"]
+    assert (status, list(faults)) == (1, ["Connections", "Providers"])
+    assert "historian" in faults["Connections"] and "hunter2" not in str(faults)
+    assert "cannot be reached" in faults["Providers"]
 
 
 def test_a_newer_or_damaged_store_is_named(doctor, home):

@@ -12,6 +12,7 @@ from tagtalk import ingest
 from tagtalk.chat import models
 from tagtalk.chat.access import Access
 from tagtalk.chat.connections import Connections
+from tagtalk.chat.providers import Providers
 from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.store.database import migrations
@@ -126,6 +127,21 @@ def _model(workspace: Workspace) -> _Verdicts:
         yield "ok", spec
 
 
+def _providers(workspace: Workspace) -> _Verdicts:
+    """Those with a listed or a chosen model. A key in the environment is not enough."""
+    desk = workspace.desk()
+    providers, chosen = Providers(desk), desk.store.setting("model", desk.owner) or ""
+    in_use = [
+        one.kind for one in providers.listed() if one.models or chosen.startswith(f"{one.kind}:")
+    ]
+    for kind in in_use:
+        check = providers.check(kind)
+        state: State = "problem" if not check.ok else "warning" if check.missing else "ok"
+        yield state, f"{kind}: {check.message}"
+    if not in_use:
+        yield "ok", "None is set up. They are optional: see Settings on the page."
+
+
 def _connections(workspace: Workspace) -> _Verdicts:
     connections = Connections(workspace)
     saved = connections.saved()
@@ -152,6 +168,7 @@ _CHECKS: dict[str, Callable[[Workspace], _Verdicts]] = {
     "Zone": _zone,
     "Tables": _tables,
     "Connections": _connections,
+    "Providers": _providers,
     "Model": _model,
     "Accounts": _accounts,
 }

@@ -99,8 +99,9 @@ def create_app(
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder, limits), prefix=API)
-    for feature in (artifacts, dashboards, manuals, reports, schedules, settings):
+    for feature in (artifacts, dashboards, manuals, reports, schedules):
         app.include_router(feature.router(workspace))
+    app.include_router(settings.router(workspace, model))
     # Mounted, not routed, because StaticFiles tells a browser when its copy is still good.
     app.mount("/static/plotly", StaticFiles(directory=plotly_js().parent))
     app.mount("/static", StaticFiles(directory=_STATIC))
