@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from pathlib import Path
 
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -17,7 +18,9 @@ from tagtalk.chat.dashboards import Dashboards
 from tagtalk.domain.dashboard import Dashboard, Panel
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.request import Request
+from tagtalk.domain.times import HOUR
 from tagtalk.reading.context import Context
+from tagtalk.recipes.dashboard import Board
 from tagtalk.store.dashboards import DashboardStore
 from tests.dashboards.plant import FLOW, HEAT, PRESSURE, plant
 
@@ -212,7 +215,7 @@ def test_a_dashboard_from_making_to_deleting(chat, saved):
         "is now “Distribution of Pressure”" in chat.ask("make the pressure chart a histogram").text
     )
     chat.ask("plot the temperature on March 5")
-    assert "keeps its own dates" in chat.ask("pin that").text
+    assert "keeps its own period" in chat.ask("pin that").text
     assert "already" in chat.ask("pin that").text
     assert "counted back" in chat.ask("show the last 2 days").text
     assert chat.ask("remove panel 40").choices[1] == "Flow"
@@ -277,6 +280,27 @@ def test_when_its_data_is_gone_a_dashboard_says_so_and_still_has_its_file(home, 
         assert layout.snapshot.endswith(answer.artifacts[0]["id"])
         assert boards.panel(layout.id, layout.panels[0].id, None, False).outcome == "failed"
         assert boards.export(layout.id)[1] == Path(answer.artifacts[0]["path"]).read_text("utf-8")
+
+
+def test_a_pinned_chart_of_the_last_hours_moves_on_with_the_clock():
+    times = pd.date_range(end=pd.Timestamp.now("UTC"), periods=600, freq="min")
+    with Workspace([pd.DataFrame({"time": times, "flow": range(600)})], tz="UTC") as live:
+        chat = live.chat("none")
+        for message in (
+            "plot flow for the last 6 hours",
+            "pin this",
+            "same for the last 2 hours",
+            "pin it",
+        ):
+            chat.ask(message)
+        [made] = DashboardStore(live.store, "").visible()
+        assert (made.period, [panel.period for panel in made.panels]) == (
+            "last 6 hours",
+            [None, "last 2 hours"],
+        )
+        later = Board(made, live.source.catalog(), live.zone, now=times[-1].value + HOUR // 2)
+        [trace] = later.run(made.panels[1], live.source.reader()).result.charts[0].traces
+    assert list(trace.y) == list(range(510, 600))
 
 
 def test_the_examples_of_the_manual_work_in_turn_on_the_demo():

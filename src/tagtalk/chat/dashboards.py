@@ -104,7 +104,7 @@ class Dashboards:
         board = self._board(self._visible(name), period)
         found = _panel_of(board.dashboard, panel)
         if is_zoomed:
-            found = found.changed(request=editing.undated(found.request))
+            found = editing.following(found)
         return drawing.panel(board.run(found, self._reader), self._voice)
 
     def export(self, name: str, period: str | None = None) -> tuple[str, str]:
@@ -120,7 +120,10 @@ class Dashboards:
 
     def create(self, title: str, requests: Sequence[Request], period: str | None = None) -> Layout:
         """With no period, it takes the dates of its charts."""
-        new = Dashboard(title=title, period=period or editing.dates_of(requests) or "all")
+        new = Dashboard(
+            title=title,
+            period=period or str(editing.period_of(requests, self._voice.zone) or "all"),
+        )
         return self._add(new, requests, None)
 
     def pin(self, name: str, request: Request, title: str | None = None) -> Layout:
@@ -140,9 +143,7 @@ class Dashboards:
         """With `follows` it gives up its own dates."""
         found = self._own(name)
         old = _panel_of(found, panel)
-        new = old.changed(
-            **fields, request=editing.undated(old.request) if follows else old.request
-        )
+        new = (editing.following(old) if follows else old).changed(**fields)
         return self._saved(found.changed(panels=[new if p is old else p for p in found.panels]))
 
     def remove_panel(self, name: str, panel: str) -> Layout:
@@ -159,7 +160,7 @@ class Dashboards:
             for request in requests:
                 operations.check(Job(request, catalog, self._reader, voice.zone))
             panels = [Panel(request=editing.anchored(r, catalog), title=title) for r in requests]
-            board = self._board(editing.with_panels(found, panels))
+            board = self._board(editing.with_panels(found, panels, voice.zone))
             new = {panel.id for panel in panels}
             views = [
                 board.run(one, self._reader) for one in board.dashboard.panels if one.id in new

@@ -45,7 +45,8 @@ class _Stored(BaseModel):
 class Panel(_Stored):
     """A chart, or a tile with the request's first statistic.
 
-    A request with dates keeps them. Any other is run over the dashboard's period.
+    One with dates in its request, or with a period, keeps them. Any other is run over
+    the dashboard's period.
     """
 
     id: str = Field(default_factory=lambda: secrets.token_hex(4))
@@ -53,10 +54,11 @@ class Panel(_Stored):
     request: Request
     title: Title | None = None  # else it is named after its request, in the viewer's language
     wide: bool = False
+    period: PeriodText | None = None  # its own, if that moves with the clock
 
     @property
     def has_own_dates(self) -> bool:
-        return any(period.start or period.end for period in self.request.periods)
+        return bool(self.period) or any(one.start or one.end for one in self.request.periods)
 
     @property
     def follows_the_period(self) -> bool:

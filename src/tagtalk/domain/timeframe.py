@@ -8,13 +8,15 @@ from typing import Literal, Self, cast, get_args
 from tagtalk.domain import calendar
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.request import Length, TimeUnit
-from tagtalk.domain.times import MINUTE, NOMINAL, Span, nominal, to_datetime, to_instant
+from tagtalk.domain.times import HOUR, MINUTE, NOMINAL, Span, nominal, to_datetime, to_instant
 
 SPELLING = '"all", "last 7 days", "this month", "previous week" or "2024-03-01/2024-04-01"'
 _UNITS = "|".join(get_args(TimeUnit))
 _LAST = re.compile(rf"(?:last|past) (\d{{1,6}}(?:\.\d{{1,3}})?) ?({_UNITS})s?")
 _WHOLE = re.compile(rf"(this|previous|last) ({_UNITS})")
 _DAYS = {"today": "this day", "yesterday": "previous day"}
+_WHOLES: tuple[TimeUnit, ...] = ("day", "week", "month", "quarter", "year")
+_COUNTED: tuple[TimeUnit, ...] = ("day", "hour", "minute")
 _YEARS = range(1800, 2200)
 _LONGEST = 100 * NOMINAL["year"]
 
@@ -45,6 +47,28 @@ class Timeframe:
         elif ends := _ends(text):
             return cls("fixed", None, *ends)
         raise UsageError(f"{text[:80]!r} is not a period. Write it as {SPELLING}.")
+
+    @classmethod
+    def running(cls, span: Span, now: int, zone: tzinfo) -> Self | None:
+        """The one that moves with the clock and lay there a moment ago, if there is one."""
+        for unit in _WHOLES:
+            start, one = calendar.floor(to_datetime(now, zone), unit), Length(count=1, unit=unit)
+            if span == Span(
+                *(to_instant(at, zone) for at in (start, calendar.shift(start, 1, unit)))
+            ):
+                return cls("this", one)
+        # "From 8 to 10" also ends a moment ago, but on the hour.
+        is_on_the_hour = to_datetime(span.end, zone).minute == 0
+        if not -MINUTE <= now - span.end < (2 * MINUTE if is_on_the_hour else HOUR):
+            return None
+        for unit in _COUNTED:
+            count = round((span.end - span.start) / NOMINAL[unit])
+            if (
+                count
+                and _back(span.end, length := Length(count=count, unit=unit), zone) == span.start
+            ):
+                return cls("last", length)
+        return None
 
     def __str__(self) -> str:
         if self.kind == "fixed":

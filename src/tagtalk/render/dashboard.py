@@ -66,7 +66,7 @@ def page(
         "dashboard.html",
         title=title,
         language=voice.language,
-        facts=list(map(voice.plain, facts)),
+        facts=list(filter(None, map(voice.plain, facts))),
         notices=list(map(voice.plain, notices)),
         panels=drawn,
         figures=[figure for _, _, one in drawn for figure in one.figures],
@@ -120,7 +120,7 @@ def _lay_out_time(layout: Json, chart: Chart, span: Span | None, voice: Voice) -
     layout.get("yaxis2", {})["fixedrange"] = True
     if axis["type"] == "date":
         del axis["title"]  # the zone is said once, above all the panels
-        if span and all(trace.style in ("line", "points") for trace in chart.traces):
+        if span and all(trace.style in ("line", "points", "band") for trace in chart.traces):
             axis["range"] = [wall_clock(span.start, voice), wall_clock(span.end, voice)]
         return
     instants = (x.instant if isinstance(x, Moment) else x for t in chart.traces for x in t.x)

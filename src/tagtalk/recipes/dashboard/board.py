@@ -1,11 +1,12 @@
 """A dashboard laid over the data at one moment."""
 
 import time
+from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from tagtalk.analysis import groups, operations, phrases
 from tagtalk.analysis.defaults import MOST_BARS
-from tagtalk.analysis.job import Job
+from tagtalk.analysis.job import Job, splitting
 from tagtalk.analysis.trend import GAP_IN_STEPS
 from tagtalk.domain.catalog import Catalog, Table
 from tagtalk.domain.dashboard import Dashboard, Panel
@@ -57,8 +58,10 @@ class Board:
     def dates(self) -> Value:
         """Where the period lies now. All the data ends at its last sample."""
         span = self.window.span
-        if self.timeframe.kind != "all" or self.newest is None:
+        if self.timeframe.kind != "all":
             return span
+        if self.newest is None:
+            return None
         return Message("span", a=Moment(span.start), b=Moment(self.newest))
 
     @property
@@ -86,12 +89,18 @@ class Board:
 
     def request(self, panel: Panel) -> Request:
         """The panel's request, with the period's dates unless it has its own."""
+        if panel.period:
+            return self._at(panel.period).request(panel.changed(period=None))
         if not panel.follows_the_period or self.timeframe.kind == "all":
             return panel.request
         return self._within(panel.request, self.window.span)
 
     def run(self, panel: Panel, reader: Reader) -> PanelView:
         """Whatever goes wrong stays within the panel."""
+        if panel.period:
+            own = self._at(panel.period)
+            view = own.run(panel.changed(period=None), reader)
+            return replace(view, panel=panel, caption=[own.period_name, view.caption])
         title, earlier_queries = self.title(panel), len(reader.queries)
         tile = caption = states = outage = None
         try:
@@ -123,6 +132,9 @@ class Board:
         facts = [Message("dashboard.cap", text=self.period_name), *when, self.zone.key, taken]
         voice = Voice(language, self.zone)
         return dashboard.page(self.dashboard.title, facts, self.notices, views, voice)
+
+    def _at(self, period: str) -> "Board":
+        return Board(self.dashboard, self.catalog, self.zone, Timeframe.parse(period), self.now)
 
     def _check(self, job: Job) -> None:
         """A stored panel is told what is missing. There is nobody to ask what was meant."""
@@ -163,6 +175,9 @@ class Board:
         parts = [name for p in request.periods for name in job.period_name(series, p)]
         parts += [phrases.label(f) for f in request.labels if not titles.is_in_title(f)]
         parts += job.conditions(series)
+        stations = [label.name for label in splitting(series.table) if label.distinct > 1]
+        if panel.kind == "tile" and stations and not request.labels:
+            parts.append(Message("dashboard.across", column=stations[0]))
         if every := job.request.every:
             parts.append(Message("dashboard.every", length=Duration(nominal(every), every.unit)))
         return parts

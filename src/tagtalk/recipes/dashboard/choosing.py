@@ -19,6 +19,7 @@ MOST_TILES = 8
 MOST_STUDIED = 3  # subjects that get each of the comparisons and analyses
 MOST_COMPARISONS = 6
 MOST_RANKED = 15
+MOST_HEAT_ROWS = 60
 SLOWEST_ENVELOPE = SECOND // 2000  # between two samples
 _PRICES = ("open|시가", "high|고가", "low|저가", "close|종가")
 _POSITION = ("lat|latitude|위도", "lon|lng|long|longitude|경도")
@@ -202,10 +203,15 @@ class _Chooser:
         for subject in singles[: MOST_STUDIED + 1]:
             yield self._panel(subject, view="hist", limit_lines=self.request.limit_lines)
         yield from self._correlations()
+        heat: dict[str, Any] = {"view": "heatmap", "stats": ["mean"]}
         for subject in singles[:2]:
             if _has_daily_pattern(subject):
                 down = "weekday" if subject.length > 45 * DAY else "day"
-                yield self._panel(subject, view="heatmap", stats=["mean"], by=[down, "clockhour"])
+                yield self._panel(subject, by=[down, "clockhour"], **heat)
+            elif (label := subject.stations(self.request)) and label.distinct <= MOST_HEAT_ROWS:
+                yield self._panel(subject, by=["label"], by_label=label.name, **heat)
+            elif subject.length >= 90 * DAY and subject.step <= DAY:
+                yield self._panel(subject, by=["month", "weekday"], **heat)
 
     def _correlations(self) -> Iterator[Panel]:
         """Of the first table's tags; or of one tag in several tables."""

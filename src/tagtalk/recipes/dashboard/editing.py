@@ -1,5 +1,6 @@
 """Turns requests into panels, and makes sure that a panel has run before it is kept."""
 
+import time
 from collections.abc import Collection, Sequence
 from zoneinfo import ZoneInfo
 
@@ -11,7 +12,7 @@ from tagtalk.domain.panel_view import PanelView
 from tagtalk.domain.request import Period, Request
 from tagtalk.domain.result import CannotAnswer, Message
 from tagtalk.domain.timeframe import Timeframe
-from tagtalk.domain.times import DAY, HOUR
+from tagtalk.domain.times import DAY, HOUR, Span, to_instant
 from tagtalk.recipes.dashboard.board import Board
 from tagtalk.recipes.dashboard.choosing import MOST_TILES
 
@@ -61,23 +62,42 @@ def undated(request: Request) -> Request:
     return request.model_copy(update={"periods": periods})
 
 
-def dates_of(requests: Sequence[Request]) -> str | None:
-    """The one stretch of time that all those with dates are about, if there is one."""
+def following(panel: Panel) -> Panel:
+    return panel.changed(request=undated(panel.request), period=None)
+
+
+def period_of(requests: Sequence[Request], zone: ZoneInfo) -> Timeframe | None:
+    """The one stretch of time that all those with dates are about, if there is one.
+
+    A chart of the last 24 hours is pinned to go on showing the last 24 hours.
+    """
     ends = {(p.start, p.end) for request in requests for p in request.periods if p.start or p.end}
-    return str(Timeframe("fixed", None, *ends.pop())) if len(ends) == 1 else None
+    if len(ends) != 1:
+        return None
+    start, end = ends.pop()
+    span = Span(to_instant(start, zone), to_instant(end, zone)) if start and end else None
+    running = Timeframe.running(span, time.time_ns(), zone) if span else None
+    return running or Timeframe("fixed", None, start, end)
 
 
-def with_panels(dashboard: Dashboard, added: Sequence[Panel]) -> Dashboard:
+def with_panels(dashboard: Dashboard, added: Sequence[Panel], zone: ZoneInfo) -> Dashboard:
     """Those that it has already are not added again."""
     panels = list(dashboard.panels)
     for panel in added:
-        if panel.has_own_dates and dates_of([panel.request]) == dashboard.period:
-            panel = panel.changed(request=undated(panel.request))
-        if not any((one.kind, one.request) == (panel.kind, panel.request) for one in panels):
+        own = period_of([panel.request], zone) if panel.request.op != "forecast" else None
+        if own == dashboard.timeframe:
+            panel = following(panel)
+        elif own and own.kind != "fixed":
+            panel = following(panel).changed(period=str(own))
+        if not any(_content(one) == _content(panel) for one in panels):
             panels.append(panel)
     if len(panels) > MOST_PANELS:
         raise CannotAnswer("declined", Message("dashboard.full", most=MOST_PANELS))
     return dashboard.changed(panels=panels)
+
+
+def _content(panel: Panel) -> tuple[object, ...]:
+    return panel.kind, panel.request, panel.period
 
 
 def with_usual_period(dashboard: Dashboard, catalog: Catalog, zone: ZoneInfo) -> Dashboard:

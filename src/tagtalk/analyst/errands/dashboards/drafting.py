@@ -53,7 +53,7 @@ def _created(turn: Turn, order: Order) -> Draft:
     wanted = [panel.request() for panel in order.panels] + [*filter(None, [order.about])]
     if order.action == "add" and not wanted:
         wanted = [_last_chart(turn)]
-    period = order.period or editing.dates_of(wanted)
+    period = order.period or str(editing.period_of(wanted, turn.zone) or "")
     made.dashboard = made.dashboard.changed(period=period or "all")
     _add(turn, order, made)
     usual = editing.with_usual_period(made.dashboard, turn.catalog, turn.zone)
@@ -90,7 +90,9 @@ def _add(turn: Turn, order: Order, made: Draft) -> None:
     # What was asked for comes before what code adds, and stands in for its like.
     basics = [panel for panel in panels if panel.id not in made.extras]
     cut = panels.index(basics[-1]) + 1 if basics else 0
-    made.dashboard = editing.with_panels(made.dashboard, [*panels[:cut], *named, *panels[cut:]])
+    made.dashboard = editing.with_panels(
+        made.dashboard, [*panels[:cut], *named, *panels[cut:]], turn.zone
+    )
     made.must_show = {panel.id for panel in (*basics, *named)}
 
 
@@ -166,6 +168,8 @@ def _change(turn: Turn, order: Order, made: Draft) -> None:
                 or order.title
                 or (old.title if request.tags == old.request.tags else None),
             )
+            if "periods" in wanted.model_fields_set:
+                new = new.changed(period=None)
             made.must_show.add(old.id)
         replaced[old.id] = new
     panels = [replaced.get(panel.id, panel) for panel in made.dashboard.panels]

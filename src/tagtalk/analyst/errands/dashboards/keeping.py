@@ -44,7 +44,7 @@ def _without_failed_extras(draft: Draft, views: list[PanelView]) -> list[PanelVi
     kept = []
     for view in views:
         result = view.result
-        if view.panel.id not in draft.extras or view.tile or result.charts:
+        if view.panel.id not in draft.extras or result.outcome == "answered":
             kept.append(view)
         elif result.outcome != "no_data":
             reason = result.lines[0]

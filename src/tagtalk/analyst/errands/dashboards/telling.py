@@ -102,7 +102,7 @@ def _link(turn: Turn, dashboard: Dashboard) -> Value:
 
 
 def _period(board: Board) -> Value:
-    if board.timeframe.kind == "fixed":
+    if board.timeframe.kind == "fixed" or board.dates is None:
         return board.period_name
     return Message("dashboard.dated", period=board.period_name, dates=board.dates)
 

@@ -72,7 +72,7 @@ export const en = {
   "panel.earlier": "Move up",
   "panel.later": "Move down",
   "panel.follow": "Follow the dashboard's period",
-  "panel.ownDates": "Own dates",
+  "panel.ownDates": "Own period",
   "panel.remove": "Remove",
   "panel.removeTitle": "Remove this panel?",
 
