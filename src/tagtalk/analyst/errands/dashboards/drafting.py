@@ -51,7 +51,7 @@ def draft(turn: Turn, order: Order) -> Draft:
 def _created(turn: Turn, order: Order) -> Draft:
     made = Draft("create", Dashboard(title=order.title or "?", owner=turn.desk.owner))
     wanted = [panel.request() for panel in order.panels] + [*filter(None, [order.about])]
-    if order.action == "add" and not wanted:
+    if order.is_a_pin:
         wanted = [_last_chart(turn)]
     period = order.period or str(editing.period_of(wanted, turn.zone) or "")
     made.dashboard = made.dashboard.changed(period=period or "all")

@@ -8,6 +8,7 @@ from tagtalk.domain.dashboard import PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
 
 ERRAND = "dashboard"
+PINNED = "pinned"  # noted in the conversation's memory, if that was the last thing done
 Action = Literal["create", "add", "change", "remove", "show", "list", "delete"]
 
 
@@ -33,6 +34,10 @@ class Order(BaseModel):
     per: str | None = None
     advanced: bool = False
     refresh: Refresh | None = None
+
+    @property
+    def is_a_pin(self) -> bool:
+        return self.action == "add" and not (self.about or self.panels)
 
 
 # A model has seen Request's schema under `analyse`, and a second copy would double the prompt.

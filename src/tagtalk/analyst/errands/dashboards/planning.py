@@ -6,6 +6,7 @@ from dataclasses import replace
 from tagtalk.agent import Call
 from tagtalk.analyst import rules
 from tagtalk.analyst.errands.dashboards import amending, details, finding
+from tagtalk.analyst.errands.dashboards.order import ERRAND, PINNED
 from tagtalk.analyst.errands.dashboards.said import Said, joint
 from tagtalk.analyst.errands.dashboards.situation import (
     PANEL_WORDS,
@@ -150,6 +151,8 @@ def _is_implied(now: Situation) -> bool:
         is_asking = usual.intent.asks - {"when"} or any_has(usual.tokens, "which")
         is_of_data = said.has("remove") and (any_has(usual.tokens, "data") or usual.conditions)
         return not (is_asking or is_of_data) and _is_a_command(now)
+    if memory.notes.get(ERRAND) == PINNED:
+        return False  # "and yesterday?" goes on with the chart
     rest = now.rest()
     if rest.intent.says_what or rest.options or rest.unread or rest.doubt or rest.conditions:
         return False

@@ -6,7 +6,7 @@ from tagtalk.agent import Context, Output, tool
 from tagtalk.analyst.errands import confirming
 from tagtalk.analyst.errands.dashboards import finding
 from tagtalk.analyst.errands.dashboards.fixer import spelling
-from tagtalk.analyst.errands.dashboards.order import ERRAND, SCHEMA, Order
+from tagtalk.analyst.errands.dashboards.order import ERRAND, PINNED, SCHEMA, Order
 from tagtalk.analyst.errands.errand import done
 from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
 from tagtalk.analyst.turn import Turn
@@ -31,6 +31,7 @@ each with a title. change, remove: by panel numbers."""
                 return confirming.propose(
                     turn, ERRAND, question, delete_dashboard, {"name": found.id}
                 )
+            turn.memory.notes[ERRAND] = PINNED if order.is_a_pin else None
             return keeping.carry_out(ctx, drafting.draft(turn, order))
     except CannotAnswer as reason:
         raise NeedsTheUser(reason.result, turn.voice) from None
