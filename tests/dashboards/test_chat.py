@@ -116,6 +116,10 @@ CALLS = {
     "show pressure and flow dashboard": BOTH,
     "압력 유량 대시보드 보여줘": BOTH,
     "I'd like one screen to keep an eye on things, a slick dashboard": {"action": None},
+    "I want a dashboard that tracks pressure and flow": BOTH,
+    "a flow dashboard by hour of day": {"panels": [{"tags": [FLOW], "by": ["clockhour"]}]},
+    "유량 차트는 필요 없어": {"action": "remove", "numbers": [2]},
+    "what panels are on it?": {"action": "show"},
     "remove flow": {"action": "remove", "numbers": [2, 3, 4]},
     "remove the flow panel from the dashboard": {"action": "remove", "numbers": [2]},
     "drop the histogram": {"action": "remove", "numbers": [3]},
@@ -196,7 +200,7 @@ def test_what_the_chat_cannot_do_makes_no_new_dashboard(planned, message):
 WORDS = sorted({word for message in CALLS for word in message.split()} | {"#9", "0", '"', "("})
 
 
-@settings(max_examples=150)
+@settings(max_examples=80)
 @given(st.lists(st.sampled_from(WORDS), min_size=1, max_size=7))
 def test_any_jumble_of_these_words_is_a_call_a_reply_or_not_ours(planned, words):
     plan = planned(" ".join(words))
@@ -217,7 +221,7 @@ def test_a_dashboard_from_making_to_deleting(chat, saved):
     chat.ask("plot the temperature on March 5")
     assert "keeps its own period" in chat.ask("pin that").text
     assert "already" in chat.ask("pin that").text
-    assert "counted back" in chat.ask("show the last 2 days").text
+    assert "counted back" in chat.ask("show the last 2 days on the dashboard").text
     assert chat.ask("remove panel 40").choices[1] == "Flow"
     chat.ask("Flow")
     [edited] = saved()

@@ -140,10 +140,12 @@ def _is_implied(now: Situation) -> bool:
         return False
     if said.has(*PANEL_WORDS) and said.has(*_EDITING, "arrange"):
         return True
+    if said.has("panels") and said.has("list") and memory.subject == ERRAND:
+        return True
     if any_has(usual.tokens, "noun=sample", "noun=table", "op=report"):
         return False
     add = said.first("add")
-    if memory.subject != "dashboard":  # "add the flow" could only be refused as a change of data
+    if memory.subject != ERRAND:  # "add the flow" could only be refused as a change of data
         return bool(add and now.is_refused and not (usual.numbers or any_has(usual.tokens, "data")))
     if (add and add.start == 0) or said.has("keep", "undo"):
         return True

@@ -80,12 +80,15 @@ def wish_in(said: Said, context: Context) -> Wish:
     parts = parts_of(whole.tokens)
     plain = [token for part in parts if not says(part) for token in part]
     general = read_loosely(only(text, plain), context) if len(plain) < len(whole.tokens) else whole
-    for part in filter(says, parts):
+    is_grouped = general.intent.every or set(general.intent.groups) - {"label", "tag"}
+    for part in [*filter(says, parts), *[plain] * bool(is_grouped)]:
         request = _request(only(text, part), general, context)
         wish.panels.append(undated(request) if wish.period else request)
     if len({(p.start, p.end) for p in _without_the_period_before(general.periods)}) > 1:
         raise Unclear.saying("dashboard.one_period")
-    is_general = general.subject.tags or not any(map(_tags_in, wish.panels))
+    is_general = (
+        general.subject.tags or general.subject.tables or not any(map(_tags_in, wish.panels))
+    )
     draft, column = Draft(general, context.index), general.intent.column
     labels = [
         table.labels_by_name[column] for table in draft.tables if column in table.labels_by_name
