@@ -169,6 +169,11 @@ def test_what_a_message_is_read_as(planned, message):
         "remove values above 7",
         "how do I share a dashboard?",
         "대시보드는 어떻게 만들어?",
+        "change in panel temperature by day",
+        "which panels had the highest flow?",
+        "pin temperature last week",
+        "압력 고정 구간 찾아줘",
+        "새벽 유량 평균",
         "유량 변화 보여줘",
     ],
 )

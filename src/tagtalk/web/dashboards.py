@@ -25,6 +25,7 @@ from tagtalk.chat.dashboards import (
 from tagtalk.domain.dashboard import MOST_PANELS, PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
 from tagtalk.domain.timeframe import SPELLING
+from tagtalk.web.limits import in_turn, run_place
 from tagtalk.web.users import CurrentUser
 
 LONGEST_SECONDS = 120  # for a panel; an export or a new dashboard gets five times as long
@@ -85,7 +86,7 @@ def router(workspace: Workspace) -> APIRouter:
         """Your dashboards, the latest changed first; then those that others share."""
         return boards.listed()
 
-    @routes.post(_API, status_code=201)
+    @routes.post(_API, status_code=201, dependencies=[Depends(run_place)])
     async def create_dashboard(
         new: NewDashboard, boards: Annotated[Dashboards, mine], asking: HttpRequest
     ) -> Layout:
@@ -113,7 +114,9 @@ def router(workspace: Workspace) -> APIRouter:
         """The data, and files that were made of it, are not touched."""
         boards.delete(name)
 
-    @routes.get(_API + "/{name}/export", response_class=HTMLResponse)
+    @routes.get(
+        _API + "/{name}/export", response_class=HTMLResponse, dependencies=[Depends(run_place)]
+    )
     async def export_dashboard(
         name: str, boards: Annotated[Dashboards, mine], asking: HttpRequest, period: Shown = None
     ) -> HTMLResponse:
@@ -123,14 +126,14 @@ def router(workspace: Workspace) -> APIRouter:
         disposition = f"attachment; filename*=UTF-8''{file}.html"
         return HTMLResponse(page, headers={"Content-Disposition": disposition})
 
-    @routes.post(_API + "/{name}/panels", status_code=201)
+    @routes.post(_API + "/{name}/panels", status_code=201, dependencies=[Depends(run_place)])
     async def add_panel(
         name: str, new: NewPanel, boards: Annotated[Dashboards, mine], asking: HttpRequest
     ) -> Layout:
         """Pin a chart: an answer has each one's request in `requests`. It is run first."""
         return await _watched(asking, boards, lambda: boards.pin(name, new.request, new.title))
 
-    @routes.get(_API + "/{name}/panels/{panel}")
+    @routes.get(_API + "/{name}/panels/{panel}", dependencies=[Depends(in_turn)])
     async def run_panel(
         name: str,
         panel: str,

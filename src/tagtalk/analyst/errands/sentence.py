@@ -12,6 +12,7 @@ from tagtalk.reading.vocabulary import is_cjk
 
 # Any letter that is not ASCII. The range 가-힣 would take a millisecond to compile, each time.
 HANGUL = r"[^\W\x00-\x7f]"
+PARTICLE = "(?:에서|에다|에도|에는|으로|이랑|[에을를은는이가의도만로랑과와좀])"
 _LATIN = "[a-z0-9_]"
 _SHAPES = {
     "latin": f"(?<!{_LATIN})(?:{{}})(?!{_LATIN})(?:(?:으로|로|을|를)(?!{HANGUL}))?",  # PDF로
@@ -19,6 +20,8 @@ _SHAPES = {
     # So short a word is inside many others.
     "short": f"(?<!{HANGUL})(?:{{}})(?:(?!보고서|리포트|레포트){HANGUL})*",
     "ending": f"(?:{{}})(?!{HANGUL})",
+    "noun": f"(?:{{}}){PARTICLE}?",
+    "short noun": f"(?<!{HANGUL})(?:{{}}){PARTICLE}?(?!{HANGUL})",
 }
 
 
@@ -28,6 +31,8 @@ def words_of(package: str) -> dict[str, Any]:
 
 
 def _shape_of(word: str) -> str:
+    if word[-1] == "!":
+        return "short noun" if len(word) < 4 else "noun"
     if not is_cjk(word[-1]):
         return "latin"
     return "ending" if word[0] == "-" else "short" if len(word) < 3 else "korean"
@@ -38,13 +43,13 @@ def any_of(listed: str) -> str:
     """A pattern for comma-separated words. With none, it matches nothing.
 
     A Korean word takes its ending with it, and its spaces are optional. With a leading hyphen it is
-    an ending itself.
+    an ending itself. With a final "!" it takes only a particle, so that 새! is not in 새벽.
     """
     words = sorted(filter(None, map(str.strip, listed.split(","))), key=len, reverse=True)
     patterns = []
     for shape, frame in _SHAPES.items():
         space = r"\s+" if shape == "latin" else r"\s*"
-        own = [word.removeprefix("-").split() for word in words if _shape_of(word) == shape]
+        own = [word.strip("-!").split() for word in words if _shape_of(word) == shape]
         if own:
             patterns.append(frame.format("|".join(space.join(map(re.escape, x)) for x in own)))
     return f"(?:{'|'.join(patterns) or '(?!)'})"
@@ -68,12 +73,14 @@ class Sentence:
         """Of only the words that it may hold: compiling them all would slow every question."""
         text = self.text.lower()
         words = filter(None, map(str.strip, listed.lower().split(",")))
-        return any_of(",".join(x for x in words if x.removeprefix("-").split()[0] in text))
+        return any_of(",".join(x for x in words if x.strip("-!").split()[0] in text))
+
+    def is_in_a_name(self, start: int, end: int) -> bool:
+        return any(start < name_end and name_start < end for name_start, name_end in self._names)
 
     def search(self, pattern: str, even_a_name: bool = False) -> re.Match[str] | None:
         for found in re.finditer(pattern, self.text, re.IGNORECASE):
-            is_name = any(a < found.end() and found.start() < b for a, b in self._names)
-            if found[0].strip() and (even_a_name or not is_name):
+            if found[0].strip() and (even_a_name or not self.is_in_a_name(*found.span())):
                 return found
         return None
 

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from datetime import datetime
 from typing import get_args
 
-from tagtalk.analyst.errands.dashboards.said import Said, any_of, joint, vocabulary
+from tagtalk.analyst.errands.dashboards.said import Said, joint, vocabulary
+from tagtalk.analyst.errands.sentence import PARTICLE, any_of
 from tagtalk.domain import calendar
 from tagtalk.domain.dashboard import (
     FASTEST_REFRESH,
@@ -61,7 +62,7 @@ def take_name(said: Said, titles: Mapping[str, str]) -> str | None:
         ways += [title] * is_more_than_a_tag
         if stem != whole and not said.is_a_name(stem):
             ways.append(rf"{re.escape(stem)}(?=\s*{noun})")
-        anyhow = rf"(?<!\w)(?:{'|'.join(ways)})(?![a-z\d]){joint('particles')}?"
+        anyhow = rf"(?<!\w)(?:{'|'.join(ways)})(?![a-z\d]){PARTICLE}?"
         found = re.search(anyhow, said.rest, re.IGNORECASE)
         after_verb = re.search(rf"{verbs}({title})(?![\w])", said.rest, re.IGNORECASE)
         span = found.span() if found else None

@@ -5,9 +5,10 @@ from typing import Any
 
 from tagtalk.analyst import rules
 from tagtalk.analyst.errands.dashboards import telling, wishing
-from tagtalk.analyst.errands.dashboards.said import any_of, joint, vocabulary
+from tagtalk.analyst.errands.dashboards.said import vocabulary
 from tagtalk.analyst.errands.dashboards.situation import Situation, names_data
 from tagtalk.analyst.errands.dashboards.wishing import Unclear
+from tagtalk.analyst.errands.sentence import PARTICLE, any_of
 from tagtalk.domain.dashboard import Dashboard, Panel
 from tagtalk.domain.request import LabelFilter, Request
 from tagtalk.domain.result import MOST_CHOICES, Message
@@ -15,7 +16,7 @@ from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
 
-_CHART = "chart, charts, graph, plot, one, 차트, 그래프"
+_CHART = "chart, charts, graph, plot, one, 차트!, 그래프!"
 # The fields that say what is worked out, as against from which data.
 _SHAPE = (
     "op",
@@ -37,9 +38,7 @@ def take_numbers(now: Situation, dashboard: Dashboard) -> list[int]:
     noun = any_of(", ".join([words["panel"], words["panels"], words["tile"], _CHART]))
     listed = r"\d+(?:\s*(?:,|and|&)\s*\d+)*"
     after_the_noun = rf"{noun}\s*(?:no\.?|number)?\s*{listed}(?!\.?\d|[가-힣])"
-    in_korean = (
-        rf"(?<![\w.])\d+\s*(?:번째?{joint('particles')}?(?=[\s,]|패널|차트|$)|(?<=\d)[을를])"
-    )
+    in_korean = rf"(?<![\w.])\d+\s*(?:번째?{PARTICLE}?(?=[\s,]|패널|차트|$)|(?<=\d)[을를])"
     numbers: list[int] = []
     for found in re.finditer(rf"#\d+|{after_the_noun}|{in_korean}", said.rest, re.IGNORECASE):
         if not said.is_in_a_name(*found.span()):

@@ -78,6 +78,11 @@ def _arguments(now: Situation) -> Arguments | None:
     said = now.said
     is_spoken_of = said.has("dashboard", "dashboards")
     asking = said.first("list")
+    is_of_its_panels = asking and said.has("panels") and now.turn.memory.subject == ERRAND
+    if is_of_its_panels and not (
+        names_data(now.usual) or now.usual.intent.stats or _is_creating(said)
+    ):
+        return {"action": "show", "name": now.target().id}
     is_listing = said.has("dashboards") or (
         asking and asking.start <= _start(said) and is_spoken_of
     )
@@ -135,12 +140,12 @@ def _is_implied(now: Situation) -> bool:
     if pin := said.first("pin"):
         opening = [token for token in usual.tokens if token.start < pin.start]
         is_command = said.language != "en" or all(token.has(*_POLITE) for token in opening)
-        return is_command and not (usual.intent.run or usual.intent.asks)
+        return is_command and (
+            now.points_back() or ("view" in usual.options and not usual.intent.run)
+        )
     if not memory.dashboard:
         return False
-    if said.has(*PANEL_WORDS) and said.has(*_EDITING, "arrange"):
-        return True
-    if said.has("panels") and said.has("list") and memory.subject == ERRAND:
+    if said.has(*PANEL_WORDS) and said.has(*_EDITING, "arrange") and _is_a_command(now):
         return True
     if any_has(usual.tokens, "noun=sample", "noun=table", "op=report"):
         return False

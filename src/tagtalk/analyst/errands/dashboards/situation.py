@@ -47,7 +47,9 @@ class Situation:
         is_of_a_thing = any_has(rest.tokens, "thing", "data", "noun=table")
         is_handed_over = said.has("pin", "add") or any_has(rest.tokens, "view")
         is_pointing = said.has("pin") or any_has(rest.tokens, "pronoun", "that", "this")
-        is_more = names_data(rest) or rest.periods or rest.doubt or is_of_a_thing
+        is_more = (
+            names_data(rest) or rest.periods or rest.doubt or rest.intent.says_what or is_of_a_thing
+        )
         return is_handed_over and is_pointing and not is_more
 
     def leftover(self) -> tuple[int, int] | None:

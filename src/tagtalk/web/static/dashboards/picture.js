@@ -1,6 +1,6 @@
 // Saves a panel as a PNG, headed by its title and period so that it can be passed on.
 
-import { element } from "/static/js/dom.js";
+import { element, saveAs } from "/static/js/dom.js";
 
 const SCALE = 2;
 const PADDING = 16;
@@ -33,7 +33,7 @@ export async function savePicture(section, title, subtitle) {
     else pen.drawImage(part, 0, top, part.width / SCALE, part.height / SCALE);
     top += heights[place];
   });
-  element("a", { href: canvas.toDataURL("image/png"), download: `${title}.png` }).click();
+  saveAs(canvas.toDataURL("image/png"), `${title}.png`);
 }
 
 async function imageOf(plot) {
