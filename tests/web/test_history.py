@@ -4,11 +4,16 @@ import json
 import re
 import sqlite3
 import threading
+from dataclasses import replace
 from pathlib import Path
+from socket import socket as Socket
 
 import pytest
 
+from tagtalk.agent.testing import ScriptedModel
+from tagtalk.chat import models
 from tagtalk.chat.history import History
+from tagtalk.domain.connection import Connection
 from tagtalk.sources.parquet import ParquetSource
 from tagtalk.web import events, history
 from tagtalk.web.limits import Limits
@@ -218,6 +223,38 @@ def test_what_cannot_be_stored_is_not_acknowledged(site, monkeypatch, step, endi
         assert "disk" in told["message"]
         assert str(site.workspace.home) not in told["message"]
         assert figure(ask(socket, FIRST_DAY)) == 11.5
+
+
+def test_a_changed_key_is_taken_up_in_mid_conversation(site, monkeypatch):
+    made = []
+
+    def planners_for(spec, desk):
+        made.append(spec)
+        return ScriptedModel(*["Hello."] * 9), None
+
+    monkeypatch.setattr(models, "planners_for", planners_for)
+    with follow(site) as socket:
+        for key, chats in (("sk-first-0123456789", 1), (None, 1), ("sk-second-0123456789", 2)):
+            if key:
+                path = "/api/v1/settings/providers/openai"
+                site.http.patch(path, json={"key": key}).raise_for_status()
+            assert ask(socket, "hello", model="openai:m")["type"] == "answer"
+            assert len(made) == chats
+
+
+def test_a_database_that_does_not_answer_is_named(serve):
+    site = serve()
+    kim, lee = site.user("kim"), site.user("lee")
+    with Socket() as deaf:  # bound, so that nothing else has the port
+        deaf.bind(("127.0.0.1", 0))
+        url = f"postgresql://reader:hunter2@127.0.0.1:{deaf.getsockname()[1]}/plant"
+        site.workspace.databases.saved.save(replace(Connection.parse(url), name="line 1"))
+        [for_kim], [for_lee] = (
+            one.http.get("/api/v1/tables").json()["databases"] for one in (kim, lee)
+        )
+    assert for_lee == {"name": "line 1", "ok": False, "problem": None}
+    assert "cannot be reached" in for_kim["problem"]
+    assert "hunter2" not in for_kim["problem"]
 
 
 def test_favourites_keep_their_order(site):

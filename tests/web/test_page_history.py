@@ -139,15 +139,26 @@ def test_favourites_move_by_key_and_pointer_and_a_refusal_keeps_the_text(page, s
     expect(page.locator(".turn")).to_have_count(1)
 
 
-def test_the_trace_of_a_models_answer(page, serve, pump_file, monkeypatch):
+def test_a_picked_model_answers_with_a_trace_and_the_rules_follow_up(
+    page, serve, pump_file, monkeypatch
+):
     call = Call("analyse", {"tags": ["pressure"], "stats": ["mean"]})
     model = ScriptedModel(
         ModelMessage(calls=(call,), usage=Usage(1, input_tokens=1200, output_tokens=30)),
         "The average Pressure is 99.",
         "The average Pressure is {f1}.",
     )
-    monkeypatch.setattr(models, "planners_for", lambda *_: (model, None))
-    visit(page, serve(pump_file, model="ollama:small"))
+    monkeypatch.setattr(
+        models, "planners_for", lambda spec, _: (model if ":" in (spec or "") else None, None)
+    )
+    site = serve(pump_file, model=None)
+    site.http.patch("/api/v1/settings/providers/ollama", json={"models": ["small"]})
+    visit(page, site)
+    page.locator("#model").click()
+    page.get_by_role("menuitemradio", name="small").click()
+    expect(page.locator("#model")).to_have_text("small")
+    page.reload()
+    expect(page.locator("#model")).to_have_text("small")
     turn = ask(page, "average Pressure")
     expect(turn.locator(".prose")).to_have_text("The average Pressure is 23.5.")
     turn.get_by_role("button", name="Trace").click()
@@ -157,7 +168,15 @@ def test_the_trace_of_a_models_answer(page, serve, pump_file, monkeypatch):
     page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     button(turn.locator(".answer-trace"), "Copy").first.click()
     expect(page.locator("#toasts")).to_have_text("Copied")
-    assert page.evaluate("navigator.clipboard.readText()").startswith("SELECT")
+    assert page.evaluate("navigator.clipboard.readText()").count("SELECT")
+
+    page.locator("#model").press("Enter")
+    expect(page.get_by_role("menuitemradio", name="small")).to_be_focused()
+    page.keyboard.press("Home")
+    page.keyboard.press("Enter")
+    expect(page.locator("#model")).to_have_text("Built-in rules")
+    expect(ask(page, "and the maximum?").locator(".prose")).to_contain_text("47")
+    assert len(model.requests) == 3
 
 
 def test_cards_open_and_a_chart_is_pinned(page, site):

@@ -219,8 +219,10 @@ class Runs:
         self, asker: Asker, run: _Run, spec: str | None, snapshot: str | None
     ) -> tuple[Answer, str]:
         key = (asker.name, run.turn.conversation)
+        desk = self._workspace.desk(asker.name, asker.is_admin)
+        model = spec, await asyncio.to_thread(models.fingerprint, spec, desk)
         basis, chat = self._waiting.pop(key, (None, None))
-        if chat is None or basis != (asker, spec, snapshot):
+        if chat is None or basis != (asker, model, snapshot):
             chat = await asyncio.to_thread(
                 self._workspace.chat,
                 spec,
@@ -238,10 +240,9 @@ class Runs:
                 run.turn = replace(run.turn, steps=tuple(steps.values()))
                 self._tell(key, News("step", run.turn, item))
         snapshot = await asyncio.to_thread(chat.snapshot)
-        if answer.outcome != "failed":  # else the next question takes up a mended key or address
-            self._waiting[key] = (asker, spec, snapshot), chat
-            if len(self._waiting) > MOST_WAITING_CHATS:
-                self._waiting.popitem(last=False)
+        self._waiting[key] = (asker, model, snapshot), chat
+        if len(self._waiting) > MOST_WAITING_CHATS:
+            self._waiting.popitem(last=False)
         return answer, snapshot
 
 

@@ -6,7 +6,7 @@ import { showSocket } from "./connection.js";
 import { attempt, toast } from "./controls.js";
 import { byId } from "./dom.js";
 import { language, words } from "./language.js";
-import { chosenModel, showDefaultModel } from "./model-picker.js";
+import { currentModel, showDefaultModel } from "./model-picker.js";
 import { ChatSocket } from "./socket.js";
 import { Transcript } from "./transcript.js";
 
@@ -58,7 +58,7 @@ export class Chat {
       return false;
     }
     const turn = [...crypto.getRandomValues(new Uint32Array(2))].map((part) => part.toString(36)).join("-");
-    this.unsent = { type: "ask", question, turn, replaces, model: chosenModel() };
+    this.unsent = { type: "ask", question, turn, replaces };
     if (!replaces) this.transcript.expect(turn, question);
     this.#send();
     this.#update();
@@ -69,7 +69,7 @@ export class Chat {
   #send() {
     if (this.#state !== "live" || !this.unsent) return;
     history.replaceState(null, "", addressOf(this.conversation));
-    this.#socket.send(this.unsent);
+    this.#socket.send({ ...this.unsent, model: currentModel() });
   }
 
   #stop() {

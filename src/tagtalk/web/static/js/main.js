@@ -12,7 +12,7 @@ import { dayRange, withLabels } from "./formats.js";
 import { importFiles } from "./importer.js";
 import { language, onLanguage, say } from "./language.js";
 import { showLocalModel } from "./local-model.js";
-import { showDefaultModel, startModelPicker } from "./model-picker.js";
+import { overrideModel, overriding, showDefaultModel, startModelPicker } from "./model-picker.js";
 import { startPage } from "./shell.js";
 import { closeDrawer, showTab, startSidebar } from "./sidebar.js";
 import { Tables } from "./tables.js";
@@ -79,15 +79,16 @@ function go(conversation, turn) {
   chat.open(conversation, { turn });
 }
 
-/** What the server has not yet had: the text in the box, and a question on its way. */
+/** What the server has not yet had: the text in the box, a question on its way, and this tab's model. */
 function keepThroughReloads(key) {
-  const { draft, unsent, conversation } = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+  const { draft, unsent, conversation, model } = JSON.parse(sessionStorage.getItem(key) ?? "{}");
   sessionStorage.removeItem(key);
+  if (model) overrideModel(model);
   if (unsent && conversation === inAddress("chat") && !chat.unsent) chat.open(conversation, { unsent });
   else if (unsent) chat.composer.text ||= unsent.question;
   chat.composer.text ||= draft ?? "";
   addEventListener("pagehide", () => {
-    const kept = { draft: chat.composer.text, unsent: chat.unsent, conversation: inAddress("chat") };
+    const kept = { draft: chat.composer.text, unsent: chat.unsent, conversation: inAddress("chat"), model: overriding };
     sessionStorage.setItem(key, JSON.stringify(kept));
   });
 }

@@ -1,14 +1,16 @@
-// Which model the next question goes to.
+// Which model the next question goes to. Each question names it, so it is always the one shown.
 
 import { request } from "./api.js";
 import { withMenu } from "./controls.js";
 import { byId, fill } from "./dom.js";
 import { say } from "./language.js";
 
-let usual = "none"; // what the server uses for a question that names no model
-let chosen;
+const PROVIDERS = { anthropic: "Anthropic", openai: "OpenAI", gemini: "Google", ollama: "Ollama" };
 
-export const chosenModel = () => chosen;
+let usual = "none"; // the server's --model, or else the user's saved choice
+export let overriding; // chosen in this tab, against a --model
+
+export const currentModel = () => overriding ?? usual;
 
 export function modelName(spec) {
   const [provider, ...name] = spec.split(":");
@@ -17,28 +19,38 @@ export function modelName(spec) {
 
 export function showDefaultModel(spec) {
   usual = spec;
-  fill(byId("model-name"), modelName(chosen ?? usual));
+  fill(byId("model-name"), modelName(currentModel()));
+}
+
+export function overrideModel(spec) {
+  overriding = spec;
+  showDefaultModel(usual);
 }
 
 export function startModelPicker() {
   withMenu(byId("model"), async () => {
-    const { models } = await request("GET", "/models");
-    const current = chosen ?? usual;
-    const listed = models.some(({ spec }) => spec === current) ? models : [{ spec: current }, ...models];
+    const { models, fixed } = await request("GET", "/models");
+    const unlisted = [...new Set([usual, currentModel()])].filter((spec) => !models.some((one) => one.spec === spec));
+    const item = ({ spec, hosted = true }) => ({
+      text: modelName(spec),
+      note: noteOn(spec.split(":")[0], hosted),
+      checked: spec === currentModel(),
+      run: () => (fixed ? overrideModel(spec) : choose(spec)),
+    });
     return [
-      ...listed.map((model) => ({ text: modelName(model.spec), note: noteOn(model), checked: model.spec === current, run: () => choose(model.spec) })),
-      { icon: "settings", text: say("model.settings"), run: () => location.assign("/settings") },
+      ...[...models, ...unlisted.map((spec) => ({ spec }))].map(item),
+      { icon: "settings", text: say("model.settings"), run: () => location.assign("/settings#models") },
     ];
   });
 }
 
-function noteOn({ spec }) {
-  const [provider] = spec.split(":");
-  return say(["none", "local"].includes(provider) ? `model.${provider}.note` : "model.provider.note", { provider });
+function noteOn(provider, hosted) {
+  if (["none", "local"].includes(provider)) return say(`model.${provider}.note`);
+  return say(hosted ? "model.hosted.note" : "model.own.note", { provider: PROVIDERS[provider] ?? provider });
 }
 
 async function choose(spec) {
-  chosen = spec;
-  showDefaultModel(usual);
   await request("PUT", "/models/choice", { body: { spec } });
+  usual = spec;
+  overrideModel(undefined);
 }
