@@ -46,7 +46,10 @@ class Reach:
             )
         own = f"{'https' if is_encrypted(connection) else 'http'}://{host}"
         if connection.headers.get("origin", own).lower() not in (own, *self.origins):
-            return "Tagtalk accepts requests only from its own page."
+            return (
+                "Tagtalk accepts requests only from its own page. Behind a proxy, start it with "
+                "--url and the address that users type."
+            )
         return None
 
     def _is_own(self, name: str) -> bool:

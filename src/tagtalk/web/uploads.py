@@ -126,7 +126,7 @@ async def save_body(request: Request, folder: Path, name: str) -> Path:
 
 async def _receive(request: Request, path: Path) -> None:
     try:
-        path.parent.mkdir()
+        path.parent.mkdir(0o700, parents=True)  # the system clears out idle temporary folders
         async with await anyio.open_file(path, "wb") as file:
             async for chunk in request.stream():
                 await file.write(chunk)
