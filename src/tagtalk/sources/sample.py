@@ -61,7 +61,7 @@ def usual_steps(layout: Layout, rows: pa.Table) -> tuple[int | None, dict[str, i
     for key in keys:
         codes = pc.index_in(rows[key], rows[key].unique()).to_numpy()
         starts[1:] |= np.diff(codes) != 0
-    series = np.cumsum(starts)
+    series = np.cumsum(starts.astype(np.int64))
     places: dict[str, list[int] | Integers] = {}
     for column in layout.having("tag", "value"):
         present = np.flatnonzero(rows[column.name].is_valid().to_numpy())

@@ -23,6 +23,7 @@ _KINDS: dict[str, ColumnKind] = {
     r"Decimal.*": "decimal",
     r"Bool": "boolean",
     r"String|FixedString.*|Enum.*|UUID|IPv[46]": "text",
+    r".*": "other",
 }
 
 
@@ -83,7 +84,7 @@ def _column(name: str, spelt: str, comment: str) -> Column:
     wrapped = r"(?:LowCardinality\(|Nullable\(|SimpleAggregateFunction\(\w+, )(.*)\)"
     while inner := re.fullmatch(wrapped, spelt):
         spelt = inner[1]
-    kind = next((kind for types, kind in _KINDS.items() if re.fullmatch(types, spelt)), "other")
+    kind = next(kind for types, kind in _KINDS.items() if re.fullmatch(types, spelt, re.DOTALL))
     digits = re.match(r"DateTime64\((\d)", spelt)
     tick = DAY if kind == "wall" else SECOND // 10 ** int(digits[1] if digits else 0)
     return Column(name, kind, spelt, tick, comment or None)

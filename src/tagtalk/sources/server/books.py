@@ -32,6 +32,10 @@ class _Entry:
     looked_at: float = 0
     took: float = 0
 
+    @property
+    def layout(self) -> Layout | None:
+        return self.failure or (self.ledger.layout if self.ledger else None)
+
 
 class Books:
     def __init__(
@@ -56,7 +60,7 @@ class Books:
             entries = self._entries.values()
             too_many = f"Only {MOST_TABLES} tables are read. Name those that you need with --table."
             self._layouts = [
-                *filter(None, (e.failure or (e.ledger and e.ledger.layout) for e in entries)),
+                *(entry.layout for entry in entries if entry.layout),
                 *(one.layout for one in wanted if one.layout.problem),
                 *(replace(one.layout, problem=too_many) for one in usable[MOST_TABLES:]),
             ]
