@@ -205,6 +205,26 @@ def test_postgresql_as_it_is_found_in_the_wild(postgresql):
         assert "old.oven" in chat.ask("what tables are there?").text
 
 
+def test_a_foreign_key_gives_tags_their_names(postgresql, monkeypatch):
+    monkeypatch.setattr(ledger, "LATEST_ROWS", 10)
+    s = postgresql.schema()
+    postgresql.execute(f"""
+        CREATE TABLE {s}.tags (id int PRIMARY KEY, name text, unit text, made date, high real);
+        CREATE TABLE {s}.sites (id int PRIMARY KEY, site_name text);
+        INSERT INTO {s}.tags VALUES (1, 'inlet', '°C'), (2, 'outlet', '°C');
+        INSERT INTO {s}.sites VALUES (1, 'Ulsan'), (2, 'Yeosu');
+        CREATE TABLE {s}.log (time timestamptz, tag_id int REFERENCES {s}.tags,
+            site_id int REFERENCES {s}.sites, flags int, value float8);
+        INSERT INTO {s}.log SELECT to_timestamp(1.7e9 + 60 * n), t, s, n, 10 * t + s
+        FROM generate_series(1, 30) n, generate_series(1, 2) t, generate_series(1, 2) s
+    """)
+    with connect(postgresql.url(f"{s}.log")) as chat:
+        says(chat, "average outlet at Yeosu in Fahrenheit", 71.6)
+        says(chat, "SELECT max(value) FROM log WHERE tag = 'inlet' AND site_id = 1", 11)
+        postgresql.execute(f"UPDATE {s}.tags SET name = 'intake' WHERE id = 1")
+        says(chat, "what is the total intake at Ulsan?", 30 * 11)
+
+
 def test_an_index_on_name_and_time_finds_new_rows_and_new_tags(postgresql, fetched, monkeypatch):
     monkeypatch.setattr(ledger, "LATEST_ROWS", 100)
     table = Growing(postgresql, 3000)

@@ -43,6 +43,7 @@ def add(
     import os
 
     from tagtalk.chat.databases import PASSWORD_VARIABLE
+    from tagtalk.domain.connection import Connection
     from tagtalk.domain.errors import LoginRefused
 
     roles = flags.roles_in(role)
@@ -52,7 +53,8 @@ def add(
             return connections.add(name, url, password, tables=table or (), roles=roles, zone=tz)
 
         try:
-            report = save(os.environ.get(PASSWORD_VARIABLE, ""))
+            has_one = Connection.parse(url).password
+            report = save("" if has_one else os.environ.get(PASSWORD_VARIABLE, ""))
         except LoginRefused:
             if not sys.stdin.isatty():
                 raise

@@ -36,6 +36,7 @@ class Layout:
     columns: tuple[Column, ...] = ()
     problem: str | None = None  # why it cannot be asked about, and the remedy
     advice: str | None = None  # what would make it quicker
+    query: str = ""  # a SELECT to read in its place, which adds the names that it refers to
     modifier: str = ""  # what has to follow it in FROM, such as ClickHouse's FINAL
 
     @property

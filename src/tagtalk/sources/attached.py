@@ -4,6 +4,7 @@ import logging
 import math
 import threading
 import time
+import traceback
 
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.connection import Connection
@@ -64,8 +65,8 @@ class Attached:
                 failure = error
             except Exception as error:
                 # Its words are left out, as a driver's may hold the password.
-                kind = type(error).__name__
-                _log.error("Reading the tables of %s met an unexpected %s", self.connection, kind)
+                kind, where = type(error).__name__, traceback.format_tb(error.__traceback__)
+                _log.error("Unexpected %s in %s\n%s", kind, self.connection, "".join(where))
                 failure = SourceError(f"The tables of {self.connection} cannot be read ({kind}).")
             with self._changed:
                 self.catalog = self.catalog if catalog == self.catalog else catalog

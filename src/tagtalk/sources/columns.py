@@ -174,17 +174,21 @@ def _long_roles(free: list[Column], roles: Roles, cells: Cells) -> Roles:
     ]
     values = [column for column in free if key(column.name) in vocabulary.VALUE]
     values = [c for c in values if c.is_number] or (numbers if is_asked else []) or values
+    values.sort(key=lambda column: column.kind == "integer")
     found: Roles = {}
     if "name" not in taken and names:
         found[names[0].name] = "name"
     if "value" not in taken and values:
         found[values[0].name] = "value"
     others = [column for column in numbers if column.name not in found]
-    if not is_asked and (len(found) < 2 or others or "tag" in taken):
+    # Beside a column that is plainly of tags, whole numbers are flags and codes.
+    has_tags = bool(names) and key(names[0].name).startswith(("tag", "point", "metric", "태그"))
+    is_wide = any(column.kind != "integer" or not has_tags for column in others)
+    if not is_asked and (len(found) < 2 or is_wide or "tag" in taken):
         return {}
     if "name" not in taken | set(found.values()):
         return {name: "tag" for name, role in (roles | found).items() if role == "value"}
-    return found | {column.name: "ignored" for column in others if column.kind != "integer"}
+    return found | {column.name: "ignored" for column in others}
 
 
 def _about_the_tag(layout: Layout, roles: Roles, given: Roles, cells: Cells) -> Roles:

@@ -42,8 +42,9 @@ class ClickHouseDialect(Dialect):
         "last": "argMax({v}, {t})",
         "first_time": "minIf({t}, {v} IS NOT NULL)",
         "last_time": "maxIf({t}, {v} IS NOT NULL)",
-        "min_time": "argMin({t}, {v})",
-        "max_time": "argMax({t}, {v})",
+        # Of equal values the earliest, whichever shard answers first.
+        "min_time": "argMinIf({t}, (assumeNotNull({v}), {t}), {v} IS NOT NULL)",
+        "max_time": "argMinIf({t}, (-assumeNotNull({v}), {t}), {v} IS NOT NULL)",
         "marked": "countIf({v} IS NOT NULL AND ifNull({marked}, false))",
         "corr": "corrStable({v}, {against})",
         "pairs": "countIf({v} IS NOT NULL AND {against} IS NOT NULL)",

@@ -35,7 +35,7 @@ _WHOLE_ANSWERS = {
 }
 _RAW_MEMORY = 2_000_000_000
 _LOGIN_CODES = (192, 193, 194, 516)
-_PASSING_CODES = (202, 209, 210, 279)  # too many queries, or a shard that does not answer
+_BUSY_CODE = 202  # too many queries at once
 _TIMEOUT_CODE = 159
 _LONGEST_SILENCE_SECONDS = 600
 
@@ -88,7 +88,7 @@ class ClickHouseEngine:
                 code = _code(error)
                 if code == _TIMEOUT_CODE:
                     raise TooSlow(seconds) from None
-                if code is None or code in _LOGIN_CODES + _PASSING_CODES:
+                if code is None or code in (*_LOGIN_CODES, _BUSY_CODE):
                     raise
                 raise SqlRefused(_words(error)[:400]) from None
 
@@ -135,7 +135,7 @@ class ClickHouseEngine:
             return failures.login_refused(self._connection)
         is_answer = isinstance(error, ClickHouseError) and not isinstance(error, OperationalError)
         is_cut_off = code is None and (not is_answer or re.search(r"HTTP status 50[234]", words))
-        if code in _PASSING_CODES or is_cut_off:
+        if code == _BUSY_CODE or is_cut_off:
             cause = re.search(r"\[Errno -?\d+\] ([^'\")]+)|(timed out)", words)
             return failures.lost(self._connection, (cause[1] or cause[2]) if cause else words)
         return failures.failed(self._connection, words)

@@ -2,9 +2,11 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import replace
 
 from tagtalk.domain.connection import Connection
+from tagtalk.domain.errors import SourceError
 from tagtalk.domain.layout import Column, ColumnKind, Layout
 from tagtalk.domain.times import DAY, SECOND
 from tagtalk.sources.server.engine import INTEGER, TEXT, Listed, Mark, Runner
@@ -56,6 +58,8 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
     }
     found = []
     for database, name, engine, _, identity, count, size in rows:
+        if not connection.wants(database, name):
+            continue
         key, is_named = (database, name), connection.names(database, name)
         layout = Layout(database, name, tuple(columns[key]))
         if not (_KEEPS_ROWS.fullmatch(engine) or (is_named and _READ_IF_NAMED.fullmatch(engine))):
@@ -67,9 +71,19 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
             layout = replace(layout, problem="It is one shard of a Distributed table.")
         elif _NEEDS_FINAL.fullmatch(_engine_behind(runner, shards.get(key, key), engines)):
             layout = replace(layout, modifier="FINAL")
+        if key in shards and not layout.problem:
+            count = _count(runner, replace(layout, modifier=""))
         version = f"{count} {size}" if engine.endswith("MergeTree") else None
         found.append(Listed(layout, Mark(version, count, identity)))
     return found
+
+
+def _count(runner: Runner, layout: Layout) -> int | None:
+    """Each shard has this in its books. One that is down is reported when its rows are wanted."""
+    with suppress(SourceError):
+        sql = f"SELECT count() FROM {runner.engine.dialect.table(layout)}"
+        return int(runner.rows(sql, [INTEGER])[0][0])
+    return None
 
 
 def _engine_behind(runner: Runner, key: tuple[str, str], known: dict[tuple[str, str], str]) -> str:

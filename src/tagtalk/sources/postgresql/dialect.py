@@ -51,7 +51,7 @@ class PostgresDialect(Dialect):
         "first": f"(min(ARRAY[{{when}}, {{v}}]) {_PRESENT})[{{last}}]",
         "last": f"(max(ARRAY[{{when}}, {{v}}]) {_PRESENT})[{{last}}]",
         "min_time": f"(min(ARRAY[{{v}}, {{when}}]) {_PRESENT})",
-        "max_time": f"(max(ARRAY[{{v}}, {{when}}]) {_PRESENT})",
+        "max_time": f"(min(ARRAY[-({{v}}), {{when}}]) {_PRESENT})",
         "first_time": f"min({{t}}) {_PRESENT}",
         "last_time": f"max({{t}}) {_PRESENT}",
         "marked": "count({v}) FILTER (WHERE {marked})",

@@ -5,7 +5,6 @@ import re
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from importlib.resources import files
 from typing import Any
 from zoneinfo import ZoneInfo
 
@@ -15,13 +14,12 @@ import pyarrow.csv
 
 from tagtalk.domain.connection import Connection
 from tagtalk.domain.errors import SourceError
-from tagtalk.domain.layout import Column, ColumnKind, Layout
 from tagtalk.domain.raw_sql import SqlRefused, TooSlow
-from tagtalk.domain.times import DAY
 from tagtalk.sources import failures
+from tagtalk.sources.postgresql import listing
 from tagtalk.sources.postgresql.dialect import PostgresDialect
 from tagtalk.sources.server.dialect import Dialect
-from tagtalk.sources.server.engine import Batches, Listed, Mark, cancelling
+from tagtalk.sources.server.engine import Batches, Listed, cancelling
 
 Link = psycopg.Connection[tuple[Any, ...]]
 _OPTIONS = (
@@ -42,15 +40,6 @@ _BEGIN = (
     "BEGIN READ ONLY; SET LOCAL extra_float_digits = 3; SET LOCAL jit = off; "
     "SET LOCAL standard_conforming_strings = on; SET LOCAL work_mem = '32MB'"
 )
-_KINDS: dict[str, ColumnKind] = {
-    "timestamp with time zone": "instant",
-    **dict.fromkeys(("timestamp without time zone", "date"), "wall"),
-    **dict.fromkeys(("double precision", "real"), "float"),
-    **dict.fromkeys(("smallint", "integer", "bigint"), "integer"),
-    "numeric": "decimal",
-    "boolean": "boolean",
-    "uuid": "text",
-}
 _MOST_IDLE = 4
 _BATCH_BYTES = 4_000_000
 
@@ -69,12 +58,9 @@ class PostgresEngine:
 
     def tables(self, stop: threading.Event) -> list[Listed]:
         with self._transaction(stop) as link:
-            rows = link.execute((files(__package__) / "tables.sql").read_bytes()).fetchall()
-        return [
-            _listed(schema, name, kind, *rest)
-            for schema, name, kind, is_part, *rest in rows
-            if self._connection.names(schema, name) or not (is_part or kind == "f")
-        ]
+            return listing.tables(
+                lambda sql: link.execute(sql.encode()).fetchall(), self._connection
+            )
 
     def stream(self, sql: str, schema: pa.Schema, stop: threading.Event) -> Batches:
         # As CSV, so that Arrow parses the rows and Python never sees a cell.
@@ -97,7 +83,8 @@ class PostgresEngine:
     ) -> tuple[list[str], Sequence[Sequence[Any]]]:
         with self._transaction(stop, is_trusted=False) as link:
             settings = {"statement_timeout": f"{seconds * 1000:.0f}", "TimeZone": zone.key}
-            if link.info.parameter_status("is_superuser") == "on" and _is_recent(link):
+            is_superuser = link.info.parameter_status("is_superuser") == "on"
+            if is_superuser and link.info.server_version >= 140000:
                 # A superuser could read the server's files. Rows hidden from this role are an
                 # error rather than a wrong count.
                 settings |= {"row_security": "off", "role": "pg_read_all_data"}
@@ -166,31 +153,6 @@ class PostgresEngine:
         with suppress(IndexError):
             while True:
                 self._idle.pop().close()
-
-
-def _is_recent(link: Link) -> bool:
-    return link.info.server_version >= 140000
-
-
-def _listed(
-    schema: str,
-    name: str,
-    kind: str,
-    snapshot: str,
-    rows: int,
-    edits: str,
-    columns: list[list[str]] | None,
-    indexes: list[list[str]] | None,
-) -> Listed:
-    layout = Layout(schema, name, tuple(_column(*column) for column in columns or ()))
-    if kind in "vf":  # its rows are kept elsewhere
-        return Listed(layout, Mark(edits=edits))
-    return Listed(layout, Mark(snapshot, rows, edits), tuple(map(tuple, indexes or ())))
-
-
-def _column(name: str, type_name: str, category: str, comment: str | None) -> Column:
-    kind = _KINDS.get(type_name, "text" if category in "SE" else "other")  # strings and enums
-    return Column(name, kind, type_name, DAY if type_name == "date" else 1000, comment)
 
 
 def _parsed(lines: bytearray, schema: pa.Schema) -> pa.RecordBatch:

@@ -1,4 +1,4 @@
--- Every table and view that this user may read, with its columns, indexes and write counters.
+-- Every table and view that this user may read, with its columns, write counters and keys.
 WITH RECURSIVE listed AS (
     SELECT c.oid, n.nspname, c.relname, c.relkind,
         EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid) AS is_part
@@ -22,8 +22,7 @@ WITH RECURSIVE listed AS (
         sum(pg_stat_get_tuples_updated(oid))::bigint AS updates
     FROM parts GROUP BY root
 )
-SELECT nspname, relname, relkind, is_part, txid_current_snapshot()::text, rows,
-    concat_ws(' ', oid, pg_relation_filenode(oid), updates),
+SELECT nspname, relname,
     (
         SELECT json_agg(json_build_array(
             attname, format_type(coalesce(nullif(typbasetype, 0), t.oid), NULL), typcategory,
@@ -33,6 +32,8 @@ SELECT nspname, relname, relkind, is_part, txid_current_snapshot()::text, rows,
         WHERE attrelid = listed.oid AND attnum > 0 AND NOT attisdropped
             AND has_column_privilege(attrelid, attnum, 'SELECT')
     ),
+    relkind, is_part, txid_current_snapshot()::text, rows,
+    concat_ws(' ', date_part('epoch', pg_postmaster_start_time()), pg_relation_filenode(oid), updates),
     (
         SELECT json_agg(ARRAY(
             SELECT coalesce(attname, '')
@@ -41,6 +42,17 @@ SELECT nspname, relname, relkind, is_part, txid_current_snapshot()::text, rows,
             ORDER BY place
         ))
         FROM pg_index WHERE indrelid = listed.oid AND indisvalid AND indpred IS NULL
+    ),
+    (
+        -- Foreign keys of one column, to tables that are small enough to be lists of names.
+        SELECT json_agg(json_build_array(ours.attname, n.nspname, c.relname, theirs.attname)
+            ORDER BY ours.attnum)
+        FROM pg_constraint
+            JOIN pg_class c ON c.oid = confrelid JOIN pg_namespace n ON n.oid = c.relnamespace
+            JOIN pg_attribute ours ON ours.attrelid = conrelid AND ARRAY[ours.attnum] = conkey
+            JOIN pg_attribute theirs ON theirs.attrelid = confrelid AND theirs.attnum = confkey[1]
+        WHERE conrelid = listed.oid AND contype = 'f' AND c.relkind = 'r' AND c.reltuples < 200000
+            AND NOT c.relispartition
     )
 FROM listed JOIN books ON root = listed.oid
 ORDER BY nspname <> current_schema(), nspname, relname

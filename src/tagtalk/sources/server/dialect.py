@@ -80,4 +80,5 @@ class Dialect(ABC):
 
     def table(self, layout: Layout) -> str:
         name = f"{self.identifier(layout.schema)}.{self.identifier(layout.name)}"
+        name = f"({layout.query})" if layout.query else name
         return f"{name} AS t {layout.modifier}".rstrip()

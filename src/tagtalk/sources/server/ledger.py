@@ -26,7 +26,8 @@ _ROWS_FOR_ROLES = 5000
 # In multiples of the time that a whole count takes, so that it never is much of a server's work.
 _REST_AFTER_A_RECOUNT = 20
 _LIFE_OF_A_COUNT = 100
-_SHORTEST_LIFE_SECONDS = 600
+_SHORTEST_LIFE_SECONDS = 3600
+_SHORTEST_LIFE_WITH_NO_BOOKS = 60
 
 
 @dataclass(frozen=True)
@@ -185,10 +186,9 @@ class Bookkeeper:
 def _needs_a_recount(ledger: Ledger, before: Ledger) -> bool:
     """Whether settled rows have changed, as by a late upload, a correction or a purge."""
     mark, then, now = ledger.mark, ledger.counted_mark, time.time()
-    life = max(_SHORTEST_LIFE_SECONDS, _LIFE_OF_A_COUNT * ledger.counting_took)
-    is_old = now > ledger.counted_at + life
+    age, life = now - ledger.counted_at, _LIFE_OF_A_COUNT * ledger.counting_took
     if mark.rows is None or then.rows is None:  # a view, say, of which no books are kept
-        return is_old
+        return mark.edits != then.edits or age > max(life, _SHORTEST_LIFE_WITH_NO_BOOKS)
     unexplained = abs((mark.rows - then.rows) - (ledger.rows - ledger.counted_rows))
     # While rows pour in, the database's books and our count are never of the same moment.
     latest, is_live = ledger.latest.rows, ledger.rows != ledger.counted_rows
@@ -197,4 +197,4 @@ def _needs_a_recount(ledger: Ledger, before: Ledger) -> bool:
     if is_behind and mark.rows >= (before.mark.rows or 0):  # the books lag, and nothing was deleted
         unexplained = 0
     has_changed = before.is_in_doubt or mark.edits != then.edits or unexplained > slack
-    return has_changed or (is_old and is_live)
+    return has_changed or (is_live and age > max(life, _SHORTEST_LIFE_SECONDS))
