@@ -26,6 +26,7 @@ _VERSUS = re.compile(r" (?:vs\.?|versus) ")
 _SAMPLES = re.compile(
     r"(?i)sample|reading|row|point|hours(?! in| above)\b(?<!\d hours)|샘플|표본|측정|행"
 )
+_KOREAN_TURN = re.compile(r"으?로 ")
 _Test = Callable[[Item], bool]
 
 
@@ -164,6 +165,7 @@ def _bound(
         is_trailing |= sentence.text.startswith(", the ", clause.start) and clause.has(
             "end:", "stat:"
         )
+        is_trailing &= not re.search(r"recently|last|first|latest", _rest(sentence, clause))
         is_trailing |= _EXPLAINS_AT_ONCE.match(sentence.text, clause.start) is not None
         # After a bracket, a Korean particle starts the next phrase.
         is_trailing &= not re.match(r"\)[가-힣]", sentence.text[clause.start : clause.end])
@@ -173,9 +175,10 @@ def _bound(
         near += [x for x in clause.items if test(x) and is_last and _may_trail(clause, sentence)]
     if near:
         return near, False
-    if not place and own.items == [item] and re.match(r"(?:At|With) ", sentence.text):
-        ahead = clauses[1:2] if test is not _is_date else []  # "At 38, line C is the lowest"
-        if found := [x for c in ahead if not c.of(Numeral) for x in c.items if test(x)]:
+    is_opening = not any(c.of(Name) for c in clauses[: place + 1]) and test is not _is_date
+    if is_opening and re.match(r"(?:At|With) ", sentence.text):  # "At 38, line C is the lowest"
+        ahead = next((c for c in clauses[place + 1 :] if not c.of(Numeral)), None)
+        if ahead and (found := [x for x in ahead.items if test(x)]):
             return found, False
     part = sentence.part_around(item.start)
     for clause in reversed(clauses[:place]):
@@ -254,6 +257,10 @@ def _share(item: Item, clause: Clause, sentence: Sentence, test: _Test) -> list[
     found = [x for x in clause.items if test(x)]
     if found and found[-1].start > item.start and _has_its_own_figure(found[-1], sentence):
         found.pop()
+    if found and (turn := _KOREAN_TURN.match(sentence.text, getattr(item, "unit_end", item.end))):
+        # In "3월은 118로 4월이 높다", what follows 로 is the next subject.
+        earlier = [x for x in found if x.start < turn.end() and not isinstance(x, Word)]
+        found = earlier or found
     figures = [x for x in clause.items if x is item or _counts(x, item)]
     if len(figures) < 2 or not found:
         return found

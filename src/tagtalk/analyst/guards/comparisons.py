@@ -170,8 +170,9 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
     other = [item for item in part.items if start <= item.start < end]
     # What follows "higher than B" goes on about B, or lists others like it.
     last = start if pivot and pivot.start >= word.start else part.end
-    if not pivot and other and start > word.start and " to " not in text[end : part.end]:
-        last = start  # "down 2 from 6, and at its lowest 3"
+    if not pivot and other and start > word.start:  # "down 2 from 6, and at its lowest 3"
+        going_on = re.compile(r",? and |$").search(text, end, part.end)
+        last = going_on.start() if going_on and text.startswith(" to ", end) else start
     if not text[word.start].isascii():
         last = word.start  # a Korean clause ends in its verb
     subject = [item for item in part.items if item not in other and item.start < last]
@@ -210,7 +211,11 @@ def _pairs(
         if kind not in ours.names and kind not in theirs.names:
             ours.names[kind] = names
     spoken = [w.role[5:] for w in sentence.whole.of(Word) if w.role.startswith("stat:")]
-    spoken += [w.role[4:] for w in sentence.whole.of(Word) if w.role.startswith("end:")]
+    spoken += [
+        w.role[4:]
+        for w in (*sides[0], *sides[1])
+        if isinstance(w, Word) and w.role.startswith("end:")
+    ]
     spoken = spoken or asked.plan.slots.intent.stats
     chosen = [one for one in levels if one.kinds & set(spoken)]
     chosen = chosen or [one for one in levels if "count" not in one.kinds] or levels
