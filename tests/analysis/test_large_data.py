@@ -41,6 +41,15 @@ def test_percentiles_are_exact_however_few_values_can_be_held(monkeypatch, seed,
     assert expected[0][plant.names["x"], "p37.5"] == plant.frame["x"].quantile(0.375) * 2 + 1
 
 
+def test_a_condition_on_another_tag_holds_for_each_batch_of_tags(monkeypatch):
+    monkeypatch.setattr("tagtalk.sources.percentiles.MOST_HELD", 1)
+    frame = noise(500)
+    above = [Condition(tag="c", op=">", value=10)]
+    [table] = plant_of(frame, long=True).ask(stats=["mean"], conditions=above).tables
+    means = frame[frame["c"] > 10].mean(numeric_only=True).to_dict()
+    assert {row[0]: row[1] for row in table.rows} == pytest.approx(means)
+
+
 @pytest.mark.parametrize(
     "asked",
     [

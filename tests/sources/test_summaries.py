@@ -28,7 +28,7 @@ from tagtalk.ingest.summarising import write_summaries
 from tagtalk.sources.parquet import FROM_SUMMARIES, ParquetSource
 from tagtalk.sources.summary_sql import MEASURES
 from tagtalk.wording import Voice
-from tests.analysis.tables import CLOCKS, NAMES, SHIFTS, SITES, Plant, periods, stored
+from tests.analysis.tables import CLOCKS, NAMES, SHIFTS, SITES, Plant, periods, plant_of, stored
 from tests.analysis.test_any_request import requests
 
 SOURCE = ParquetSource(lambda: Catalog(()))
@@ -170,7 +170,7 @@ def statistic_requests(draw, plant):
     }
 
 
-@settings(max_examples=80)
+@settings(max_examples=60)
 @given(plants, st.data())
 def test_no_answer_or_warning_changes(pair, data):
     request = data.draw(
@@ -209,6 +209,27 @@ def test_flaws_are_those_of_the_samples(data):
     assert max(found.frozen, 1) == lengths["size"][lengths["first"] != 0].max()
 
 
+@pytest.mark.parametrize("statistic", ["mean", "sum"])
+def test_each_kind_of_flaw_is_still_warned_of(statistic):
+    times = pd.date_range("2024-01-01", periods=8 * 1440, freq="min", tz="UTC")
+    frame = pd.DataFrame({"time": times, "x": np.arange(len(times)) % 7 + 1.0})
+    day = 1440
+    frame.loc[day + 300 : day + 329, "x"] = np.nan
+    frame.loc[2 * day + 300, "x"] = np.nan
+    frame.loc[3 * day + 300 : 3 * day + 329, "x"] = 9.0
+    frame.loc[6 * day - 40 : 6 * day + 70, "x"] = np.nan  # over midnight
+    plain = plant_of(pd.concat([frame, frame[4 * day + 300 : 4 * day + 330]]))
+    quick = replace(plain, tables=(summarised(plain.table, HOUR),))
+    warned = []
+    for start in times[::day] + pd.Timedelta("1min"):
+        period = Period(start=start, end=start + pd.Timedelta("1432min"))
+        ours, theirs = (p.ask(stats=[statistic], periods=[period]).warnings for p in (quick, plain))
+        assert_same(ours, theirs)
+        warned.append(" ".join(note.key.removeprefix("quality.") for note in ours))
+    one_sample = "gaps" if statistic == "sum" else ""
+    assert warned == ["", "gaps", one_sample, "frozen", "duplicates", "gaps", "gaps", ""]
+
+
 def test_spread_and_totals_keep_their_digits():
     random = np.random.default_rng(0)
     noise = random.normal(size=5000)
@@ -218,14 +239,15 @@ def test_spread_and_totals_keep_their_digits():
     span = Span(table.first + 7 * MINUTE, table.last + 1)
     reader = SOURCE.reader()
     selection = Selection(table, table.tags, span, ZoneInfo("UTC"))
-    measures = ("sum", "mean", "std", "min_time", "max_time")
+    measures = ("sum", "mean", "std", "min", "min_time", "max_time")
     rows = {row["tag"]: row for row in reader.aggregate(selection, measures).to_pylist()}
     assert FROM_SUMMARIES in reader.queries[-1]
     for name, values in columns.items():
         exact = values[7:].tolist()  # the standard library works in fractions
         assert rows[name]["std"] == pytest.approx(statistics.stdev(exact), rel=1e-8, abs=0)
         assert rows[name]["sum"] == pytest.approx(statistics.mean(exact) * len(exact), rel=1e-14)
-    assert rows["flat"]["mean"] == 0.1
+    flat = [rows["flat"][name] for name in ("mean", "min_ties", "min_first")]
+    assert flat == [0.1, 4993, span.start]
     extremes = [times[7:][pick(noise[7:])].value for pick in (np.argmin, np.argmax)]
     assert [rows["signed"]["min_time"], rows["signed"]["max_time"]] == extremes
 

@@ -156,8 +156,10 @@ def _compute(
     if span.start == span.end:
         return
     streams = max(1, len(tags)) * math.prod(label.distinct for label in labels)
-    groups.refuse_too_many(grid.keys, span, streams, sum(tag.count for tag in tags) or table.rows)
     measures = _measures(statistics, job.request.pooled)
+    samples = sum(tag.count for tag in tags) or table.rows
+    most = groups.MOST_GROUPS // (1 + len(set(measures)) // 5)  # each measure takes memory
+    groups.refuse_too_many(grid.keys, span, streams, samples, most)
     rows = job.aggregate(replace(selection, tags=tags), measures, (*labels, *grid.keys))
     query = job.reader.queries[-1]
     if "share" in statistics:
