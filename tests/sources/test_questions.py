@@ -119,8 +119,7 @@ def test_the_same_rows_give_the_same_figures(connect, backend, shape):
     answer = says(chat, "highest pressure on 31 March 2024, and when?", peak["pressure"])
     assert f"{peak['ts']:%H:%M}" in answer["text"]
     earliest = ROWS["ts"][ROWS["pieces"].idxmax()]  # of many that tie
-    if "ordered_ties" not in backend.lacks:
-        assert f"{earliest:%F %H:%M}" in says(chat, "highest pieces, and when?", 8)["text"]
+    assert f"{earliest:%F %H:%M}" in says(chat, "highest pieces, and when?", 8)["text"]
     [gap] = figures(chat, "gaps in pieces")[1]["tables"][0]["rows"]
     assert ROWS["ts"][99].isoformat() in gap and ROWS["ts"][100].isoformat() in gap
     assert chat.ask("average pressure in May 2020").outcome == "no_data"

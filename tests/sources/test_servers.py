@@ -2,6 +2,9 @@
 
 import asyncio
 import logging
+import signal
+import subprocess
+import sys
 import time
 import traceback
 from contextlib import closing, suppress
@@ -103,6 +106,17 @@ def test_stop_cancels_the_query_in_the_database(server, question):
 
     with connect(server.url(f"{table.schema}.slow")) as chat:
         asyncio.run(ask_then_stop(chat))
+
+
+def test_ctrl_c_cancels_the_first_count(postgresql):
+    view = f"{postgresql.schema()}.slow"
+    postgresql.execute(f"CREATE VIEW {view} AS SELECT now() AS time, 1 AS x FROM pg_sleep(60)")
+    command = [sys.executable, "-m", "tagtalk", "ask", "--source", postgresql.url(view), "mean x"]
+    with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
+        assert soon(lambda: "slow" in str(postgresql.running()), 60)
+        process.send_signal(signal.SIGINT)
+        assert (process.wait(20), process.stderr.read().strip()) == (130, b"")
+    assert soon(lambda: not postgresql.running())
 
 
 def test_a_large_table_is_counted_once_and_stays_fresh(server, fetched, monkeypatch):
@@ -251,12 +265,14 @@ def test_clickhouse_as_it_is_found_in_the_wild(clickhouse):
         f"INSERT INTO {db}.local VALUES (0, 60, 'rate', 1, 30)",
         f"CREATE TABLE {db}.everywhere AS {db}.local ENGINE Distributed(two, {db}, local)",
         f"CREATE TABLE {db}.days ENGINE Log AS SELECT toDate('2024-05-01') day, 3::UInt64 made",
+        f"CREATE TABLE {db}.legacy ENGINE Log AS SELECT now() t, unhex('BFC2B5B5') name, 1.0 value",
         f"CREATE TABLE {db}.endless AS {db}.days ENGINE GenerateRandom",
     ):
         clickhouse.execute(statement)
     with connect(clickhouse.url(user="viewer", database=db)) as chat:
         text = chat.ask("what tables are there?").text
         assert "everywhere" in text and "local" not in text and "endless" not in text
+        assert "legacy" not in text  # its names are not UTF-8
         assert "00:01" in says(chat, "highest rate, and when?", 30)["text"]
         says(chat, "how many rate samples were above 20.1?", 2)  # each shard has a copy
         says(chat, "total made on 1 May 2024", 3)

@@ -63,7 +63,7 @@ class Workspace:
         self._is_zone_given = bool(tz)
         self.saves_imports = not data and not sources
         self.import_reports: list[ImportReport] = []
-        self._scratch = tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
+        self._scratch = _scratch_folder()
         self._library = ingest.Library(
             self.home / "tables" if self.saves_imports else Path(self._scratch.name, "data")
         )
@@ -223,6 +223,16 @@ def _home() -> Path:
             f"The folder {home} cannot be used ({error.strerror}). Set TAGTALK_HOME to another."
         ) from error
     return home.expanduser().absolute()
+
+
+def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
+    try:
+        return tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
+    except OSError as error:
+        raise UsageError(
+            f"No temporary folder can be made ({error.strerror}). Free some space, or set TMPDIR "
+            "to a folder on another disk."
+        ) from error
 
 
 def _system_zone() -> ZoneInfo:

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from time import time_ns
 from typing import Any
 
 from tagtalk.domain.catalog import Label, Tag
 from tagtalk.domain.connection import Connection
 from tagtalk.domain.imports import ColumnRole
 from tagtalk.domain.layout import Column, Layout
-from tagtalk.domain.times import SECOND
+from tagtalk.domain.times import DAY, SECOND
 from tagtalk.ingest import vocabulary
 from tagtalk.ingest.cells.units import is_unit, unit_of_header
 from tagtalk.ingest.vocabulary import key
@@ -22,6 +23,7 @@ _CORRECT_IT = "Correct it with --role COLUMN=ROLE, or in Settings."
 # A database also holds accounts, and a label's values are shown to a model.
 _PRIVATE = re.compile(r"passw|pwd|secret|token|apikey|hash$|salt$|email|phone|비밀번호")
 _LONGEST_LABEL = 200
+_YEAR = 365 * DAY
 
 
 def with_time(layout: Layout, connection: Connection, peek: Callable[[Column], Any]) -> Layout:
@@ -35,7 +37,7 @@ def with_time(layout: Layout, connection: Connection, peek: Callable[[Column], A
     counts = [c for c in free if c.kind == "integer" and vocabulary.names_time(c.name)]
     is_sure = times and vocabulary.names_time(times[0].name)
     for column in chosen or ([] if is_sure else counts) + times:
-        tick = _epoch_tick(peek(column), bool(chosen)) if column.kind == "integer" else column.tick
+        tick = _epoch_tick(peek(column)) if column.kind == "integer" else column.tick
         if tick and (column.is_time or column.kind == "integer"):
             time = replace(column, role="time", tick=tick)
             return replace(
@@ -44,7 +46,7 @@ def with_time(layout: Layout, connection: Connection, peek: Callable[[Column], A
     return replace(
         layout,
         problem="No column holds times: timestamps, dates, or whole numbers counted from 1970. "
-        "If they are stored as text, make a view that converts them.",
+        "If they are stored in another way, make a view that converts them.",
     )
 
 
@@ -124,11 +126,11 @@ def _time_rank(column: Column) -> tuple[bool, ...]:
     return is_secondary, is_date, "created" in words, not vocabulary.names_time(column.name)
 
 
-def _epoch_tick(value: float | None, is_chosen: bool) -> int | None:
-    """The unit in which this number is a time between 1973 and 2255."""
+def _epoch_tick(value: float | None) -> int | None:
+    """The unit in which this number is a likely time. 202403011200 is none in any."""
+    earliest, latest = 15 * _YEAR, time_ns() + 3 * _YEAR
     ticks = (SECOND, SECOND // 1000, 1000, 1)
-    found = (tick for tick in ticks if 1e8 * SECOND <= (value or 0) * tick < 9e9 * SECOND)
-    return next(found, SECOND if is_chosen else None)
+    return next((tick for tick in ticks if earliest <= (value or 0) * tick < latest), None)
 
 
 def _plain_role(column: Column, cells: Sequence[Any]) -> ColumnRole | None:

@@ -25,6 +25,7 @@ class ClickHouseDialect(Dialect):
         r"intdiv|modulo|ifnull|isnull|isnotnull|match|has|tuple|parsedatetimebesteffort",
     )
     divided_by = "DIV"
+    first_characters = "leftUTF8"
     # The plain forms of std, var, corr and kurtosis lose every digit when values are far from 0.
     measures = {  # noqa: RUF012
         "count": "count({v})",

@@ -71,7 +71,7 @@ class ClickHouseEngine:
         ):
             for batch in pa.ipc.open_stream(reply):
                 if len(batch):
-                    yield batch.rename_columns(schema.names).cast(schema)
+                    yield self._as_text(batch.rename_columns(schema.names).cast(schema))
             # A query that fails after its first rows can only say so at the end of the reply.
             if rest := reply.read():
                 raise failures.failed(self._connection, rest.decode(errors="replace"))
@@ -107,6 +107,14 @@ class ClickHouseEngine:
                 yield client, {"query_id": name, **settings}
         except (ClickHouseError, urllib3.exceptions.HTTPError, OSError, pa.ArrowException) as error:
             raise self._translated(error) from None
+
+    def _as_text(self, batch: pa.RecordBatch) -> pa.RecordBatch:
+        try:
+            batch.validate(full=True)  # a String may hold any bytes
+        except pa.ArrowInvalid:
+            remedy = "some text is not UTF-8. Make a view that uses convertCharset"
+            raise failures.failed(self._connection, remedy) from None
+        return batch
 
     def _connected(self) -> Client:
         given = self._connection

@@ -59,7 +59,7 @@ class PostgresEngine:
     def tables(self, stop: threading.Event) -> list[Listed]:
         with self._transaction(stop) as link:
             return listing.tables(
-                lambda sql: link.execute(sql.encode()).fetchall(), self._connection
+                lambda sql, given: link.execute(sql.encode(), given).fetchall(), self._connection
             )
 
     def stream(self, sql: str, schema: pa.Schema, stop: threading.Event) -> Batches:

@@ -1,7 +1,7 @@
 """PostgreSQL's tables, as its catalog lists them."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from importlib.resources import files
 from typing import Any
@@ -14,7 +14,7 @@ from tagtalk.ingest.vocabulary import key
 from tagtalk.sources.duckdb_sql import identifier
 from tagtalk.sources.server.engine import Listed, Mark
 
-Fetch = Callable[[str], Sequence[Sequence[Any]]]
+Fetch = Callable[[str, Mapping[str, Any] | None], Sequence[Sequence[Any]]]
 _TABLES = (files(__package__) / "tables.sql").read_text("utf-8")
 _KINDS: dict[str, ColumnKind] = {
     "timestamp with time zone": "instant",
@@ -28,7 +28,7 @@ _KINDS: dict[str, ColumnKind] = {
 
 
 def tables(fetch: Fetch, connection: Connection) -> list[Listed]:
-    rows = fetch(_TABLES)
+    rows = fetch(_TABLES, {"names": [*connection.tables, *map(str.lower, connection.tables)]})
     layouts = {
         (schema, name): Layout(schema, name, tuple(_column(*one) for one in columns or ()))
         for schema, name, columns, *_ in rows
@@ -85,7 +85,7 @@ def _with_names(listed: Listed, column: str, other: Layout, to: str, fetch: Fetc
     )
     # When a tag is renamed, all its rows have to be counted under the new name.
     pair = f"concat({identifier(to)}, ':', {identifier(name.name)})"
-    [[names]] = fetch(f"SELECT sum(hashtext({pair})) FROM {_source(other)}")
+    [[names]] = fetch(f"SELECT sum(hashtext({pair})) FROM {_source(other)}", None)
     return Listed(
         replace(layout, columns=tuple(columns), query=query),
         replace(listed.mark, edits=f"{listed.mark.edits} {names}"),

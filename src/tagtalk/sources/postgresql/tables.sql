@@ -1,5 +1,5 @@
 -- Every table and view that this user may read, with its columns, write counters and keys.
-WITH RECURSIVE listed AS (
+WITH RECURSIVE readable AS (
     SELECT c.oid, n.nspname, c.relname, c.relkind,
         EXISTS (SELECT FROM pg_inherits WHERE inhrelid = c.oid) AS is_part
     FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace
@@ -11,6 +11,12 @@ WITH RECURSIVE listed AS (
             SELECT FROM pg_depend
             WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e'
         )
+), listed AS (
+    -- This runs before each question, so it skips the thousands of tables that are not wanted.
+    SELECT * FROM readable, (SELECT %(names)s::text[] AS names) AS given
+    WHERE names && ARRAY[relname::text, nspname || '.' || relname,
+            lower(relname::text), lower(nspname || '.' || relname)]
+        OR NOT is_part AND (names = '{}' OR oid IN (SELECT confrelid FROM pg_constraint))
 ), parts AS (
     -- Partitions and TimescaleDB's chunks count towards their parent.
     SELECT oid AS root, oid FROM listed

@@ -23,6 +23,7 @@ class Dialect(ABC):
 
     grammar: Grammar
     divided_by: str  # the operator that divides whole numbers
+    first_characters = "left"
     # By name. {v} is the value or NULL, {t} the stored time, {marked} a test and {against} the
     # other value. Those that end in _time give a time as it is stored, and "p" takes a {share}.
     measures: dict[str, str]

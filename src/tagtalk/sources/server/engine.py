@@ -1,7 +1,6 @@
 """What a database's module provides, and how its queries are run, tried again and cancelled."""
 
 import threading
-import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -65,14 +64,17 @@ def cancelling(stop: threading.Event, cancel: Callable[[], object]) -> Iterator[
 
     def watch() -> None:
         cancels = 0
-        while cancels < _MOST_CANCELS and not done.wait(_POLL_SECONDS):
+        while cancels < _MOST_CANCELS and not done.wait(_POLL_SECONDS * (5 if cancels else 1)):
+            is_exiting = not threading.main_thread().is_alive()
             if stop.is_set():
                 cancels += 1
                 with suppress(Exception):  # the query itself will report a lost connection
                     cancel()
-                time.sleep(4 * _POLL_SECONDS)
+            if is_exiting:
+                return
 
-    threading.Thread(target=watch, name="tagtalk-cancel", daemon=True).start()
+    # No daemon: after Ctrl-C, the process has to live until the server has been told.
+    threading.Thread(target=watch, name="tagtalk-cancel", daemon=False).start()
     try:
         yield
     finally:

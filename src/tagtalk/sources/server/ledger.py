@@ -21,7 +21,7 @@ from tagtalk.sources.server.relation import ALL_TIME, instant_of
 from tagtalk.sources.server.survey import MOST_TAGS, Figures, Surveying, Tally
 
 LATEST_ROWS = 50_000
-_MOST_CELLS_SAMPLED = 500_000
+_LATEST_CELLS = 600_000
 _ROWS_FOR_ROLES = 5000
 # In multiples of the time that a whole count takes, so that it never is much of a server's work.
 _REST_AFTER_A_RECOUNT = 20
@@ -72,7 +72,8 @@ class Bookkeeper:
         if fresh.is_small:
             has_new_tags = fresh.latest.tags.keys() != ledger.latest.tags.keys()
             has_new_shape = has_new_tags or abs(fresh.rows - fresh.counted_rows) * 4 > fresh.rows
-            return self._counted(listed) if has_new_shape or fresh.rows > 2 * LATEST_ROWS else fresh
+            is_large = fresh.rows > 2 * _latest_rows(fresh.layout)
+            return self._counted(listed) if has_new_shape or is_large else fresh
         fresh = replace(fresh, is_in_doubt=_needs_a_recount(fresh, ledger))
         if fresh.is_in_doubt and time.time() >= fresh.resting_until:
             fresh = self._counted(listed)
@@ -129,7 +130,7 @@ class Bookkeeper:
             return Ledger(found, layout, listed.mark)
         survey = self.survey(layout, None)
         extent = survey.extent()
-        most = min(LATEST_ROWS, _MOST_CELLS_SAMPLED // len(layout.columns))
+        most = _latest_rows(layout)
         rows = survey.latest_rows(extent, most)
         layout = columns.with_roles(layout, self.connection, rows[:_ROWS_FOR_ROLES].to_pydict())
         if layout.problem:
@@ -137,7 +138,7 @@ class Bookkeeper:
         layout = sample.with_series(layout, self.connection, rows)
         step, steps = sample.usual_steps(layout, rows)
         ledger = Ledger(found, layout, listed.mark, step=step, steps=steps)
-        if extent.count > LATEST_ROWS and len(rows):
+        if extent.count > most and len(rows):
             edge = min(rows[layout.time.name][-1].as_py(), self._a_moment_ago(layout))
             survey, past = self.survey(layout, None), Span(ALL_TIME.start, edge)
             labels = tuple(survey.label(label, past) for label in columns.labels_of(layout))
@@ -165,11 +166,11 @@ class Bookkeeper:
 
     def _settling(self, ledger: Ledger, survey: Surveying) -> Ledger:
         """Moves the edge on, once the latest rows have become many."""
-        latest = ledger.latest.rows
-        if latest.count <= 2 * LATEST_ROWS:
+        latest, most = ledger.latest.rows, _latest_rows(ledger.layout)
+        if latest.count <= 2 * most:
             return ledger
         end = min(latest.last, self._a_moment_ago(ledger.layout))
-        edge = end - (end - ledger.edge) * LATEST_ROWS // latest.count
+        edge = end - (end - ledger.edge) * most // latest.count
         if edge <= ledger.edge:
             return ledger
         settled = ledger.settled + survey.tally(Span(ledger.edge, edge))
@@ -181,6 +182,11 @@ class Bookkeeper:
         """A row dated in the future must not settle the present."""
         moment = time.time_ns() - MINUTE
         return calendar.on_the_wall(moment, self.zone) if layout.time.kind == "wall" else moment
+
+
+def _latest_rows(layout: Layout) -> int:
+    """How many are sampled, and counted before each question: fewer of a very wide table."""
+    return min(LATEST_ROWS, _LATEST_CELLS // len(layout.columns))
 
 
 def _needs_a_recount(ledger: Ledger, before: Ledger) -> bool:

@@ -93,10 +93,11 @@ class Survey:
 
     def latest_rows(self, extent: Figures, most: int) -> pa.Table:
         relation, layout = self.relation, self.relation.layout
+        left = relation.dialect.first_characters
         columns = {layout.time.name: (relation.stored(relation.time), INTEGER)}
         for column in layout.columns:
             if column.kind == "text":
-                columns[column.name] = f"left({relation.label(column)}, {_LONGEST_CELL})", TEXT
+                columns[column.name] = f"{left}({relation.label(column)}, {_LONGEST_CELL})", TEXT
             elif column.name not in columns and (column.is_number or column.kind == "boolean"):
                 columns[column.name] = relation.value(column), NUMBER
         select = ", ".join(sql for sql, _ in columns.values())
