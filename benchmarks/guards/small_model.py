@@ -16,7 +16,10 @@ from tagtalk.chat import Workspace
 from tagtalk.embedded import models
 
 WINDOW = 6144
-SCENES = (("average", "en"), ("peak", "en"), ("compare", "en"), ("total", "ko"), ("chart", "en"))
+SCENES = (
+    *((name, "en") for name in ("average", "peak", "compare", "chart", "dashboard", "greeting")),
+    *((name, "ko") for name in ("total", "lines")),
+)
 
 
 @dataclass
@@ -51,7 +54,7 @@ def main() -> None:
         base_url=options.url or f"{server.listening_address}/v1",
         api_key=options.key,
         window=WINDOW,
-        max_tokens=400,
+        max_tokens=250,
         timeout=1200,
         options={"temperature": 0},
     )

@@ -17,6 +17,7 @@ def limit(op, value, tag="Current", **more):
     [
         ("Current above 50", limit(">", 50)),
         ("Current at least 50", limit(">=", 50)),
+        ("Current a minimum of 50", limit(">=", 50)),
         ("Current 50 or more", limit(">=", 50)),
         ("Current at or below -2.5", limit("<=", -2.5)),
         ("Current not above 1,200", limit("<=", 1200)),
@@ -51,6 +52,9 @@ def test_a_condition(said, condition):
     ("question", "expected"),
     [
         ("what tags are there?", {"op": "describe"}),
+        ("minimum of Current", {"tags": ["Current"], "stats": ["min"]}),
+        ("the 10 highest readings of all tags", {"top": 10}),
+        ("the 2 tags with the highest readings", {"stats": ["max"], "by": ["tag"], "top": 2}),
         ("how many rows?", {"op": "describe"}),
         ("which modes are there?", {"op": "describe", "by_label": "Mode"}),
         ("p95 and median of Current", {"stats": ["pct", "median"], "percentiles": [95]}),

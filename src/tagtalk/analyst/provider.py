@@ -94,7 +94,7 @@ def keep_what_code_can_say(turn: Turn) -> None:
     plan = turn.question.plan
     turn.findings = [finding for finding in turn.findings if not finding.sql]
     if plan.call:
-        turn.findings = [f for f in turn.findings if f.errand == plan.call.tool][-1:]
+        turn.findings = [f for f in turn.findings if f.errand == backed.wanted(turn)][-1:]
     elif any(finding.artifacts for finding in turn.findings):  # it exists, so the user is told
         turn.findings = [finding for finding in turn.findings if finding.artifacts]
     elif exact := [finding for finding in turn.findings if finding.job.request == plan.request]:

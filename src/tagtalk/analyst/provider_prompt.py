@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from tagtalk.analyst.fixers.time_range import periods_asked_for
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.catalog import Table
+from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.result import Moment
 
 INSTRUCTIONS = """\
@@ -50,7 +51,11 @@ def _table(table: Table, named: Iterable[str], turn: Turn, tables: int) -> str:
     first, last = (turn.voice.plain(Moment(time or 0)) for time in (table.first, table.last))
     names = [*(name for name in named if name in table.tags_by_name), *table.tags_by_name]
     tags = _some(list(dict.fromkeys(names)), NAME_BYTES // tables, "; use find_tags")
-    line = f"Table {_quoted(table.name[:60])}{' (long)' * table.is_long}, {first} to {last}. "
+    traits = ["long"] * table.is_long
+    if isinstance(table, DatabaseTable):
+        traits.append(f"SQL: {table.source.partition(':')[0]}")
+    name = _quoted(table.name[:60]) + f" ({', '.join(traits)})" * bool(traits)
+    line = f"Table {name}, {first} to {last}. "
     labels = table.labels[: max(1, 4 // tables)]
     room = LABEL_BYTES // tables // (len(labels) or 1)
     parts = [f"Label {_quoted(x.name[:30])}: {_some(list(x.values), room)}" for x in labels]

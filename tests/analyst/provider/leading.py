@@ -35,4 +35,5 @@ def lead(workspace):
         ask.model.lines = [*lines, *[lines[-1]] * 12]
         return ask.chat.ask(question)
 
+    ask.workspace = workspace
     return ask

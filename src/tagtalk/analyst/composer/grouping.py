@@ -41,7 +41,8 @@ def _owner(draft: Draft, is_timed: bool) -> str | None:
             raise Unsure  # "per shift", where the data has none
         return "label"
     elif draft.noun("tag") and is_ranked and len(draft.entities) > 1:
-        return "tag"
+        is_of_samples = draft.noun("sample") and draft.cue("all") and not draft.stats
+        return None if is_of_samples and not draft.cue("choice", "with") else "tag"
     elif (draft.noun("table") and has_tables) or (
         is_ranked and asks_for_an_owner(draft) and (draft.has_open_owners or has_tables)
     ):

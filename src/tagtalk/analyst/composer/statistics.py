@@ -155,7 +155,7 @@ def _usual_statistics(draft: Draft, direction: str | None) -> list[str]:
     if (
         direction
         and (draft.is_grouped or is_compared)
-        and draft.cue("reached")
+        and (draft.cue("reached") or (draft.noun("sample") and draft.fields["by"] == ["tag"]))
         and not draft.is_additive
     ):
         return [direction]  # "which batch reached the highest speed"

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from tagtalk.agent import Context, FalseReport
+from tagtalk.analyst.guards import backed
 from tagtalk.analyst.guards.asserting import asserted, says, sentences_with
 from tagtalk.analyst.tools import SourceFailed
 from tagtalk.analyst.turn import Finding, Turn
@@ -21,6 +22,11 @@ def false_work(ctx: Context[Turn], text: str) -> str | None:
         return turn.voice.markdown(refusal)
     if changes:
         raise FalseReport("No tool has changed, saved or sent that.")
+    errand = backed.wanted(turn)
+    if errand in ("schedule", "publish") and not any(f.errand == errand for f in turn.findings):
+        is_tried = any(step.call.tool == errand for step in ctx.record.steps)
+        if not (is_tried and ("?" in text or says(text, "refusal"))):
+            raise FalseReport(f"Nothing has been set up. Call {errand}, which asks the user.")
     if not (ctx.record.steps or turn.earlier) and asserted(text, "looked", turn):
         raise FalseReport("You have not looked at the data. Call a tool.")
     return None

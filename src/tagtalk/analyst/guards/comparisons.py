@@ -176,6 +176,10 @@ def _sides(word: Word, part: Clause, sentence: Sentence) -> tuple[list[Item], li
     if not text[word.start].isascii():
         last = word.start  # a Korean clause ends in its verb
     subject = [item for item in part.items if item not in other and item.start < last]
+    turns = [found.end() for found in re.finditer("로 ", text[: word.start])]
+    latest = [item for item in subject if turns and item.start >= turns[-1]]
+    if not other and any(isinstance(x, Date) or _is_a_label(x) for x in latest):
+        subject = latest  # "3월은 118로 4월이 높다"
     return subject, other, pivot is not None
 
 

@@ -9,6 +9,7 @@ from tagtalk.analyst.guards.asserting import Claim, asserted, rest_of, says, wit
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.domain.result import Message
 
+MOST_TAGS_ASKED_FOR = 12  # of the model. Any more, and code adds them
 _FORECAST_REPORT = re.compile(
     r"(?i)\b(?:forecast(?:ing)?|predict(?:ion|ive)|projection) (?=report\b)"
     r"|(?:예측|전망) ?(?=리포트|레포트|보고서)"
@@ -21,9 +22,10 @@ def dashboard_early(ctx: Context[Turn], call: Call) -> Fix | None:
     if not (asked and _creates(call, "dashboard") and _creates(asked, "dashboard")):
         return None
     given, named = _tags_in(call), _tags_in(asked)
-    if (given or call.arguments.get("panels")) and (missing := sorted(named - given)):
+    missing = sorted(named - given) if given or call.arguments.get("panels") else []
+    if 0 < len(missing) <= MOST_TAGS_ASKED_FOR:
         raise InvalidOutput(f"Nothing was saved. The dashboard also needs a panel for {missing}.")
-    settled = ["period", "advanced", "refresh", *["about", "per"] * (not given)]
+    settled = ["period", "advanced", "refresh", *["about", "per"] * bool(missing or not given)]
     changes = {
         name: asked.arguments[name]
         for name in settled
