@@ -2,7 +2,18 @@
 
 import { request } from "./api.js";
 import { byId, element, fill, icon } from "./dom.js";
-import { addWords, labelled, languageButton, onLanguage, say, titled, translatePage, words } from "./language.js";
+import {
+  addWords,
+  labelled,
+  language,
+  languageButton,
+  onLanguage,
+  say,
+  setLanguage,
+  titled,
+  translatePage,
+  words,
+} from "./language.js";
 import { themeButton } from "./theme.js";
 
 const PAGE_ICONS = {
@@ -37,6 +48,7 @@ export async function startPage({ words: ownWords = {}, title, bare = false } = 
   }
   if (bare) return NOBODY;
 
+  followTheUsersLanguage();
   showUnseen();
   setInterval(() => document.hidden || showUnseen(), UNSEEN_POLL_MS);
   // The server decides what a user may do. This only chooses what is offered.
@@ -54,6 +66,15 @@ export async function showUnseen() {
   const { count } = await request("GET", "/schedules/unseen").catch(() => ({ count: 0 }));
   const figure = element("span", { "aria-hidden": "true" }, count > 99 ? "99+" : count);
   fill(byId("unseen"), figure, element("span", { class: "unseen" }, say("nav.unseen", { count }))).hidden = !count;
+}
+
+/** The choice goes with the user to another browser. The page works without that. */
+async function followTheUsersLanguage() {
+  const path = "/settings/preferences";
+  byId("language").addEventListener("click", () => request("PATCH", path, { body: { language } }).catch(() => {}));
+  if (localStorage.getItem("language")) return;
+  const saved = await request("GET", path).catch(() => null);
+  if (saved?.language && !localStorage.getItem("language")) setLanguage(saved.language);
 }
 
 function navigation(switches) {
