@@ -129,9 +129,8 @@ def test_a_chart_its_trace_and_a_question_back(page, site):
 
 def test_korean_is_complete_and_enter_during_composition_does_not_send(page, site):
     visit(page, site)
-    page.get_by_role("button", name="한국어").click()
-    while site.workspace.store.setting("language") != "ko":
-        page.wait_for_timeout(20)
+    with page.expect_response(lambda reply: reply.request.method == "PATCH"):
+        page.get_by_role("button", name="한국어").click()
     page.evaluate("localStorage.clear()")  # as in another browser
     page.reload()
     expect(page.get_by_role("button", name="새 대화")).to_be_visible()

@@ -9,7 +9,7 @@ from tagtalk.agent.testing import ScriptedModel
 from tagtalk.chat import models
 from tagtalk.web import history
 from tagtalk.web.limits import Limits
-from tests.web.test_history import FIRST_DAY, converse, found, gate  # noqa: F401
+from tests.web.test_history import FIRST_DAY, converse, follow, gate, until  # noqa: F401
 from tests.web.test_page import ask, saved, visit
 
 
@@ -55,9 +55,9 @@ def test_history_after_a_restart(page, waiting_site, serve, pump_file):
     conversation, _ = converse(waiting_site, "plot Pressure on 2024-03-01", model="none")
     page.goto(f"{waiting_site.url}/?chat={conversation}")
     expect(page.locator(".js-line").first).to_be_visible()
-    cut = ask(page, "and the maximum?")
-    while not found(waiting_site, "maximum"):
-        page.wait_for_timeout(20)
+    with follow(waiting_site, conversation) as socket:
+        cut = ask(page, "and the maximum?")
+        until(socket, "accepted")
     waiting_site.stop()
     expect(page.locator("#connection")).to_contain_text("Not connected")
 
