@@ -35,10 +35,16 @@ class Growing:
         )
         self._write(f"VALUES {', '.join(spelt)}")
 
+    def delete(self, where):
+        self._change(f"DELETE FROM {self.name} WHERE {where}")
+
     def _time(self, seconds):
         return f"{'to_timestamp' if self.is_postgresql else 'toDateTime'}({seconds})"
 
     def _write(self, rows):
-        self._server.execute(f"INSERT INTO {self.name} {rows}")
+        self._change(f"INSERT INTO {self.name} {rows}")
+
+    def _change(self, statement):
+        self._server.execute(statement)
         if self.is_postgresql:  # else its write counters are up to ten seconds late
             self._server.execute("SELECT pg_stat_force_next_flush()")

@@ -121,6 +121,7 @@ def test_ctrl_c_cancels_the_first_count(postgresql):
 
 def test_a_large_table_is_counted_once_and_stays_fresh(server, fetched, monkeypatch):
     monkeypatch.setattr(ledger, "LATEST_ROWS", 100)
+    monkeypatch.setattr(ledger, "_REST_AFTER_A_RECOUNT", 0)
     table = Growing(server, 3000)
 
     def whole_counts():
@@ -134,15 +135,22 @@ def test_a_large_table_is_counted_once_and_stays_fresh(server, fetched, monkeypa
             table.add(table.length, end)
             says(chat, "latest flow", end - 1)
             says(chat, "how many samples does level have?", end)
+        table.insert([(START + timedelta(minutes=3400), "remote", 1)])
+        table.add(3400, 3800)
+        says(chat, "latest remote", 1)
+        table.insert([(START + timedelta(minutes=3401), "remote", 2)])  # far behind the others
+        says(chat, "total remote", 3)
         now = datetime.now(UTC)
         table.insert([(now - timedelta(minutes=n), "speed", 7 + n) for n in (5, 10)])
         says(chat, "average speed in the last hour", 14.5)
         assert not whole_counts()
     with connect(table.url) as chat:  # as another process would
-        says(chat, "how many rows are there?", 2 * 3400 + 2)
+        says(chat, "how many rows are there?", 2 * 3800 + 4)
         assert not whole_counts()
         table.insert([(START - timedelta(days=n), "flow", -n) for n in range(1, 10)])
         says(chat, "what was the lowest flow?", -9)
+        table.delete("value < 1000")
+        assert chat.ask("what tags are there?").to_dict()["tables"][0]["rows"][0][3] == 2800
 
 
 def test_rows_fetched_do_not_grow_with_the_table(server, fetched):

@@ -56,30 +56,39 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
         for database, name, _, definition, *_ in rows
         if (local := _SHARD.match(definition))
     }
-    found = []
+    found, mutations = [], _mutations(runner, where)
     for database, name, engine, _, identity, count, size in rows:
         if not connection.wants(database, name):
             continue
         key, is_named = (database, name), connection.names(database, name)
         layout = Layout(database, name, tuple(columns[key]))
-        if not (_KEEPS_ROWS.fullmatch(engine) or (is_named and _READ_IF_NAMED.fullmatch(engine))):
-            remedy = " Name it with --table to have it read." * bool(
-                _READ_IF_NAMED.fullmatch(engine)
-            )
-            layout = replace(layout, problem=f"Its engine, {engine}, is not read.{remedy}")
+        if _READ_IF_NAMED.fullmatch(engine) and not is_named:
+            layout = replace(layout, problem=f"A {engine} table is read only if --table names it.")
+        elif not (_KEEPS_ROWS.fullmatch(engine) or _READ_IF_NAMED.fullmatch(engine)):
+            layout = replace(layout, problem=f"A {engine} table is never read.")
         elif key in shards.values() and not is_named:
             layout = replace(layout, problem="It is one shard of a Distributed table.")
         elif _NEEDS_FINAL.fullmatch(_engine_behind(runner, shards.get(key, key), engines)):
             layout = replace(layout, modifier="FINAL")
-        if key in shards and not layout.problem:
+        if engine in ("Distributed", "Buffer") and not layout.problem:
             count = _count(runner, replace(layout, modifier=""))
         version = f"{count} {size}" if engine.endswith("MergeTree") else None
-        found.append(Listed(layout, Mark(version, count, identity)))
+        edits = f"{identity} {mutations.get(shards.get(key, key))}"
+        found.append(Listed(layout, Mark(version, count, edits)))
     return found
 
 
+def _mutations(runner: Runner, where: str) -> dict[tuple[str, str], str]:
+    """A DELETE or an UPDATE leaves the number of rows as it was. Not every user may see these."""
+    done = f"system.mutations WHERE {where} AND is_done"
+    sql = f"SELECT database, table, max(mutation_id) FROM {done} GROUP BY 1, 2"
+    with suppress(SourceError):
+        return {row[:2]: row[2] for row in runner.rows(sql, [TEXT] * 3)}
+    return {}
+
+
 def _count(runner: Runner, layout: Layout) -> int | None:
-    """Each shard has this in its books. One that is down is reported when its rows are wanted."""
+    """Its parts have this in their books. A shard that is down is reported later."""
     with suppress(SourceError):
         sql = f"SELECT count() FROM {runner.engine.dialect.table(layout)}"
         return int(runner.rows(sql, [INTEGER])[0][0])

@@ -5,6 +5,7 @@ The figures of all but the latest rows are *settled*: counted once, and kept. On
 """
 
 import time
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -18,10 +19,11 @@ from tagtalk.domain.times import MINUTE, Span
 from tagtalk.sources import columns, sample
 from tagtalk.sources.server.engine import Listed, Mark
 from tagtalk.sources.server.relation import ALL_TIME, instant_of
-from tagtalk.sources.server.survey import MOST_TAGS, Figures, Surveying, Tally
+from tagtalk.sources.server.survey import MOST_TAGS, Figures, FindsLateRows, Surveying, Tally
 
 LATEST_ROWS = 50_000
 _LATEST_CELLS = 600_000
+_MOST_LATE_TAGS = 500
 _ROWS_FOR_ROLES = 5000
 # In multiples of the time that a whole count takes, so that it never is much of a server's work.
 _REST_AFTER_A_RECOUNT = 20
@@ -57,6 +59,12 @@ class Ledger:
     def rows(self) -> int:
         return self.settled.rows.count + self.latest.rows.count
 
+    @property
+    def unexplained(self) -> int:
+        """How many more rows the books show as added than have been counted."""
+        now, then = self.mark.rows, self.counted_mark.rows
+        return 0 if now is None or then is None else now - then - (self.rows - self.counted_rows)
+
 
 @dataclass(frozen=True)
 class Bookkeeper:
@@ -74,6 +82,8 @@ class Bookkeeper:
             has_new_shape = has_new_tags or abs(fresh.rows - fresh.counted_rows) * 4 > fresh.rows
             is_large = fresh.rows > 2 * _latest_rows(fresh.layout)
             return self._counted(listed) if has_new_shape or is_large else fresh
+        if fresh.unexplained > 0 and fresh.layout.having("name"):
+            fresh = _with_late_rows(fresh, survey)
         fresh = replace(fresh, is_in_doubt=_needs_a_recount(fresh, ledger))
         if fresh.is_in_doubt and time.time() >= fresh.resting_until:
             fresh = self._counted(listed)
@@ -189,18 +199,31 @@ def _latest_rows(layout: Layout) -> int:
     return min(LATEST_ROWS, _LATEST_CELLS // len(layout.columns))
 
 
+def _with_late_rows(ledger: Ledger, survey: Surveying) -> Ledger:
+    """A gateway that lags behind the others writes its new rows among the settled ones."""
+    if not isinstance(survey, FindsLateRows):
+        return ledger
+    silent = ledger.settled.tags.keys() - ledger.latest.tags.keys()
+    lasts = Counter({name: ledger.settled.tags[name].last for name in silent})
+    latest = Span(ledger.edge, max(ledger.edge + MINUTE, ledger.latest.rows.last))
+    late = survey.late(dict(lasts.most_common(_MOST_LATE_TAGS)), latest)
+    # Only rows with a value move a tag's last time on, so only those are sure to be new.
+    count = sum(figures.count for figures in late.tags.values())
+    late = replace(late, rows=replace(late.rows, count=count))
+    return replace(ledger, settled=ledger.settled + late) if count else ledger
+
+
 def _needs_a_recount(ledger: Ledger, before: Ledger) -> bool:
     """Whether settled rows have changed, as by a late upload, a correction or a purge."""
     mark, then, now = ledger.mark, ledger.counted_mark, time.time()
     age, life = now - ledger.counted_at, _LIFE_OF_A_COUNT * ledger.counting_took
     if mark.rows is None or then.rows is None:  # a view, say, of which no books are kept
         return mark.edits != then.edits or age > max(life, _SHORTEST_LIFE_WITH_NO_BOOKS)
-    unexplained = abs((mark.rows - then.rows) - (ledger.rows - ledger.counted_rows))
     # While rows pour in, the database's books and our count are never of the same moment.
     latest, is_live = ledger.latest.rows, ledger.rows != ledger.counted_rows
     slack = latest.count * MINUTE // max(MINUTE, latest.last - ledger.edge) if is_live else 0
-    is_behind = mark.rows - then.rows < ledger.rows - ledger.counted_rows
-    if is_behind and mark.rows >= (before.mark.rows or 0):  # the books lag, and nothing was deleted
-        unexplained = 0
-    has_changed = before.is_in_doubt or mark.edits != then.edits or unexplained > slack
+    # Books that show too few rows only lag, unless they have gone down.
+    has_shrunk = mark.rows < (before.mark.rows or 0)
+    has_changed = before.is_in_doubt or mark.edits != then.edits or has_shrunk
+    has_changed = has_changed or ledger.unexplained > slack
     return has_changed or (is_live and age > max(life, _SHORTEST_LIFE_SECONDS))

@@ -1,14 +1,14 @@
 """The queries that find out what a table holds. Every time here is on its stored clock."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 import pyarrow as pa
 
 from tagtalk.domain.catalog import MOST_LABEL_VALUES, Label
 from tagtalk.domain.layout import Column
-from tagtalk.domain.times import Span
+from tagtalk.domain.times import DAY, Span
 from tagtalk.sources.server.engine import INTEGER, NUMBER, TEXT, Runner
 from tagtalk.sources.server.reader import MOST_FIGURES_PER_QUERY
 from tagtalk.sources.server.relation import ALL_TIME, Relation
@@ -73,6 +73,12 @@ class Surveying(Protocol):
     def advice(self) -> str | None: ...
 
 
+@runtime_checkable
+class FindsLateRows(Protocol):
+    def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
+        """The rows of these tags that come after each one's last, but before the latest span."""
+
+
 @dataclass(frozen=True)
 class Survey:
     runner: Runner
@@ -111,7 +117,20 @@ class Survey:
                 break
         return found.rename_columns(list(columns))
 
-    def tally(self, span: Span) -> Tally:
+    def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
+        relation, name = self.relation, self.relation.layout.having("name")[0]
+        # With no index by name, all tags' rows are read back to the earliest of these.
+        is_cheap = self.indexes is None or any(index[0] == name.name for index in self.indexes)
+        reach = DAY if is_cheap else min(DAY, 10 * (latest.end - latest.start))
+        tests = [
+            " AND ".join([relation.one_of(name, [tag], lasts), *relation.stored_in(since)])
+            for tag, last in lasts.items()
+            if (since := Span(last + 1, latest.start)).start > latest.start - reach
+        ]
+        span = Span(latest.start - reach, latest.start)
+        return self.tally(span, f" AND (({') OR ('.join(tests)}))") if tests else Tally()
+
+    def tally(self, span: Span, narrowing: str = "") -> Tally:
         relation, layout = self.relation, self.relation.layout
         values = layout.having("tag", "value")
         names = [relation.label(column) for column in layout.having("name")]
@@ -122,7 +141,7 @@ class Survey:
         size, tags = MOST_FIGURES_PER_QUERY // len(_MEASURES), {}
         for some in (values[at : at + size] for at in range(0, len(values), size)):
             figures = [self._measure(name, column) for column in some for name in _MEASURES]
-            sql = f"SELECT {', '.join(start + figures)} {self._from(span)}{grouping}"
+            sql = f"SELECT {', '.join(start + figures)} {self._from(span)}{narrowing}{grouping}"
             rows = Figures()
             for row in self.runner.rows(sql, [*start_types, *_TYPES * len(some)]):
                 cells = iter(row[len(names) :])
