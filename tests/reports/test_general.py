@@ -89,6 +89,14 @@ def test_a_long_table_with_stations_is_filtered_and_ranked(ask_about):
     assert report.table("Summary")[0]["Tag"] == "T277"
 
 
+def test_a_meters_readings_are_never_added_up(ask_about):
+    used = FRAME["energy (kWh)"]
+    meters = {"main (kWh)": used.cumsum(), "today (kWh)": used.groupby(FRAME.time.dt.date).cumsum()}
+    report = Read(ask_about(pd.DataFrame({"time": FRAME.time, **meters}), "report for March 2024"))
+    assert report.values("sum") == []
+    assert pytest.approx(MARCH["energy (kWh)"][1:].sum()) in report.values("change")
+
+
 def test_no_data_makes_no_file(plant):
     answer = plant.chat("none").ask("report for June 2024")
     assert (answer.outcome, answer.artifacts) == ("no_data", [])

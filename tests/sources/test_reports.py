@@ -19,7 +19,7 @@ def test_a_report_on_the_short_day_and_an_alert(backend):
     limit = float(pressure.quantile(0.9))
     request = Request(tags=("pressure",), conditions=(Condition(op=">", value=limit),))
     with Workspace(data, source=url, tz=ZONE) as workspace:
-        report = Read(workspace.chat("none").ask("report for 2024-03-31"))
+        report = Read(workspace.chat("none").ask("report on the pressure for 2024-03-31"))
         job = Job(request, workspace.catalog, workspace.source.reader(), workspace.zone)
         watch, found = crossings.advance(job, crossings.Watch(start=0), time.time_ns())
         assert crossings.advance(job, watch, time.time_ns())[1] == []

@@ -10,8 +10,9 @@ from tagtalk.domain import calendar, units
 from tagtalk.domain.request import Period, TimeUnit
 from tagtalk.domain.result import Fact, Message, Value
 from tagtalk.domain.times import DAY, WEEK, Span, to_datetime, to_instant
-from tagtalk.recipes.report.study import Study, Summary, summarise
+from tagtalk.recipes.report.study import MOST_ROWS, Study, Summary, summarise
 
+LEAST_PROBED = 1.0  # standard deviations
 ALIKE_COVERAGE = 0.95  # totals are compared only where both periods are at least this full
 
 
@@ -131,12 +132,22 @@ def _move(study: Study, before: Summary, after: Summary, is_of_halves: bool) -> 
     spread = math.hypot(before["std"] or 0, after["std"] or 0) / math.sqrt(2)
     distance = abs(after["mean"] - before["mean"])
     size = distance / spread if spread else math.inf if distance else 0
-    name = after.series.tag_name
+    # Of thousands, only those that moved are worth a look at their samples.
+    nature = (
+        study.nature(after.series)
+        if size >= LEAST_PROBED or len(study.summaries) <= MOST_ROWS
+        else "level"
+    )
     is_fair = not is_of_halves and min(_coverage(before), _coverage(after)) >= ALIKE_COVERAGE
-    if name in study.wanted.counters and (a := used(before)) and (b := used(after)):
+    if (
+        nature == "counter"
+        and after.series in study.summaries
+        and (a := used(before))
+        and (b := used(after))
+    ):
         # A meter always reads more than it did, so its average says nothing.
         return Move(a, b, abs(b.value - a.value) / max(a.value, b.value, 1e-300) if is_fair else 0)
-    statistic = "sum" if name in study.wanted.amounts and is_fair else "mean"
+    statistic = "sum" if nature == "amount" and is_fair else "mean"
     return Move(before.fact(statistic), after.fact(statistic), size)
 
 

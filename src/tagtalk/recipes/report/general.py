@@ -34,6 +34,12 @@ def write(study: Study) -> None:
     if len(study.featured) > MOST_CHARTS:
         study.featured.sort(key=lambda one: -moves[one.series].size if one.series in moves else 0)
     topics = _topics(study, moves)
+    if len(topics) > MOST_CHARTS and comparison:
+        sizes = [moves[one.series].size for one in study.featured if one.series in moves]
+        large = counted(sum(size >= LARGE_MOVE for size in sizes))
+        study.find(
+            "note", "overall", large=large, count=counted(len(sizes)), before=comparison.before
+        )
     for topic in topics[:MOST_SAID]:
         _say_level(study, topic)
     if comparison:

@@ -88,7 +88,8 @@ def _narrowed(job: Job, kind: ReportKind) -> Job:
     measured = [tag.name for tags in job.tags.values() for tag in tags if not tag.is_state]
     if not found and (kind == "driving" or not 0 < len(measured) <= _FEW):
         choices = list(dict.fromkeys(measured))[:MOST_CHOICES]
-        question = Message(f"report.unsuited.{kind}", names=phrases.some(measured))
+        every = [tag.name for tags in job.tags.values() for tag in tags]
+        question = Message(f"report.unsuited.{kind}", names=phrases.some(every))
         raise CannotAnswer("clarify", question, choices=choices * (kind != "driving"))
     if not found:
         return job.amended(tags=tuple(measured))

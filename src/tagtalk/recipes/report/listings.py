@@ -25,10 +25,10 @@ def members_of(study: Study, topic: Summary) -> list[Summary]:
 
 
 def total_of(study: Study, one: Summary) -> Fact | None:
-    name = one.series.tag_name
-    if name in study.wanted.counters:
+    nature = study.nature(one.series)
+    if nature == "counter":
         return comparing.used(one) if one.series in study.summaries else None
-    return one.fact("sum") if name in study.wanted.amounts else None
+    return one.fact("sum") if nature == "amount" else None
 
 
 def add_all(study: Study, topics: list[Summary], comparison: Comparison | None) -> None:
@@ -123,11 +123,9 @@ def _tabulate_times(study: Study, topics: list[Summary]) -> None:
     for topic in topics:
         selection = job.selection(topic.series, span=span)
         rows = job.aggregate(selection, ("mean", "sum", "min", "max"), (length,))
-        query, name = job.reader.queries[-1], topic.series.tag_name
-        figure = "sum" if name in study.wanted.amounts else "mean"
-        if name in study.wanted.counters or (
-            len(rows) == topic["count"] and not study.wanted.every
-        ):
+        query, nature = job.reader.queries[-1], study.nature(topic.series)
+        figure = "sum" if nature == "amount" else "mean"
+        if nature == "counter" or (len(rows) == topic["count"] and not study.wanted.every):
             continue
         for statistic in (figure, "min", "max") if len(topics) <= 2 else (figure,):
             columns.append(_heading(topic, statistic))

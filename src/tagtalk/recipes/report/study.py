@@ -1,10 +1,13 @@
 """A report in the making, with the figures that every kind starts from."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
+
+import numpy as np
 
 from tagtalk.analysis import phrases, trend
 from tagtalk.analysis.job import Job, Series, splitting
+from tagtalk.analysis.totals import PROBED_STEPS
 from tagtalk.domain.chart import Chart, Marker
 from tagtalk.domain.report import Level, Listing, Point, Report, ReportRequest
 from tagtalk.domain.request import LabelFilter, Period
@@ -13,7 +16,8 @@ from tagtalk.domain.times import SECOND, Span
 from tagtalk.recipes.report.kinds import Choice
 
 MOST_ROWS = 100  # of a table
-MOST_QUERY_CHARACTERS = 1500  # one query may name thousands of tags, and each figure cites it
+MOST_QUERY_CHARACTERS = 2500  # one query may name thousands of tags, and each figure cites it
+Nature = Literal["level", "amount", "counter"]
 MEASURES = (
     "mean", "sum", "min", "max", "std", "first", "last", "min_time", "max_time", "first_time",
     "last_time",
@@ -59,7 +63,9 @@ def summarise(job: Job, pooled: bool = False) -> dict[Series, Summary]:
         for group in filter(None, [(tag,) for tag in tags] if job.request.unit else [tags]):
             selection = replace(job.selection(Series(table, group[0]), span=span), tags=group)
             rows = job.aggregate(selection, MEASURES, tuple(labels))
-            query = job.reader.queries[-1][:MOST_QUERY_CHARACTERS] if job.reader.queries else ""
+            query = job.reader.queries[-1]
+            if len(query) > MOST_QUERY_CHARACTERS:
+                query = query[: MOST_QUERY_CHARACTERS // 5] + " …"
             for row in rows:
                 pairs = tuple((label.name, row[f"key{i}"]) for i, label in enumerate(labels))
                 if all(value is not None for _, value in pairs):
@@ -72,6 +78,7 @@ class Study:
     def __init__(self, chosen: Choice, wanted: ReportRequest) -> None:
         self.job, self.wanted = chosen.job, wanted
         self.summaries = summarise(self.job)
+        self._natures: dict[Series, Nature] = {}
         if not self.summaries:
             raise self.job.no_data(self.job.first_series)
         every = list(self.summaries.values())
@@ -94,6 +101,20 @@ class Study:
                 "scope.series", tag=phrases.some(names, 4), owner=phrases.some(tables, 2)
             )
         return phrases.some(names if self.wanted.tags or len(names) == 1 else tables, 4)
+
+    def nature(self, series: Series) -> Nature:
+        """Whether its samples add up. A name such as kWh does not tell a meter from an amount."""
+        name, fleet = series.tag_name, replace(series, labels=())
+        if name in self.wanted.counters:
+            return "counter"
+        if name not in self.wanted.amounts:
+            return "level"
+        if fleet not in self._natures:
+            if len(self._natures) >= MOST_ROWS:
+                return "level"  # its average is true whatever it is
+            one = next(x for s, x in self.summaries.items() if replace(s, labels=()) == fleet)
+            self._natures[fleet] = "counter" if _keeps_rising(one) else "amount"
+        return self._natures[fleet]
 
     def find(self, level: Level, key: str, advice: str | None = None, /, **values: Value) -> None:
         """A finding, and the advice that follows from it. Both may use any of the values."""
@@ -142,6 +163,18 @@ class Study:
         job = self.job
         line = trend.trace(job, series)
         return Chart(name_of(job, series), [line], y_title=job.unit(series), markers=markers)
+
+
+def _keeps_rising(one: Summary) -> bool:
+    """From end to end, or at its start but for a few resets."""
+    if one["count"] > 3 and one["first"] == one["min"] < one["max"] == one["last"]:
+        return True
+    start = one["first_time"]
+    probed = Span(start, min(start + PROBED_STEPS * (one.series.step or 1), one["last_time"] + 1))
+    rises = np.diff(
+        np.concatenate([values for _, values in one.job.samples(one.series, span=probed)])
+    )
+    return bool(np.sum(rises > 0) >= 5 * max(1, np.sum(rises < 0)))
 
 
 def name_of(job: Job, series: Series) -> Value:
