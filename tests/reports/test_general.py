@@ -83,7 +83,7 @@ def test_a_long_table_with_stations_is_filtered_and_ranked(ask_about):
     ]
     frame = pd.DataFrame(rows, columns=["time", "site", "name", "value"])
     report = Read(ask_about(frame, "report for Busan on 2024-01-04"))
-    assert "T277 rose to 288" in report.text("#finding-1")
+    assert "T277 rose from 279 (2024-01-03) to 288" in report.text("#finding-1")
     assert "Ulsan" not in report.text()
     assert "The first 100 of 300 rows" in report.text("#statistics")
     assert report.table("Summary")[0]["Tag"] == "T277"
@@ -103,7 +103,7 @@ def test_no_data_makes_no_file(plant):
 
 
 def test_only_a_backtested_forecast_is_called_one(ask_about):
-    forecast = ask_about(FRAME[:120], "forecast report on pressure for the next 6 hours")
+    forecast = ask_about(FRAME[:40], "forecast report on pressure for the next 3 hours")
     assert "Forecast report" in Read(forecast).text("header")
     assert "backtests" in Read(forecast).text("#forecast")
     too_short = ask_about(FRAME[:5], "forecast report on pressure for the next 6 days")

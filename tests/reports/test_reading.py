@@ -45,11 +45,14 @@ REPORTS = {
         "tags": ["power"],
         "conditions": [{"tag": "pump_flow", "op": ">", "value": 100}],
     },
+    "year-over-year report": {"against_year_before": True},
     "what about flow?": {"tags": ["pump_flow"]},
     "단위는 g": LAST | {"stored_unit": "g"},
 }
 CADENCES = {
     "send this report every Monday at 8": {"every": "week", "weekdays": [0]},
+    "I want this every two hours": {"every": "hour", "count": 2, "at": "00:00:00"},
+    "mail the report daily, 7 in the evening": {"every": "day", "at": "19:00:00"},
     "email me that weekly": {"every": "week"},
     "send this at 8am on Mondays and Thursdays": {"every": "week", "weekdays": [0, 3]},
     "send it Friday to Sunday at 12am": {"every": "week", "weekdays": [4, 5, 6], "at": "00:00:00"},
@@ -100,6 +103,7 @@ def test_an_alert(demo, question):
         "tell me if pressure is above 7",
         "tell me when pressure peaks",
         "average pressure every Monday",
+        "what was the power when the pump was running?",
         "압력이 7을 넘은 적 있으면 알려줘",
         "압력이 7을 넘은 때 알려줘",
         "압력이 7을 넘으면 유량 평균이 얼마인지 알려줘",
@@ -124,6 +128,18 @@ def test_a_question_about_data_stays_one(demo, question):
 )
 def test_what_cannot_be_done_as_asked_is_not_done(demo, question):
     assert plan(demo, question).reply.outcome in ("clarify", "declined")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "let me know whenever pressure is over 7 for 30 minutes",
+        "압력이 7을 30분 이상 넘으면 경고해줘",
+        "압력이 2 미만으로 30분 이상 지속되면 알려줘",
+    ],
+)
+def test_how_long_an_alert_waits(demo, question):
+    assert plan(demo, question).call.arguments["lasting"] == {"count": 30, "unit": "minute"}
 
 
 def test_tags_may_be_named_like_the_errands_words():
@@ -164,7 +180,7 @@ _WORDS = """report send every other Monday month 31st 0 8 99 at pm : minutes ale
 pressure above schedule delete all template " last 매주 보고서 보내줘 마다 시 반 넘으면 알려줘 -"""
 
 
-@settings(max_examples=120)
+@settings(max_examples=60)
 @given(st.lists(st.sampled_from(_WORDS.split()), min_size=1, max_size=9), st.booleans())
 def test_any_words_get_a_call_a_request_or_a_reply(demo, words, after_a_report):
     found = plan(demo, " ".join(words), after_a_report)

@@ -105,6 +105,27 @@ def test_nothing_is_saved_without_a_yes(pump):
     assert [one.title for one in pump.schedules.listed()] == ["Alert when pressure > 7"]
 
 
+def test_schedules_are_managed_in_the_chat(pump):
+    def paused():
+        return [one.is_paused for one in pump.schedules.listed()]
+
+    for question in ("send a report every Monday at 8", "tell me when pressure passes 7"):
+        pump.confirm(question)
+    for question in (
+        "what alerts are set up?",
+        "when does my next report run?",
+        "걸려 있는 알림 뭐 있어?",
+    ):
+        assert "2. Alert when pressure > 7" in pump.chat.ask(question).text.replace("\\", "")
+    assert pump.chat.ask("pause the humidity alert").outcome == "clarify"
+    pump.chat.ask("압력 알림 잠깐 멈춰줘")
+    assert paused() == [False, True]
+    pump.chat.ask("turn it back on")
+    assert paused() == [False, False]
+    pump.confirm("delete all schedules")
+    assert paused() == []
+
+
 def test_two_servers_write_each_due_time_once_and_make_up_for_missed_ones(pump, monkeypatch):
     monkeypatch.setattr(schedule_runner, "MOST_MADE_UP", 3)
     pump.log("D", north=range(10, 16), south=range(10, 16))
@@ -148,7 +169,7 @@ def test_an_alert_fires_once_for_each_crossing(pump):
     assert pump.check() == [], "the past is not told"
     pump.log(north=[8.5, 5, 7, 7.5], south=[5, 5, 5, 5])
     over, lasting = pump.check()
-    assert f"(north) from {TODAY:%Y-%m-%d} 00:05, reaching 8.5. It last held" in over
+    assert f"(north) from {TODAY:%Y-%m-%d} 00:05, reaching 8.5. It held for one" in over
     assert "00:08, reaching 7.5. It still held" in lasting
     pump.log(north=[9, 9], south=[5, 8])
     assert ["south" in text for text in pump.check()] == [True]

@@ -4,8 +4,10 @@ import re
 from pathlib import Path
 
 import pytest
+from typer.testing import CliRunner
 
 from tagtalk.chat.reports import UsersTemplates, starter_template
+from tagtalk.cli.templates import templates as templates_command
 from tagtalk.domain.errors import UsageError
 from tagtalk.render import own_template
 from tests.reports.samples import HOSTILE
@@ -59,3 +61,15 @@ def test_a_loop_that_never_ends_is_ended(monkeypatch):
     monkeypatch.setattr(own_template, "MOST_SECONDS", 1)
     with pytest.raises(UsageError, match="took over 1 seconds"):
         own_template.render("{% for a in range(99999) %}" * 3 + "{% endfor %}" * 3, {})
+
+
+def test_the_commands(tmp_path):
+    def run(*words):
+        return CliRunner().invoke(templates_command, words)
+
+    (file := tmp_path / "handover.html").write_text(run("show").output, "utf-8")
+    assert run("add", str(file)).exit_code == 0
+    assert run("list").output == "handover\n"
+    assert run("show", "HANDOVER").output == starter_template()
+    assert run("remove", "handover").exit_code == 0
+    assert "no template called" in str(run("remove", "handover").exception)

@@ -27,6 +27,7 @@ class ReportRequest(BaseModel):
     labels: tuple[LabelFilter, ...] = ()
     # With two, the report is on the last, and the first takes the previous period's place.
     periods: tuple[Period, ...] = Field(default=(), max_length=2)
+    against_year_before: bool = False  # instead of the previous period
     conditions: tuple[Condition, ...] = ()  # only the samples that pass are reported on
     limits: tuple[Condition, ...] = ()  # passing one of these is a finding
     amounts: tuple[str, ...] = ()  # tags whose samples add up, such as kWh or visitors

@@ -79,6 +79,12 @@ def compare(study: Study) -> Comparison | None:
     """With the previous period. Where that has no data, the second half with the first."""
     job, periods = study.job, study.wanted.periods
     earlier = periods[0] if len(periods) > 1 else previous(job.period, job)
+    if study.wanted.against_year_before and job.period.start:
+        ends = {name: getattr(job.period, name) for name in ("start", "end")}
+        ends["end"] = ends["end"] or to_datetime(study.report.span.end + 999, job.zone)
+        earlier = job.period.model_copy(
+            update={k: calendar.shift(x, -1, "year") for k, x in ends.items()}
+        )
     if earlier and (found := _between(study, earlier, job.period, is_of_halves=False)):
         return found
     if earlier:

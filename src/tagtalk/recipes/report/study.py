@@ -174,7 +174,7 @@ def _keeps_rising(one: Summary) -> bool:
     rises = np.diff(
         np.concatenate([values for _, values in one.job.samples(one.series, span=probed)])
     )
-    return bool(np.sum(rises > 0) >= 5 * max(1, np.sum(rises < 0)))
+    return bool(np.sum(rises > 0) >= 5 * max(1, int(np.sum(rises < 0))))
 
 
 def name_of(job: Job, series: Series) -> Value:

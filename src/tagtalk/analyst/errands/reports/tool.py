@@ -1,6 +1,7 @@
 """The `report` tool."""
 
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 from tagtalk.agent import Call, Context, Fix, Output, tool
@@ -11,6 +12,7 @@ from tagtalk.analyst.errands.reports.writing import Written, write
 from tagtalk.analyst.fixers.noting import noted
 from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
 from tagtalk.analyst.turn import Turn
+from tagtalk.domain.errors import UsageError
 from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.result import CannotAnswer, Link, Message, Result, Value
 from tagtalk.wording import Voice
@@ -48,7 +50,8 @@ def report(ctx: Context[Turn], wanted: ReportRequest) -> Output:
     turn.memory.notes["report"] = written.artifact.id
 
     def annotate(commentary: str) -> None:
-        turn.desk.artifacts.rewrite(written.artifact, written.edition.html(commentary))
+        with suppress(UsageError):  # it has been deleted meanwhile, or stands without one
+            turn.desk.artifacts.rewrite(written.artifact, written.edition.html(commentary))
 
     return done(
         turn,

@@ -6,6 +6,7 @@ from typing import Any
 
 from tagtalk.analyst.errands.sentence import HANGUL, Sentence, words_of
 from tagtalk.domain.calendar import MONTHS_IN
+from tagtalk.domain.request import Length
 from tagtalk.domain.schedule import LAST_DAY
 
 _NUMBERS = {"two": 2, "three": 3, "four": 4, "six": 6, "twelve": 12, "한": 1, "두": 2, "세": 3}
@@ -73,6 +74,18 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
     return fields
 
 
+def read_lasting(sentence: Sentence) -> Length | None:
+    """ "For 30 minutes", which in an alert means at least that long."""
+    for unit in ("minute", "hour", "day"):
+        length = rf"([1-9]\d{{0,3}})\s*(?:{_bare(words()['unit'][unit])})"
+        if found := sentence.cut(
+            rf"\bfor\s+{length}\b|{length}\s*(?:동안|이상|넘게|간)(?:\s*계속)?"
+        ):
+            sentence.take(words()["lasts"])
+            return Length.model_validate({"count": found[1] or found[2], "unit": unit})
+    return None
+
+
 def _interval(sentence: Sentence) -> dict[str, Any]:
     known = words()
     count = rf"(?P<count>\d+|{'|'.join(_NUMBERS)}|{_bare(known['other'])})?\s*"
@@ -138,7 +151,7 @@ def _clock(sentence: Sentence, is_elapsed: bool) -> time | None:
         sentence.cut(rf"(?<!\d)(\d\d?)\s*시(?!간)(?:\s*(?:(\d\d?)\s*분|(반)))?{_PARTICLE}")
         or sentence.cut(r"(?:\bat\s+)?(?<![\d.:-])(\d\d?)[:h](\d\d)(?!\d)()(?:에)?")
         or sentence.cut(r"\b(?:at|by)\s+(\d\d?)(?:\.?(\d\d))?(?![\d.]\d|\d)()(?:\s*o'clock)?")
-        or sentence.cut(r"(?<![\d.])(\d\d?)()()(?:\s*o'clock|(?=\s*[ap]\.?m\b))")
+        or sentence.cut(r"(?<![\d.])(\d\d?)()()(?:\s*o'clock|(?=\s*[ap]\.?m\b|\s+in the\b))")
     )
     parts = known["daypart"].items()
     part = next(

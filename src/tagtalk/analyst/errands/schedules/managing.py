@@ -4,7 +4,7 @@ import re
 
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.reports.planning import AskBack
+from tagtalk.analyst.errands.reports.details import AskBack
 from tagtalk.analyst.errands.schedules.cadence import words
 from tagtalk.analyst.errands.sentence import Sentence
 from tagtalk.analyst.rules import Plan
@@ -23,7 +23,10 @@ def plan(asking: Asking) -> Plan | None:
         or turn.memory.subject == "schedule"
     ):
         return None
-    is_conditional = sentence.has(f"{known['when']}, {known['when_korean']}")
+    opens_with_when = sentence.search(r"^\W*when\s+(?:does|do|is|will)\b")
+    is_conditional = not opens_with_when and sentence.has(
+        f"{known['when']}, {known['when_korean']}"
+    )
     if is_conditional or sentence.search(r"^\W*how\b|어떻게|방법|^\W*what(?:'s| is) an?\b"):
         return None
     is_of_alerts, is_of_reports = (
@@ -36,18 +39,23 @@ def plan(asking: Asking) -> Plan | None:
     is_named = sentence.text != slots.text or is_sent
     action = sentence.take_one(known["action"])
     is_all, number = sentence.take(known["all"]), sentence.cut(r"#?(?<![\w.])(\d{1,6})(?![\d.])번?")
+    sentence.take(known["for_now"])
     sentence.take(f"{known['pointing']}, {known['report_noun']}, {known['sending']}, it, them")
     while sentence.cut(sentence.any_of(", ".join(known["action"].values()))):
         pass
     rest = re.findall(r"\w+", sentence.text)
     if action in (None, "list"):
-        is_list = is_named and not rest and not number and (action or len(slots.text) < 16)
+        # With no verb, "schedule" is the verb: "schedule this report".
+        is_list = is_named and not (number or rest) and (action or not is_of_reports)
         return Plan(slots, call=Call("schedule", {}), is_settled=True) if is_list else None
     if rest and not is_named:
         return None
     every = Schedules(turn.desk.store, turn.desk.owner).listed()
     if not every:
         return Plan(slots, reply=Result([Message("schedule.none")]), is_settled=True)
+    if action == "change":
+        reply = Result([Message("schedule.unchangeable")], outcome="declined")
+        return Plan(slots, reply=reply, is_settled=True)
     if number:
         meant = [one for place, one in enumerate(every, 1) if place == int(number[1])]
     else:

@@ -9,9 +9,9 @@ from tagtalk.agent import Call
 from tagtalk.analyst.composer import Draft, Unsure, premises
 from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.errands.reports import planning as reports
-from tagtalk.analyst.errands.reports.planning import AskBack
+from tagtalk.analyst.errands.reports.details import AskBack, read_report
 from tagtalk.analyst.errands.schedules import managing, timing
-from tagtalk.analyst.errands.schedules.cadence import read_cadence, words
+from tagtalk.analyst.errands.schedules.cadence import read_cadence, read_lasting, words
 from tagtalk.analyst.errands.schedules.order import Order
 from tagtalk.analyst.errands.sentence import Sentence
 from tagtalk.analyst.rules import Plan
@@ -45,12 +45,16 @@ def _report(asking: Asking) -> Plan | None:
     known, memory = words(), asking.turn.memory
     sentence = Sentence(asking.usual.slots)
     is_a_report = reports.names_a_report(sentence)
-    if not (is_a_report or sentence.has(f"{known['scheduling']}, {known['sending']}")):
+    if not (
+        is_a_report
+        or sentence.has(f"{known['scheduling']}, {known['sending']}, {known['repeating']}")
+    ):
         return None
     if reports.asks_about(sentence) or (sentence.has("dashboard, 대시보드") and not is_a_report):
         return None
     is_scheduled, is_sent = sentence.take(known["scheduling"]), sentence.take(known["sending"])
     is_of_the_last = memory.subject == "report" and not asking.usual.slots.subject.tags
+    is_sent |= is_of_the_last and sentence.take(known["repeating"])
     if not (is_a_report or is_sent or (is_scheduled and is_of_the_last)):
         return None
     has_a_clock = bool(sentence.search(_A_TIME_OF_DAY))
@@ -73,7 +77,7 @@ def _report(asking: Asking) -> Plan | None:
         )
     sentence.take(known["padding"])
     amends = is_of_the_last and (not is_a_report or sentence.has("the report, 보고서, 리포트"))
-    found = reports.read_report(sentence, asking, amends=amends)
+    found = read_report(sentence, asking, amends=amends)
     if any(map(_is_a_moment, found.slots.periods)):
         raise AskBack(asking, Message("schedule.one_time"))
     window, periods = None, found.slots.periods
@@ -121,7 +125,9 @@ def _alert(asking: Asking) -> Plan | None:
     ):
         return None
     sentence.take(f"{known['alert_padding']}, {known['telling']}, {known['when']}")
+    lasting = read_lasting(sentence)
     slots = read(sentence.text, asking.context)
+    slots.intent.lasting = lasting or slots.intent.lasting
     intent, is_dated = slots.intent, any(p.start or p.end for p in slots.periods)
     is_tested = bool(slots.conditions) or "limit" in intent.cues
     is_analysis = (

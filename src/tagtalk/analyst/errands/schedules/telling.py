@@ -21,8 +21,10 @@ def title(task: Task, job: Job) -> Message:
     wanted = task.report
     names = [Series(table, tag).tag_name for table, tags in job.tags.items() for tag in tags]
     subject = list(dict.fromkeys(names)) if wanted.tags else list(task.tables)
-    scope = [phrases.some(subject, 3), *map(phrases.label, wanted.labels)]
-    scope += [*phrases.period(job.period, job.zone), *job.conditions(job.first_series)]
+    scope = phrases.some(subject, 3)
+    filters = [*phrases.period(job.period, job.zone), *job.conditions(job.first_series)]
+    if filters := [*map(phrases.label, wanted.labels), *filters]:
+        scope = Message("scope.series", tag=scope, owner=filters)
     kind = Message("schedule.plain")
     if named := "forecast" if wanted.forecast else wanted.kind:
         kind = Message("report.link", kind=Message(f"report.kind.{named}"))
@@ -91,7 +93,9 @@ def crossed(job: Job, crossing: "Crossing") -> Message:
         )
     until = Message("schedule.goes_on")
     if end is not None:
-        until = Message("schedule.over", time=job.moment(end, series))
+        until = Message(
+            f"schedule.{'once' if end == crossing.start else 'over'}", time=job.moment(end, series)
+        )
     start = job.moment(crossing.start, series)
     return Message(
         "schedule.crossed", test=test(job, series), time=start, reached=reached, until=until
