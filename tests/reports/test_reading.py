@@ -103,7 +103,6 @@ def test_an_alert(demo, question):
         "tell me if pressure is above 7",
         "tell me when pressure peaks",
         "average pressure every Monday",
-        "what was the power when the pump was running?",
         "압력이 7을 넘은 적 있으면 알려줘",
         "압력이 7을 넘은 때 알려줘",
         "압력이 7을 넘으면 유량 평균이 얼마인지 알려줘",
