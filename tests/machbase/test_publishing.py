@@ -177,4 +177,5 @@ def test_the_option_is_javascript_in_which_a_name_stays_text(plant, server, unav
     program = f"const columns = {json.dumps(columns)}; console.log(JSON.stringify({{{code}}}))"
     shown = json.loads(subprocess.check_output([node], input=program.encode()))
     assert AWKWARD in shown["title"]["text"] + shown["title"]["subtext"]
-    assert all(len(one["data"]) == len(output.rows) for one in shown.get("series", ()))
+    points = 2 if fields.get("view") == "line" else 1  # the low and the high of each row
+    assert all(len(one["data"]) == points * len(output.rows) for one in shown.get("series", ()))

@@ -15,12 +15,14 @@ from hypothesis import strategies as st
 from tagtalk.analysis import faults
 from tagtalk.chat import Workspace
 from tagtalk.domain import calendar
+from tagtalk.domain.connection import Connection
 from tagtalk.domain.query import Filter, Selection
 from tagtalk.domain.raw_sql import SqlRefused, SqlWrites
 from tagtalk.domain.request import Length, Period
 from tagtalk.domain.times import DAY, HOUR, Span
 from tagtalk.sources.machbase import scanning
 from tagtalk.sources.machbase.clock import Clock
+from tagtalk.sources.machbase.listing import Listing
 from tests.analysis.tables import CLOCKS
 from tests.machbase.engine import SqlError
 from tests.machbase.plant import AWKWARD, ZONE, series
@@ -96,6 +98,21 @@ def test_tables_are_found_with_their_owners_and_shapes(neo, opened):
     assert source.version() == "Machbase Neo v8.5.10"
 
 
+def test_a_newer_neo_has_databases_with_names():
+    """The stand-in is version 8.5, so these are the replies that 8.7 is reported to give."""
+
+    def run(sql):
+        if "M$SYS_TABLES" in sql:
+            return [["KIM", "EVENTS", 7, 0, 1, *["PLANT_DB"] * ("DATABASE_NAME" in sql)]]
+        if "M$SYS_COLUMNS" in sql:
+            return [["SINCE", 6, 8, 1, 0], ["SPEED", 20, 8, 2, 0]]
+        assert sql == "SELECT COUNT(*) FROM PLANT_DB.KIM.EVENTS"
+        return [[3]]
+
+    [found] = Listing(run, Connection("machbase", "neo.invalid")).tables()
+    assert (found.layout.full_name, found.mark.rows) == ("PLANT_DB.KIM.EVENTS", 3)
+
+
 def test_fresh_rows_and_new_tags_show_at_the_next_question(neo, opened):
     name = neo.make(neo.owner(), "live", arrow(samples(5)))
     source = opened(neo.url(name))
@@ -150,7 +167,7 @@ def test_an_old_engine_gives_the_same_figures_from_a_scan(plant_url, opened, ser
 
 
 def test_the_rows_fetched_do_not_grow_with_the_table(neo, server, tmp_path, monkeypatch):
-    monkeypatch.setattr(faults, "MOST_SAMPLES", 1000)  # up to which gaps are looked for by a scan
+    monkeypatch.setattr(faults, "MOST_SAMPLES_FETCHED", 1000)  # up to here, gaps need a scan
     fetched = []
     for count, step in ((4000, "60s"), (16_000, "15s")):
         url = neo.url(neo.make(neo.owner(), "growing", arrow(samples(count, step, name="speed"))))

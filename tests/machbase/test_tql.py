@@ -45,6 +45,8 @@ def numbers(rows):
         "2024-03-31 pressure 시간별 평균을 TQL로 만들어줘",
         "hourly average of pressure on 2024-03-31 → give me the TQL for this",
         "2024년 3월 31일 pressure 시간별 평균 → 이거 TQL로 줘",
+        "hourly average of pressure on 2024-03-31 → how would I do that in TQL? thanks",
+        "hourly average of pressure on 2024-03-31 → 네오에서 돌릴 스크립트 좀 줄래?",
         "daily average of pressure on 2024-03-31 → and the TQL for the hourly one?",
     ],
 )
@@ -198,6 +200,9 @@ def test_pasted_tql_is_mended_and_run(chat, plant):
         "```tql\nFAKE(linspace(1, 2, 2))\nINSERT('value', table('plant'))\n```",
         "SCRIPT({ $.yield(1) })\nCSV() 실행해줘",
         "SQL(`SELECT 1`)\nPLOT()",
+        "SQL(`SELECT * FROM M$SYS_USERS`)\nCSV()",  # the chat was given one table
+        "SQL(`SELECT * FROM plant WHERE name = ?`, 'flow')\nCSV()",  # this would be SYS's
+        "SQL_SELECT('value', from('other', 'a'))\nCSV()",
     ],
 )
 def test_pasted_tql_with_side_effects_or_faults_is_never_sent(chat, server, script):
@@ -205,8 +210,19 @@ def test_pasted_tql_with_side_effects_or_faults_is_never_sent(chat, server, scri
     assert ("POST", "/db/tql") not in server.requests
 
 
-def test_a_server_that_is_down_or_refuses_is_not_said_to_have_run_it(chat, server):
-    assert "ERR-02056" in chat.ask("SQL(`SELECT nothing FROM M$SYS_USERS`)\nCSV()").text
+def test_a_script_that_was_given_can_be_pasted_back(chat):
+    script = script_in(chat.ask("TQL for the daily average of flow and pressure on weekends"))
+    answer = chat.ask(f"```tql\n{script}\n```")
+    assert (script_in(answer), answer.assumptions, len(answer.tables[0]["rows"])) == (
+        script,
+        [],
+        12,
+    )
+
+
+def test_a_server_that_is_down_or_refuses_is_not_said_to_have_run_it(chat, plant, server):
+    table = plant.source.catalog().tables[0].layout.full_name
+    assert "ERR-02056" in chat.ask(f"SQL(`SELECT nothing FROM {table}`)\nCSV()").text
     server.fault = lambda method, path: 503 if path == "/db/tql" else None
     answer = chat.ask("TQL for the average flow")
     assert "It was not run" in answer.text and script_in(answer)

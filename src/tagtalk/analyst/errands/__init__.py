@@ -16,8 +16,10 @@ from tagtalk.analyst.rules import Plan
 
 # The first that reads a question has it: "publish this report" names a report, but makes none.
 _ERRANDS = (
+    publishing.ERRAND,
+    tql.ERRAND,
     manuals.FIRST,
-    *(one.ERRAND for one in (publishing, tql, schedules, dashboards, reports, manuals)),
+    *(one.ERRAND for one in (schedules, dashboards, reports, manuals)),
 )
 TOOLS = tuple(tool for errand in _ERRANDS for tool in (*errand.tools, *errand.private_tools))
 

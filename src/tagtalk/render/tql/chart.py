@@ -3,6 +3,7 @@
 import json
 import re
 from dataclasses import dataclass
+from itertools import groupby
 from typing import Any, Literal
 
 from tagtalk.render import look
@@ -10,6 +11,7 @@ from tagtalk.render import look
 Kind = Literal["line", "scatter", "bar", "heatmap", "candlestick", "tile"]
 # TQL counts braces inside quotes, Neo replaces column(N) anywhere, and </script ends a page.
 _UNSAFE = re.compile(r"[{}<>&`\u2028\u2029]|(?<=column)\(")
+_GRID = {"left": 24, "right": 32, "top": 76, "bottom": 44, "containLabel": True}
 _MOST_IN_A_LEGEND = 6  # more than these scroll
 
 
@@ -20,6 +22,7 @@ class Axis:
     column: int
     kind: Literal["time", "value", "category"]
     names: tuple[str, ...] = ()  # of a field that holds their places, such as a weekday's
+    unit: str = ""
     is_named: bool = False  # its times are labels, and not places on a scale
 
 
@@ -59,7 +62,7 @@ def option(picture: Picture) -> str:
     if picture.kind == "tile":
         parts["title"] = _tile(picture)
     else:
-        parts["grid"] = {"left": 24, "right": 32, "top": 76, "bottom": 44, "containLabel": True}
+        parts["grid"] = _GRID
         parts["tooltip"] = {"trigger": "item" if picture.kind == "heatmap" else "axis"}
         parts |= _heatmap(picture) if picture.kind == "heatmap" else _plot(picture)
     lines = [f"    {name}: {_spelt(value, is_outer=True)}" for name, value in parts.items()]
@@ -70,7 +73,10 @@ def _plot(picture: Picture) -> dict[str, Any]:
     lines, axes = picture.lines, picture.axes
     kind = axes[0].kind if len(axes) == 1 and not axes[0].is_named else "category"
     x_axis: dict[str, Any] = {"type": kind, "axisLabel": {"hideOverlap": True}}
-    x_axis |= {"scale": True} if kind == "value" else {}
+    if kind == "value":
+        x_axis |= {"scale": True, "name": axes[0].unit, "nameLocation": "middle", "nameGap": 26}
+    elif kind == "category":
+        x_axis["axisLabel"] |= {"interval": 0, "width": 120, "overflow": "truncate"}
     sides = [side for side in (False, True) if any(line.is_right == side for line in lines)]
     y_axes = [
         {"type": "value", "name": _unit([line for line in lines if line.is_right == side])}
@@ -87,7 +93,7 @@ def _plot(picture: Picture) -> dict[str, Any]:
         data = _rows("x", axes[0].column, *(line.column for line in lines))
         series = [{"type": "candlestick", "itemStyle": colours, "data": data}]
     else:
-        series = [_series(picture, line, kind) for line in lines]
+        series = [_series(picture, list(own), kind) for _, own in groupby(lines, lambda x: x.name)]
     if picture.limits:
         marks = [{"xAxis" if kind == "value" else "yAxis": limit} for limit in picture.limits]
         style = {"symbol": "none", "lineStyle": {"color": look.ALERT}}
@@ -102,7 +108,8 @@ def _plot(picture: Picture) -> dict[str, Any]:
     return parts | ({"dataZoom": [{"type": "inside"}]} if kind == "time" else {})
 
 
-def _series(picture: Picture, line: Line, x_kind: str) -> dict[str, Any]:
+def _series(picture: Picture, lines: list[Line], x_kind: str) -> dict[str, Any]:
+    line = lines[0]
     labels = [_label(axis, picture.zone) for axis in picture.axes]
     x = ' + ", " + '.join(labels) if x_kind == "category" else "x"
     found: dict[str, Any] = {"name": line.name, "type": picture.kind}
@@ -111,7 +118,12 @@ def _series(picture: Picture, line: Line, x_kind: str) -> dict[str, Any]:
         found |= {"showSymbol": False, "lineStyle": {"width": 1.5}}
         found |= {"connectNulls": True} if picture.joins_gaps else {}
     found |= {"symbolSize": 4} if picture.kind == "scatter" else {}
-    return found | {"data": _rows(x, picture.axes[0].column, line.column)}
+    if len(lines) == 1:
+        return found | {"data": _rows(x, picture.axes[0].column, line.column)}
+    # One line through the low and the high of each bucket looks as all the samples would.
+    points = ", ".join(f"[{x}, column({one.column})[i]]" for one in lines)
+    first = picture.axes[0].column
+    return found | {"data": _Code(f"column({first}).flatMap((x, i) => [{points}])")}
 
 
 def _heatmap(picture: Picture) -> dict[str, Any]:
@@ -120,6 +132,7 @@ def _heatmap(picture: Picture) -> dict[str, Any]:
     values = f"column({shade}).filter(v => v !== null)"
     cells = ", ".join(_label(axis, picture.zone) for axis in (across, down))
     return {
+        "grid": _GRID | {"bottom": 64},
         "xAxis": {"type": "category"} | _all_names(across),
         "yAxis": {"type": "category", "inverse": True} | _all_names(down),
         "visualMap": {

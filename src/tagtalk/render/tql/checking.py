@@ -34,6 +34,12 @@ class Checked:
         found = (_written_sql(call) for call in self.statements if call.name == "SQL")
         return [sql for sql in found if sql is not None]
 
+    @property
+    def shows_all_its_sql(self) -> bool:
+        """Whether `queries` is just what any version of Neo would run."""
+        is_assembled = any(call.name in names.ASSEMBLE_SQL for call in self.statements)
+        return not is_assembled and check(_COMMENT_LINE.sub("", self.text)).queries == self.queries
+
     def for_rows(self, most: int | None = None) -> "Checked":
         """The same pipeline, ending in JSON: a chart's reply does not show whether it has rows."""
         last = self.statements[-1]

@@ -14,7 +14,6 @@ from tagtalk.sources import failures
 from tagtalk.sources.machbase.read_only import only_reads
 from tagtalk.sources.machbase.wire import Reply, exchange
 
-ONLY_READING = "Only a single SELECT is run. Data is never changed."
 TABLES = (
     "SELECT u.NAME, t.NAME, t.ID, t.TYPE, t.DATABASE_ID FROM M$SYS_TABLES t, M$SYS_USERS u "
     "WHERE t.USER_ID=u.USER_ID AND t.FLAG=0"
@@ -68,7 +67,7 @@ class Client:
         self, sql: str, parameters: Sequence[str] = (), stop: threading.Event | None = None
     ) -> Rows:
         if not only_reads(sql):
-            raise SqlWrites(ONLY_READING)
+            raise SqlWrites("Nothing but a single SELECT is sent to Neo.")
         body = _query_body(sql, parameters)
         return failures.retrying(lambda: self._rows("/db/query", body, _JSON, stop), stop)
 
@@ -127,7 +126,7 @@ class Client:
             self.version = str(server.get("version", "")) if isinstance(server, dict) else ""
         elif self._is_a_token(stop):
             self._token = self.connection.password
-        elif reply.status in (400, 401, 403, 404) and "success" in reply.json():
+        elif reply.status in (400, 401, 403) or (reply.status == 404 and reply.json()):
             raise failures.login_refused(self.connection)
         else:
             raise self._not_neo(reply)

@@ -17,7 +17,7 @@ class Files:
 
     def can_be_written(self) -> bool:
         """With a login, or from version 8.7 with a token."""
-        return self._client.file_request("GET", "/").status == 200
+        return self._client.has_login or self._client.file_request("GET", "/").status == 200
 
     def paths_in(self, folder: str) -> set[str]:
         """In lower case, since the server's disk may not tell cases apart."""

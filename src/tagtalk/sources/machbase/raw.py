@@ -23,7 +23,7 @@ from tagtalk.domain.times import Span, to_datetime, to_instant
 from tagtalk.sources import columns, raw_check, raw_rows
 from tagtalk.sources.machbase.client import Client, Refused, Rows
 from tagtalk.sources.machbase.clock import Clock
-from tagtalk.sources.machbase.read_only import words
+from tagtalk.sources.machbase.read_only import is_ambiguous, words
 from tagtalk.sources.machbase.spelling import identifier, instant
 from tagtalk.sources.machbase.terms import layout_of, source_of
 from tagtalk.sources.raw_child import plain
@@ -64,6 +64,18 @@ class RawSql:
             _read_from(node, exp.to_identifier(table.name, quoted=True))
         found = self._execute(_without_clauses(runnable))
         return raw_rows.assembled(sql, query, tables, self.zone, found, shown.__getitem__)
+
+    def check_reach(self, sql: str, catalog: Catalog) -> None:
+        """Raises SqlRefused unless SQL that is sent as it is, in a script, reads only `catalog`."""
+        if is_ambiguous(sql):
+            raise SqlRefused("A backslash before a quote, or a nested comment, cannot be checked.")
+        for mark in reversed([word for word in words(sql) if word[0] == "?"]):
+            sql = f"{sql[: mark.start()]} NULL {sql[mark.end() :]}"
+        query, tables = raw_check.checked(_prefixed(sql), catalog, _GRAMMAR)
+        for node, table in raw_check.tables_read(query, catalog, _GRAMMAR):
+            if not node.db and layout_of(table).schema.rpartition(".")[2] != "SYS":
+                raise SqlRefused(f"Name the table with its owner: {layout_of(table).full_name}.")
+        self._place(query, catalog, {table: self._columns(table) for table in tables})
 
     def _columns(self, table: Table) -> dict[str, str]:
         """By each name that a statement may use, in lower case: `time`, `tag` and `value` too."""

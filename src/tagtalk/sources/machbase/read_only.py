@@ -32,11 +32,15 @@ def only_reads(sql: str) -> bool:
         return False
     spelt = [word[0].upper() for word in found if word.lastgroup != "space"]
     first = next((word for word in spelt if word != "("), "")
-    if any(map(_may_end_elsewhere, found)):  # then no text can be trusted to be only text
+    if is_ambiguous(sql):  # then no text can be trusted to be only text
         spelt = re.findall(r"[A-Z]+|\S", sql.upper())
     while spelt and spelt[-1] == ";":
         spelt.pop()
     return first in ("SELECT", "WITH") and ";" not in spelt and WRITING.isdisjoint(spelt)
+
+
+def is_ambiguous(sql: str) -> bool:
+    return any(map(_may_end_elsewhere, _WORD.finditer(sql)))
 
 
 def _may_end_elsewhere(found: re.Match[str]) -> bool:

@@ -22,7 +22,7 @@ from tagtalk.sources.parquet import ParquetSource
 if TYPE_CHECKING:
     import pyarrow
 
-MOST_QUERIES_SHOWN = 4  # of one request; a scan's later pages only repeat the first
+MOST_QUERIES_SHOWN = 50  # of one request
 _WHOLE_NUMBERS = ("count", "marked", "pairs", "first_time", "last_time", "min_time", "max_time")
 
 
@@ -56,7 +56,7 @@ class MachbaseReader:
     def scan(
         self, selection: Selection, labels: tuple[Label, ...] = ()
     ) -> "Iterator[pyarrow.RecordBatch]":
-        batches = scanning.scan(self._runner(), selection, labels)
+        batches = scanning.scan(self._runner(most=1), selection, labels)  # pages are all alike
         try:
             first = list(islice(batches, 1))
         except (Refused, Inexpressible):
@@ -70,7 +70,7 @@ class MachbaseReader:
         for reader in self._local:
             reader.interrupt()
 
-    def _runner(self) -> Run:
+    def _runner(self, most: int = MOST_QUERIES_SHOWN) -> Run:
         """Its queries are shown as one, since a figure cites the last entry as its source."""
         shown: list[str] = []
         place = len(self.queries)
@@ -81,7 +81,7 @@ class MachbaseReader:
             sql, parameters = with_placeholders(spelt)
             rows = self._client.query(sql, parameters, self._stop).rows
             nonlocal place
-            if len(shown) < MOST_QUERIES_SHOWN:
+            if len(shown) < most:
                 place = place if shown else len(self.queries)
                 shown.append(sql + (f"\n-- with {parameters!r}" if parameters else ""))
                 self.queries[place : place + 1] = ["\n;\n".join(shown)]

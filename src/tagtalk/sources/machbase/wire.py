@@ -8,19 +8,20 @@ import http.client
 import json
 import socket
 import threading
-from collections.abc import Iterator, Mapping
-from contextlib import closing, contextmanager, suppress
+from collections.abc import Mapping
+from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from tagtalk.domain.connection import Connection
 from tagtalk.domain.errors import Stopped
 from tagtalk.sources import failures
+from tagtalk.sources.server.engine import cancelling
 
 PORT = 5654
 LONGEST_WAIT = 600  # seconds
 MOST_BYTES = 256_000_000
-_WATCH_SECONDS = 0.05
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ def exchange(
         with closing(kind(host, _port(connection), timeout=failures.CONNECT_SECONDS)) as line:
             line.connect()
             line.sock.settimeout(LONGEST_WAIT)
-            with _shut_on(stop, line.sock):
+            with cancelling(stop, partial(line.sock.shutdown, socket.SHUT_RDWR)):
                 line.request(method, path, body, dict(headers))
                 response = line.getresponse()
                 reply = Reply(response.status, response.read(MOST_BYTES + 1))
@@ -83,23 +84,3 @@ def exchange(
 
 def _port(connection: Connection) -> int:
     return connection.port or PORT
-
-
-@contextmanager
-def _shut_on(stop: threading.Event, line: socket.socket) -> Iterator[None]:
-    if stop.is_set():
-        raise Stopped("Stopped.")
-    is_over = threading.Event()
-
-    def watch() -> None:
-        while not is_over.wait(_WATCH_SECONDS):
-            if stop.is_set():
-                with suppress(OSError):
-                    line.shutdown(socket.SHUT_RDWR)
-                return
-
-    threading.Thread(target=watch, daemon=True).start()
-    try:
-        yield
-    finally:
-        is_over.set()

@@ -56,7 +56,7 @@ class Packer:
                 left_out.append(Message("publish.left_out", title=board.title(panel), reason=why))
         if not panels:
             raise CannotAnswer("declined", Message("publish.no_panel"), *left_out[:3])
-        count = Message("publish.panels", count=len(panels), total=len(saved.panels))
+        count = Message("publish.panels", count=len(panels))
         self.notes += [count, *left_out]
         window, length = board.window, board.timeframe.length
         is_moving = board.timeframe.kind == "last" and not window.is_slid and length

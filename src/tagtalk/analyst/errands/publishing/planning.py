@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.sentence import Sentence, words_of
+from tagtalk.analyst.errands.sentence import HANGUL, Sentence, words_of
 from tagtalk.analyst.errands.tql.placing import servers
 from tagtalk.analyst.errands.tql.rest import analysis_in, pasted_in
 from tagtalk.analyst.rules import Plan
@@ -26,16 +26,16 @@ def plan(asking: Asking) -> Plan | None:
     what = next((kind for kind, words in _WORDS["what"].items() if sentence.has(words)), None)
     if what == "dashboard" and (named := _dashboard_named(asking)):
         return Plan(slots, call=Call("publish_these", {"dashboard": named}), is_settled=True)
-    own = ", ".join([_OWN, *_WORDS["what"].values()])
-    found = analysis_in(sentence, asking, rf"\.?{sentence.any_of(own)}[가-힣]*")
+    if what:  # the question back names the one that would be published
+        if sentence.has(_WORDS["making"]):
+            first = Result([Message(f"publish.make_it_first.{what}")], outcome="clarify")
+            return Plan(slots, reply=first)
+        return Plan(slots, call=Call("publish", {"what": what}), is_settled=True)
+    is_chart = "view" in slots.options or sentence.has("tql")
+    found = analysis_in(sentence, asking, rf"\.?{sentence.any_of(_OWN)}{HANGUL}*")
     if found is None:
-        is_chart = "view" in slots.options or sentence.has("tql")
-        what = what or ("chart" if is_chart else None)
-        return Plan(slots, call=Call("publish", {"what": what} if what else {}), is_settled=True)
-    if what:
-        return Plan(
-            slots, reply=Result([Message(f"publish.make_it_first.{what}")], outcome="clarify")
-        )
+        call = Call("publish", {"what": "chart"} if is_chart else {})
+        return Plan(slots, call=call, is_settled=True)
     if not found.request:
         return found
     request = found.request.model_dump(mode="json", exclude_defaults=True)
@@ -43,10 +43,7 @@ def plan(asking: Asking) -> Plan | None:
 
 
 def _is_asked_for(sentence: Sentence) -> bool:
-    text = sentence.text.lower()  # most questions end here, before any pattern is compiled
-    if not any(word.strip() in text for word in f"{_WORDS['publish']},{_WORDS['neo']}".split(",")):
-        return False
-    is_sent = sentence.has(_WORDS["sending"]) and sentence.has(_WORDS["neo"])
+    is_sent = sentence.has(_WORDS["neo"]) and sentence.has(_WORDS["sending"])
     is_said = is_sent or sentence.has(_WORDS["publish"])
     return is_said and not sentence.has(_WORDS["about"])
 

@@ -10,7 +10,9 @@ from tagtalk.analyst.errands.tql.placing import server_of, servers
 from tagtalk.analyst.errands.tql.trying import rows_of
 from tagtalk.analyst.tools import NeedsTheUser, reading_data
 from tagtalk.analyst.turn import Turn
+from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.errors import ConnectionLost
+from tagtalk.domain.raw_sql import SqlRefused
 from tagtalk.domain.request import Request
 from tagtalk.domain.result import CannotAnswer, Code, DataTable, Fact, Message, Result
 from tagtalk.render.tql import Checked, check, is_same, mend
@@ -59,6 +61,7 @@ def given(turn: Turn, script: str, stop: threading.Event) -> Output:
     if len(neos) != 1:
         result.lines.append(Message("tql.several" if neos else "tql.not_run"))
     else:
+        _check_reach(turn, checked, neos[0], stop)
         with reading_data():
             rows = _tried(turn, checked, neos[0], stop)
         _tell_rows(result, rows, checked)
@@ -75,6 +78,23 @@ def _harmless(turn: Turn, script: str) -> Checked:
     key = "tql.has_effects" if checked.is_valid else "tql.invalid"
     reasons = [Message("tql.reason", text=one) for one in (checked.problems or checked.effects)[:5]]
     raise NeedsTheUser(Result([Message(key), *reasons], outcome="declined"), turn.voice)
+
+
+def _check_reach(turn: Turn, script: Checked, neo: "MachbaseSource", stop: threading.Event) -> None:
+    """Neo runs a script as SYS, so it could read tables that were not meant for this chat."""
+    if turn.desk.is_admin and not neo.connection.tables:
+        return
+    from tagtalk.sources.machbase.raw import RawSql
+
+    own = Catalog(tuple(t for t in turn.catalog.tables if server_of(t, turn.desk) is neo))
+    try:
+        if not script.shows_all_its_sql:
+            raise SqlRefused("Write its query out in SQL(), with no comment lines inside.")
+        for sql in script.queries:
+            RawSql(neo.client, turn.zone, stop).check_reach(sql, own)
+    except SqlRefused as error:
+        refusal = Result([Message("tql.out_of_reach", reason=str(error))], outcome="declined")
+        raise NeedsTheUser(refusal, turn.voice) from None
 
 
 def _tried(

@@ -7,10 +7,12 @@ from tagtalk.analysis.job import Job, Series
 from tagtalk.analyst.errands.tql import samples, statistics
 from tagtalk.analyst.errands.tql.placing import Place
 from tagtalk.analyst.errands.tql.query import HORIZON, Field, Query, Scope, beyond
+from tagtalk.domain.dashboard import Panel
 from tagtalk.domain.query import Bins
 from tagtalk.domain.request import Length
 from tagtalk.domain.result import Duration, Message, Moment, Value
 from tagtalk.domain.times import DAY, NOMINAL, SECOND, Span, nominal
+from tagtalk.recipes.dashboard import titles
 from tagtalk.render.tql.chart import Axis, Kind, Line, Picture
 from tagtalk.render.tql.writing import Program, script
 from tagtalk.sources.machbase.spelling import with_placeholders
@@ -153,16 +155,15 @@ def _told_its_period(query: Query, time: str) -> Query:
 
 
 def _subject(job: Job) -> Value:
-    request, first = job.request, job.first_series
-    names = phrases.some([tag.name for tags in job.tags.values() for tag in tags], 3)
-    subject = job.name(first) if first.tag and len(request.tags) < 2 else names
-    if request.op == "spectrum":
-        return Message("tql.title.spectrum", subject=subject)
-    is_grouped = (request.by or request.every) and request.view not in ("hist", "candles")
-    if named := figures.statistics_of(request) or ["mean"] * bool(is_grouped):
-        subject = Message("list.of", what=list(map(phrases.statistic, named)), subject=subject)
-    nouns = [groups.noun(key) for key in groups.time_keys(request)]
-    return Message("tql.title.by", subject=subject, nouns=nouns) if nouns else subject
+    """As a dashboard would call it, with any further statistics."""
+    [(table, tags)] = job.tags.items()
+    names = tuple(tag.name for tag in tags) if job.request.tags or len(tags) == 1 else ()
+    request = job.request.model_copy(update={"tables": (table.name,), "tags": names})
+    more = [phrases.statistic(name) for name in figures.statistics_of(request)[1:]]
+    every = request.every and Duration(nominal(request.every), request.every.unit)
+    more += [Message("dashboard.every", length=every)] if every else []
+    title = titles.title(Panel(request=request), job.catalog)
+    return Message("scope.series", tag=title, owner=more) if more else title
 
 
 def _legend(query: Query) -> list[Value]:
@@ -193,7 +194,7 @@ def _picture(job: Job, query: Query, voice: Voice, title: str) -> Picture:
     is_timed = [axis.kind for axis in axes] == ["time"]
     kind = _KINDS.get(request.view, "line" if is_timed or request.view else "bar")
     if request.op == "spectrum":
-        kind, axes = "line", (Axis(0, "value"),)
+        kind, axes = "line", (Axis(0, "value", unit="Hz"),)
     elif kind == "heatmap" and (len(axes) != 2 or lines[1:]):
         raise beyond("chart")
     elif not axes and len(lines) == 1:
@@ -206,7 +207,7 @@ def _picture(job: Job, query: Query, voice: Voice, title: str) -> Picture:
 
 def _axis(place: int, key: Field, voice: Voice) -> Axis:
     if isinstance(key.key, Length | Bins):
-        return Axis(place, "time" if isinstance(key.key, Length) else "value")
+        return Axis(place, "time" if isinstance(key.key, Length) else "value", unit=key.unit or "")
     if not isinstance(key.key, str):
         return Axis(place, "category")
     places = {"clockhour": range(24), "weekday": range(7), "monthofyear": range(1, 13)}[key.key]

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
-from tagtalk.analyst.errands.sentence import Sentence, any_of, words_of
+from tagtalk.analyst.errands.sentence import HANGUL, Sentence, any_of, words_of
 from tagtalk.analyst.errands.tql.rest import analysis_in, pasted_in
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.request import Request
 from tagtalk.domain.result import Message, Result
 
 _WORDS = words_of("tagtalk.analyst.errands.tql")
-_TQL = r"\.?(?<![a-z\d_])tql(?![a-z\d_])[가-힣]*"  # as in a file's name, or with a particle
+_TQL = rf"\.?(?<![a-z\d_])tql(?![a-z\d_]){HANGUL}*"  # as in a file's name, or with a particle
 
 
 def plan(asking: Asking) -> Plan | None:
@@ -24,13 +24,15 @@ def plan(asking: Asking) -> Plan | None:
             slots = replace(slots, language=asking.context.language)
         return Plan(slots, call=Call("tql", {"script": pasted.text}), is_settled=is_alone)
     sentence = Sentence(slots)
-    if "tql" not in slots.text.lower() or not sentence.search(_TQL):
+    is_for_neo = sentence.has(_WORDS["neo"]) and sentence.has(_WORDS["script"])
+    if not (is_for_neo or ("tql" in slots.text.lower() and sentence.search(_TQL))):
         return None
     is_about_tql = sentence.has(_WORDS["about"])
-    points_back = sentence.has(_WORDS["last_answer"])
-    found = analysis_in(sentence, asking, _TQL)
+    points_back = sentence.has(f"{_WORDS['last_answer']}, the tql")
+    own = sentence.any_of(f"{_WORDS['neo']}, {_WORDS['script']}")
+    found = analysis_in(sentence, asking, f"{_TQL}|{own}{HANGUL}*")
     if is_about_tql and not (_names_anything(asking) or (points_back and found is None)):
-        return None
+        return Plan(slots, call=Call("manual", {"words": slots.text}))
     if found:
         return replace(found, request=None, call=_call(found.request)) if found.request else found
     memory = asking.turn.memory
@@ -45,7 +47,7 @@ def plan(asking: Asking) -> Plan | None:
 
 def _names_anything(asking: Asking) -> bool:
     slots = asking.usual.slots
-    return bool(slots.periods or any(token.exact and token.used for token in slots.tokens))
+    return bool(slots.periods or slots.subject.tags or slots.subject.tables or slots.conditions)
 
 
 def _call(request: Request) -> Call:

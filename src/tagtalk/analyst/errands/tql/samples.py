@@ -74,7 +74,7 @@ def histogram(scope: Scope) -> Query:
     query.figures = [Field("COUNT(*)", "SAMPLES", name=Message("column.samples"))]
     query = query.wrapped()
     centre = f"BIN * {number(bins.width)} + {number(bins.low + bins.width / 2)}"
-    query.keys = [Field(centre, "CENTRE", bins)]
+    query.keys = [Field(centre, "CENTRE", bins, unit=job.unit(subject.series))]
     return query
 
 
