@@ -120,6 +120,17 @@ CALLS = {
     "a flow dashboard by hour of day": {"panels": [{"tags": [FLOW], "by": ["clockhour"]}]},
     "유량 차트는 필요 없어": {"action": "remove", "numbers": [2]},
     "what panels are on it?": {"action": "show"},
+    "add a chart of flow against pressure": {"about": None, "panels": [{"tags": [FLOW, PRESSURE]}]},
+    "a new dashboard with flow and running": {
+        "about": {"tags": [FLOW, "Running"], "conditions": None}
+    },
+    "a flow dashboard while running": {
+        "about": {"tags": [FLOW], "conditions": [{"tag": "Running"}]}
+    },
+    "a dashboard for the heat pump": {"about": {"tags": None}},
+    "압력 그래프에 상한선 8 표시해줘": {"numbers": [1], "panels": [{"limit_lines": [8]}]},
+    "throw that dashboard away": {"action": "delete"},
+    "give it the name Rig 2": {"title": "Rig 2"},
     "remove flow": {"action": "remove", "numbers": [2, 3, 4]},
     "remove the flow panel from the dashboard": {"action": "remove", "numbers": [2]},
     "drop the histogram": {"action": "remove", "numbers": [3]},

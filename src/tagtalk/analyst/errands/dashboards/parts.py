@@ -18,6 +18,7 @@ def says(tokens: list[Token]) -> bool:
     return any(
         (token.has(*_SAYING) and not token.has(*_SAYING_NOTHING))
         or (token.has("per") and (token.precedes("span", "length") or token.follows("span")))
+        or (token.has("against") and len({other.tags for other in tokens if other.tags}) == 2)
         or (token.has("cmp", "post") and token.used and not is_a_filter)
         for token in tokens
         if not token.tags
@@ -78,6 +79,17 @@ def _is_inside(joint: Token) -> bool:
         "number", "literal", "month", "weekday", "cmp"
     )
     return joint.used and goes_on
+
+
+def without_kinds_of_machine(text: str, tokens: list[Token]) -> str:
+    """ "The solar farm" and "this heat pump" are the whole plant, whatever tags it has."""
+    for token in tokens:
+        thing = token.touches(1, "thing")
+        is_spelt_so = any(token.text.lower() in name.lower() for name in token.tags)
+        is_a_kind = thing and (thing.has("concept=site") or not (is_spelt_so or token.comes_last))
+        if token.tags and thing and is_a_kind and not (thing.tags or thing.has("noun=tag")):
+            text = blanked(text, token.start, token.end)
+    return text
 
 
 def take_excluded(text: str, tokens: list[Token]) -> tuple[str, set[str]]:

@@ -161,6 +161,10 @@ def _is_implied(now: Situation) -> bool:
     if memory.notes.get(ERRAND) == PINNED:
         return False  # "and yesterday?" goes on with the chart
     rest = now.rest()
+    if "limit_lines" in rest.options and not rest.intent.says_what:
+        return bool(
+            re.search(r"(?<![a-z])(?:on|to) the\s|에\s", said.text, re.I)
+        )  # "on the flow chart"
     if rest.intent.says_what or rest.options or rest.unread or rest.doubt or rest.conditions:
         return False
     if rest.subject.tags:

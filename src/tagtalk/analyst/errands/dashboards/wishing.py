@@ -7,7 +7,13 @@ from typing import Any
 from tagtalk.analyst import rules
 from tagtalk.analyst.composer import Draft
 from tagtalk.analyst.errands.dashboards import details
-from tagtalk.analyst.errands.dashboards.parts import only, parts_of, says, take_excluded
+from tagtalk.analyst.errands.dashboards.parts import (
+    only,
+    parts_of,
+    says,
+    take_excluded,
+    without_kinds_of_machine,
+)
 from tagtalk.analyst.errands.dashboards.said import Said, blanked
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.request import Period, Request
@@ -16,7 +22,7 @@ from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import Token
+from tagtalk.reading.tokens import Token, any_has
 from tagtalk.recipes.dashboard.editing import undated
 
 _NOUN = re.compile("dashboard|대시보드", re.IGNORECASE)  # as the reader of questions knows it
@@ -60,57 +66,73 @@ def read_loosely(text: str, context: Context) -> Slots:
 
 
 def wish_in(said: Said, context: Context) -> Wish:
-    text = said.question
-    if noun := _NOUN.search(said.rest):  # it shows which sentence asks, and which only explains
-        text = text[: noun.start()] + noun[0] + text[noun.end() :]
-    for word in said.words:
-        if word.role == "remove":  # 빼고 is "except"
-            text = text[: word.start] + said.text[word.start : word.end] + text[word.end :]
-    text, excluded = take_excluded(text, read_loosely(text, context).tokens)
+    """Parts that say what to work out become panels. The plain rest is what it is about."""
+    text, excluded = _what_is_wished(said, context)
     whole = read_loosely(text, context)
-    if whole.periods and all(
-        period.start and period.start > context.now for period in whole.periods
-    ):
-        text = _without_dates(text, whole)  # "my boss wants it tomorrow"
-        whole = read_loosely(text, context)
     whole.periods = _without_the_period_before(whole.periods)
-    wish = Wish(period=details.period_of(whole, context.now))
+    wish = Wish(period="all" if said.has("everything") else details.period_of(whole, context.now))
     wish.notes = [note for note in whole.notes if note.key != "assume.slid_back"]
     text = _without_unknown_words(text, whole, context, wish, said.has("add"))
     parts = parts_of(whole.tokens)
     plain = [token for part in parts if not says(part) for token in part]
     general = read_loosely(only(text, plain), context) if len(plain) < len(whole.tokens) else whole
+    if len({(p.start, p.end) for p in _without_the_period_before(general.periods)}) > 1:
+        raise Unclear.saying("dashboard.one_period")
+    _show_listed_states(general)
     is_grouped = general.intent.every or set(general.intent.groups) - {"label", "tag"}
     for part in [*filter(says, parts), *[plain] * bool(is_grouped)]:
         request = _request(only(text, part), general, context)
         wish.panels.append(undated(request) if wish.period else request)
-    if len({(p.start, p.end) for p in _without_the_period_before(general.periods)}) > 1:
-        raise Unclear.saying("dashboard.one_period")
-    is_general = (
-        general.subject.tags or general.subject.tables or not any(map(_tags_in, wish.panels))
-    )
-    draft, column = Draft(general, context.index), general.intent.column
-    labels = [
-        table.labels_by_name[column] for table in draft.tables if column in table.labels_by_name
-    ]
-    is_listed = labels and not (labels[0].splits_series or "per" in general.intent.cues)
-    if is_listed and column not in general.subject.labels:
-        # A column of words has no trend: it is shown by how often each word occurs.
-        wish.panels.append(Request(stats=("count",), by=("label",), by_label=column, view="bar"))
-    if is_general:
-        if excluded:
-            every = draft.tags or [entity.tag.name for entity in draft.entities]
-            draft.tags = [name for name in dict.fromkeys(every) if name not in excluded]
-        draft.fields = {k: v for k, v in general.options.items() if k in _FOR_EVERY_PANEL}
-        wish.about = undated(draft.request())
-        wish.per = _per(general, draft)
+    draft = Draft(general, context.index)
+    if draft.tags or general.subject.tables or not any(map(_tags_in, wish.panels)):
+        wish.about, wish.per = _about(draft, excluded), _per(general, draft)
+    wish.panels += _word_counts(draft)
     if said.has("together") and wish.about and wish.about.tags[1:]:
         wish.panels.insert(0, wish.about.model_copy(update={"view": "line"}))
         wish.about = None
-    if said.has("everything"):
-        wish.period = "all"
     _refuse_to_drop_a_name(whole, wish)
     return wish
+
+
+def _what_is_wished(said: Said, context: Context) -> tuple[str, set[str]]:
+    """The text to read, and the tags that it says to leave out."""
+    text = said.question
+    # The noun shows which sentence asks and which only explains, and 빼고 is "except".
+    kept = [(word.start, word.end) for word in said.words if word.role == "remove"]
+    kept += [noun.span() for noun in _NOUN.finditer(said.rest)][:1]
+    for start, end in kept:
+        text = text[:start] + said.text[start:end] + text[end:]
+    first = read_loosely(text, context)
+    if first.periods and all(one.start and one.start > context.now for one in first.periods):
+        text = _without_dates(text, first)  # "my boss wants it tomorrow"
+    return take_excluded(without_kinds_of_machine(text, first.tokens), first.tokens)
+
+
+def _about(draft: Draft, excluded: set[str]) -> Request:
+    if excluded:
+        every = draft.tags or [entity.tag.name for entity in draft.entities]
+        draft.tags = [name for name in dict.fromkeys(every) if name not in excluded]
+    draft.fields = {name: draft.fields[name] for name in _FOR_EVERY_PANEL if name in draft.fields}
+    return undated(draft.request())
+
+
+def _word_counts(draft: Draft) -> list[Request]:
+    """A column of words, such as a status, has no trend. It is shown by how often each occurs."""
+    column = draft.intent.column
+    labels = [t.labels_by_name[column] for t in draft.tables if column in t.labels_by_name]
+    if not labels or labels[0].splits_series or draft.cue("per") or column in draft.subject.labels:
+        return []
+    return [Request(stats=("count",), by=("label",), by_label=column, view="bar")]
+
+
+def _show_listed_states(slots: Slots) -> None:
+    """In a question "faults" means while there is one. In "power and faults" it is to be shown."""
+    for token in (token for token in slots.tokens if token.tags):
+        is_listed = any(token.near(step, "and", "stop=comma") for step in (-1, 1))
+        tests = [test for test in slots.conditions if test.tag in token.tags and test.op == "="]
+        if tests and is_listed and not any_has(slots.tokens, "while", "restrict"):
+            slots.conditions = [test for test in slots.conditions if test not in tests]
+            slots.subject.tags += token.tags
 
 
 def _tags_in(request: Request) -> set[str]:
