@@ -121,7 +121,7 @@ CALLS = {
     "유량 차트는 필요 없어": {"action": "remove", "numbers": [2]},
     "what panels are on it?": {"action": "show"},
     "add a chart of flow against pressure": {"about": None, "panels": [{"tags": [FLOW, PRESSURE]}]},
-    "a new dashboard with flow and running": {
+    "a new dashboard with just flow and running": {
         "about": {"tags": [FLOW, "Running"], "conditions": None}
     },
     "a flow dashboard while running": {

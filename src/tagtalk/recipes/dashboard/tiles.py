@@ -10,9 +10,9 @@ from tagtalk.domain.times import SECOND
 
 OUTLINE_POINTS = 48
 # The measure whose course is that of a statistic. Other statistics get no outline.
-_OUTLINED_AS = {name: name for name in ("mean", "rms", "min", "max", "std")} | dict.fromkeys(
-    ("sum", "integral", "last", "change"), "mean"
-)
+_OUTLINED_AS = {
+    name: name for name in ("mean", "rms", "min", "max", "std", "last")
+} | dict.fromkeys(("sum", "integral", "change"), "mean")
 
 
 def tile(job: Job, result: Result, earlier: Job | None) -> Tile:

@@ -130,7 +130,7 @@ def _show_listed_states(slots: Slots) -> None:
     for token in (token for token in slots.tokens if token.tags):
         is_listed = any(token.near(step, "and", "stop=comma") for step in (-1, 1))
         tests = [test for test in slots.conditions if test.tag in token.tags and test.op == "="]
-        if tests and is_listed and not any_has(slots.tokens, "while", "restrict"):
+        if tests and is_listed and not any_has(slots.tokens, "while"):
             slots.conditions = [test for test in slots.conditions if test not in tests]
             slots.subject.tags += token.tags
 
