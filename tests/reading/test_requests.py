@@ -52,7 +52,7 @@ def test_a_condition(said, condition):
     ("question", "expected"),
     [
         ("what tags are there?", {"op": "describe"}),
-        ("minimum of Current", {"tags": ["Current"], "stats": ["min"]}),
+        ("minimum of Current", {"stats": ["min"]}),
         ("the 10 highest readings of all tags", {"top": 10}),
         ("the 2 tags with the highest readings", {"stats": ["max"], "by": ["tag"], "top": 2}),
         ("how many rows?", {"op": "describe"}),

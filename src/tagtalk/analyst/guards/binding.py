@@ -12,7 +12,7 @@ from tagtalk.analyst.guards.prose.sentences import Clause, Item, Sentence, Word
 
 _STATISTIC = ("stat:", "end:", "reading")
 _POINTS_BACK = re.compile(r"(?:It|That) was|값은")
-_EXPLAINS = re.compile(r"(?:That|This)(?:'s| is| was) the|이는|이 값은")
+_EXPLAINS = re.compile(r"(?:That|This|It)(?:'s| is| was) the|이는|이 값은|[^,]*의 \w+입니다")
 _EXPLAINS_AT_ONCE = re.compile(r"(?:—|,| - )? ?(?:that's|that is|which is) the (?!same)")
 # Words that add nothing to a clause, so that it still means what the one before it said.
 _GLUE = re.compile(
@@ -105,7 +105,12 @@ def _has_a_verb_of_its_own(item: Item, sentence: Sentence, place: int, words: li
         return False
     is_a_range = all(isinstance(word, Word) and word.role == "reading" for word in words)
     lead = Clause(own.start, item.start, [x for x in own.items if x.end <= item.start])
-    return (is_a_range and holders[-1].is_bracketed) or bool(_GLUE.sub("", _rest(sentence, lead)))
+    is_moving = lead.has("up", "down")  # "it peaked at 9 and dipped to 2"
+    return (
+        is_moving
+        or (is_a_range and holders[-1].is_bracketed)
+        or bool(_GLUE.sub("", _rest(sentence, lead)))
+    )
 
 
 def _is_an_end_of_a_range(item: Item, sentence: Sentence) -> bool:

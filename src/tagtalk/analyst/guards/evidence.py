@@ -147,7 +147,8 @@ class _Audit:
         if request and request.tags and "tag" not in said.names and self._is_about_one_thing():
             said.names["tag"] = {*request.tags, *(c.tag for c in request.conditions if c.tag)}
         if self._is_first and is_figure(numeral) and not said.words and request:
-            is_single = len(request.stats) == 1 and plan.slots.intent.stats == list(request.stats)
+            named = plan.slots.intent.stats or [plan.slots.intent.direction or ""]
+            is_single = len(request.stats) == 1 and named == list(request.stats)
             if is_single and not (request.by or request.every or request.conditions):
                 stat = request.stats[0]
                 words = {"max": "end:max", "min": "end:min", "mean": "stat:mean"}
