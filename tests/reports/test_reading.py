@@ -141,6 +141,13 @@ def test_how_long_an_alert_waits(demo, question):
     assert plan(demo, question).call.arguments["lasting"] == {"count": 30, "unit": "minute"}
 
 
+@pytest.mark.parametrize(
+    "question", ["5일 압력 평균이 7일보다 높아?", "압력 평균이 그 전 주보다 높아?"]
+)
+def test_than_in_korean_is_no_daily_or_weekly_report(demo, question):
+    assert plan(demo, question).call is None
+
+
 def test_tags_may_be_named_like_the_errands_words():
     times = pd.date_range("2024-01-01", periods=9, freq="h", tz="UTC")
     names = (

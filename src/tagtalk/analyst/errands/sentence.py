@@ -14,11 +14,12 @@ from tagtalk.reading.vocabulary import is_cjk
 HANGUL = r"[^\W\x00-\x7f]"
 PARTICLE = "(?:에서|에다|에도|에는|으로|이랑|[에을를은는이가의도만로랑과와좀])"
 _LATIN = "[a-z0-9_]"
+_ANY_ENDING = f"(?:(?!보고서|리포트|레포트){HANGUL})*"
 _SHAPES = {
     "latin": f"(?<!{_LATIN})(?:{{}})(?!{_LATIN})(?:(?:으로|로|을|를)(?!{HANGUL}))?",  # PDF로
-    "korean": f"(?:{{}})(?:(?!보고서|리포트|레포트){HANGUL})*",
-    # So short a word is inside many others.
-    "short": f"(?<!{HANGUL})(?:{{}})(?:(?!보고서|리포트|레포트){HANGUL})*",
+    "korean": f"(?:{{}}){_ANY_ENDING}",
+    # So short a word is inside many others: 일간 in 3일간, and 주보 in 그 주보다.
+    "short": f"(?<!{HANGUL})(?<![0-9])(?:{{}})(?!(?<=보)[다단]){_ANY_ENDING}",
     "ending": f"(?:{{}})(?!{HANGUL})",
     "noun": f"(?:{{}}){PARTICLE}?",
     "short noun": f"(?<!{HANGUL})(?:{{}}){PARTICLE}?(?!{HANGUL})",

@@ -92,7 +92,7 @@ def _told(written: Written, wanted: ReportRequest, turn: Turn) -> Result:
         Message("report.made", link=link, subject=made.subject, scope=made.scope),
         *written.main_findings,
         # It stands for the rest of the file, so every figure in that is among the answer's facts.
-        Message("report.rest", figures=made.facts),
+        Message("report.own_rest" if wanted.template else "report.rest", figures=made.facts),
     ]
     assumptions = [Message("report.has_forecast")] * bool(made.forecast)
     return Result(
