@@ -1,7 +1,9 @@
 """What large data makes the code do, brought about on small data by lowering the limits."""
 
+from contextlib import closing
 from dataclasses import replace
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -9,6 +11,7 @@ import pytest
 from tagtalk.analysis import event_words, trend
 from tagtalk.analysis.job import Series
 from tagtalk.domain.request import Condition, Length
+from tagtalk.sources.duckdb_engine import Engine
 from tagtalk.wording import Voice
 from tests.analysis.tables import generated, plant_of
 
@@ -39,6 +42,15 @@ def test_percentiles_are_exact_however_few_values_can_be_held(monkeypatch, seed,
     monkeypatch.setattr("tagtalk.sources.parquet.BATCH_ROWS", 50)
     assert list(map(found, groupings)) == list(map(pytest.approx, expected))
     assert expected[0][plant.names["x"], "p37.5"] == plant.frame["x"].quantile(0.375) * 2 + 1
+
+
+def test_a_query_that_cannot_spill_gets_more_room(monkeypatch):
+    monkeypatch.setattr("tagtalk.sources.duckdb_engine.MEMORY_LIMIT", "4MB")
+    with closing(Engine()) as engine, engine.cursor() as cursor:
+        median = "SELECT median(i::DOUBLE) FROM range(1000001) t(i)"
+        assert engine.table(cursor, median)[0].to_pylist() == [500_000]
+        with pytest.raises(duckdb.OutOfMemoryException):  # the limit is back
+            cursor.execute(median).fetchall()
 
 
 def test_a_condition_on_another_tag_holds_for_each_batch_of_tags(monkeypatch):

@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import duckdb
+    import pyarrow
 
 MEMORY_LIMIT = "450MB"  # which leaves more than half of a gigabyte for Python and the answer
-MOST_THREADS = 8  # each needs room of its own within that limit
+LAST_RESORT = "4GB"
+MOST_THREADS = 8  # each needs room of its own within the limit
 
 
 class Engine:
@@ -17,6 +19,7 @@ class Engine:
         self.large_queries = threading.Lock()  # those that fill much of the memory take turns
         self._database: duckdb.DuckDBPyConnection | None = None
         self._closing = ExitStack()
+        self._roomy = threading.Lock()
         self._lock = threading.Lock()
 
     def cursor(self) -> "duckdb.DuckDBPyConnection":
@@ -25,6 +28,23 @@ class Engine:
             cursor = self._database.cursor()
         cursor.execute("SET enable_progress_bar = false")
         return cursor
+
+    def table(self, cursor: "duckdb.DuckDBPyConnection", sql: str) -> "pyarrow.Table":
+        """What can neither fit nor spill is run again with more room: that beats failing.
+
+        It happens to many queries at once, and to many threads on a wide file with large pages.
+        """
+        import duckdb
+
+        with suppress(duckdb.OutOfMemoryException):
+            return cursor.sql(sql).to_arrow_table()
+        with self._roomy, self.cursor() as settings:
+            settings.execute(f"SET memory_limit = '{LAST_RESORT}'")
+            try:
+                return cursor.sql(sql).to_arrow_table()
+            finally:
+                with suppress(duckdb.OutOfMemoryException):  # others hold more than that just now
+                    settings.execute(f"SET memory_limit = '{MEMORY_LIMIT}'")
 
     def close(self) -> None:
         with self._lock:

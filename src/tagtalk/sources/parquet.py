@@ -134,7 +134,7 @@ class ParquetReader:
         import pyarrow
 
         with self._cursor(statement) as cursor:
-            found: pyarrow.Table = cursor.sql(sql).to_arrow_table()
+            found = self._engine.table(cursor, sql)
         columns, selection = iter(found.columns), statement.selection
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
