@@ -43,6 +43,7 @@ def ask(workspace, question, model="none"):
         ("What is the rated flow?", "> | Rated flow | 120 m³/h |"),
         ("seal replacement", "> 1. Close the suction valve.\n> 2. Drain"),
         ("alarm E102", "> ```\n> pumpctl reset --alarm E102\n> \n> pumpctl  start   # *not* <b>"),
+        ("E102 에러", "Check the strainer"),
         ("필터 교체 주기가 어떻게 돼?", "500시간마다"),
     ],
 )

@@ -71,7 +71,7 @@ def test_html_loses_its_furniture_and_keeps_its_meaning(read):
     [
         KOREAN.encode("cp949"),
         KOREAN.replace("\n", "\r\n").encode("utf-16"),
-        KOREAN.encode("utf-8-sig"),
+        KOREAN.replace(" ", "\xa0").replace("축을", "\x1b[32m축을\x1b[0m").encode("utf-8-sig"),
         unicodedata.normalize("NFD", KOREAN).encode(),
     ],
 )

@@ -31,6 +31,7 @@ class _Words:
     empty: frozenset[str]
     empty_korean: re.Pattern[str]
     endings: re.Pattern[str]
+    verb_ending: re.Pattern[str]
     everyday: frozenset[Phrase]
     alike: dict[Phrase, dict[Phrase, float]]
 
@@ -87,8 +88,15 @@ def _korean_ideas(word: str, count: Count) -> list[Idea]:
     if (noun := short_noun(word)) and pairs(word) not in known.alike:
         return [] if known.empty_korean.fullmatch(noun) else [_idea(noun)]
     parts = [part for part in _cut(word, count) if not known.empty_korean.fullmatch(part)]
-    is_whole = len(parts) == 1
-    return [_idea(part, 1 if is_whole else 0.4 if len(part) == 1 else 0.8) for part in parts]
+    is_verb = bool(known.verb_ending.search(word))
+
+    def weight(part: str) -> float:
+        # A verb takes so many forms that a manual's not having this one says little.
+        if is_verb and pairs(part) not in known.alike and count(pairs(part)) < 2:
+            return _EVERYDAY / len(parts)
+        return 1 if len(parts) == 1 else _EVERYDAY if len(part) == 1 else 0.8
+
+    return [_idea(part, weight(part)) for part in parts]
 
 
 def _cut(word: str, count: Count) -> list[str]:
@@ -133,6 +141,7 @@ def _words() -> _Words:
         frozenset(data["en"]["empty"].split()),
         re.compile(f"(?:{nouns})(?:{endings})?|(?:{starts}).*|{particles}"),
         re.compile(endings),
+        re.compile(f"(?:{'|'.join(data['ko']['verb_endings'].split())})$"),
         frozenset(map(_phrase, (data["en"]["everyday"] + data["ko"]["everyday"]).split())),
         alike,
     )

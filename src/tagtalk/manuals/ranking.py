@@ -1,6 +1,7 @@
 """Which passages answer a question, and whether they hold enough of it to be quoted."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -12,7 +13,7 @@ from tagtalk.manuals.terms import language_of
 _SATURATION, _BY_LENGTH, _USUAL_TERMS = 1.2, 0.5, 100
 _HEADING, _CONTEXT = 2.0, 1.5
 _NEAR, _NEARNESS = 6, 0.5
-_NAMED, _DOCUMENT = 0.3, 0.6
+_NAMED, _SECTION, _DOCUMENT = 0.3, 0.6, 0.6
 _OPENS_SECTION, _OPENS_DOCUMENT = 1.12, 1.3
 _BUILT_IN, _OTHER_LANGUAGE = 0.8, 0.7  # a user's own manual and language come first
 _ENOUGH, _ENOUGH_IN_PASSING = 0.57, 0.7  # of a question's weight
@@ -52,7 +53,8 @@ class _Sought:
 
     weight: float
     forms: dict[str, tuple[float, float]]
-    is_name: bool  # such as BPFO or E102
+    is_acronym: bool
+    is_code: bool  # such as E102 or max_speed, which says what is meant whatever is said around it
 
 
 def rank(
@@ -65,14 +67,27 @@ def rank(
     ranked = sorted(scored, key=lambda one: -one.score)
     # A passage among others that match is more likely to be on the subject than a lone mention.
     by_document: dict[int, list[float]] = {}
+    by_section: dict[int, list[str]] = {}
     best: dict[int, Ranked] = {}
     for one in ranked:
         by_document.setdefault(one.candidate.document, []).append(one.score)
+        by_section.setdefault(one.candidate.section, []).append(one.candidate.body)
         best.setdefault(one.candidate.section, one)
     for one in best.values():
         others = by_document[one.candidate.document][:4]
         one.score += _DOCUMENT * min(one.score, sum(others) / 4)
+        whole = " ".join(["", one.candidate.heading, *by_section[one.candidate.section], ""])
+        one.score *= math.exp(_SECTION * _dwelling(whole, sought))
     return sorted(best.values(), key=lambda one: -one.score)
+
+
+def _dwelling(terms: str, sought: list[_Sought]) -> float:
+    """From 0 to 1: how much a text keeps returning to all of the question."""
+    score = 0.0
+    for idea in sought:
+        times = sum(worth * terms.count(form) for form, (worth, _) in idea.forms.items())
+        score += idea.weight * times / (times + 3)
+    return score / sum(idea.weight for idea in sought)
 
 
 def _sought(idea: Idea, count: Count, total: int) -> _Sought:
@@ -90,8 +105,8 @@ def _sought(idea: Idea, count: Count, total: int) -> _Sought:
         for phrase, n in counts.items()
         if n
     }
-    is_name = idea.said.isupper() or any(letter.isdigit() or letter == "_" for letter in idea.said)
-    return _Sought(idea.weight * whole, forms, is_name)
+    is_code = bool(re.search(r"[A-Za-z]\d|\w_\w", idea.said))
+    return _Sought(idea.weight * whole, forms, idea.said.isupper(), is_code)
 
 
 def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ranked:
@@ -100,7 +115,7 @@ def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ran
     )
     damping = 1 - _BY_LENGTH + _BY_LENGTH * body.count(" ") / _USUAL_TERMS
     score = held = named = nearness = 0.0
-    is_in_heading = False
+    is_in_heading = has_code = False
     places = []
     for idea in sought:
         frequency = best = 0.0
@@ -118,20 +133,22 @@ def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ran
                 named += (form.count(" ") - 1) * (form in heading)
         score += idea.weight * best * frequency / (frequency + _SATURATION)
         held += idea.weight * math.sqrt(best)
+        has_code |= idea.is_code and best > 0
         places.append(found)
     for (one, here), (other, there) in pairwise(zip(sought, places, strict=True)):
         gap = min((abs(a - b) for a in here[:30] for b in there[:30] if a != b), default=99)
         nearness += min(one.weight, other.weight) * max(0, 1 - (gap - 1) / _NEAR)
     score += _NEARNESS * nearness
     share = held / sum(idea.weight for idea in sought)
+    share = max(share, _ENOUGH) if has_code and share > _ENOUGH / 2 else share
     words = sum(not term.isdigit() for term in heading.split())
-    score *= 1 + _NAMED * min(named / max(words, 1), 1)
-    score *= (1 + share) * (_BUILT_IN if candidate.is_built_in else 1)
+    score *= 1 + _NAMED * min(named / max(words, 1), 1) * (3 if len(sought) == 1 else 1)
+    score *= (1 + share) * (_BUILT_IN ** (1 if is_in_heading else 3) if candidate.is_built_in else 1)
     if candidate.opens_section:  # where a subject is defined or summed up
         score *= _OPENS_DOCUMENT if candidate.is_in_first_section else _OPENS_SECTION
     score *= 1 if _is_korean(body) == is_korean else _OTHER_LANGUAGE
-    is_rare_name = all(idea.is_name for idea in sought)
-    return Ranked(candidate, score, share, is_in_heading or is_rare_name or nearness > 0)
+    is_named = has_code or all(idea.is_acronym for idea in sought)
+    return Ranked(candidate, score, share, is_in_heading or is_named or nearness > 0)
 
 
 def _is_korean(terms: str) -> bool:

@@ -48,6 +48,7 @@ def _text_of(file: Path) -> str:
     decoded = data.decode(encoding, "replace").removeprefix("\ufeff")
     if decoded.count("\0") + decoded.count("\ufffd") > 3 + len(decoded) / 100:
         raise UnreadableFile("It is not text, or its encoding is mixed. Save it again as UTF-8.")
+    decoded = re.sub(r"\x1b\[[\d;]*m|\0", "", decoded).replace("\xa0", " ")  # as pasted or logged
     # A Mac may keep Korean syllables as their separate letters.
     return unicodedata.normalize("NFC", re.sub(r"\r\n?", "\n", decoded))
 

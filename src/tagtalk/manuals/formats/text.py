@@ -20,7 +20,7 @@ _LONGEST_HEADING = 80
 def pieces(text: str) -> Iterator[Piece]:
     lines = [
         line.rstrip()
-        for line in text.replace("\xa0", " ").expandtabs().split("\n")
+        for line in text.expandtabs().split("\n")
         if not is_contents_line(line)
     ]
     underlines: list[str] = []  # in order of first use, which is their order of rank

@@ -53,13 +53,15 @@ def plan_if_left(asking: Asking) -> Plan | None:
     is_of_data = _names_data(slots) or _is_measured(slots)
     if cues & {"ought", "possible"}:
         return _look_up_if_found(asking, added_only=_names_data(slots) or not slots.unread)
+    has_code = not is_of_data and re.search(r"[A-Za-z]-?\d", slots.text)
+    if not slots.intent.stats and (has_code or {"what", "limit"} <= cues):
+        return _look_up_if_found(asking, added_only=True)
     if slots.intent.says_what or not slots.unread or (is_of_data and "what" in cues):
         return None
     if "what" in cues and "pointing" not in cues and not usual.doubt:
         return _look_up(asking)
-    # A few words with no question in them, such as "bearing replacement" or "alarm E102".
-    is_enough = " " in _plain(slots) or re.search(r"\d", slots.text)
-    return _look_up_if_found(asking, added_only=True) if is_enough else None
+    # A few words with no question in them, such as "bearing replacement".
+    return _look_up_if_found(asking, added_only=True) if " " in _plain(slots) else None
 
 
 def _over_the_data(asking: Asking) -> Plan | None:
