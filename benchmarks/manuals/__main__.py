@@ -92,7 +92,7 @@ def measure_refusals(shelf, questions, show_misses):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--root", type=Path, default=Path("/"), help="where the packages are")
-    parser.add_argument("--set", choices=["unseen", "development"], default="unseen")
+    parser.add_argument("--set", choices=["unseen", "first", "development"], default="unseen")
     parser.add_argument("--misses", action="store_true")
     given = parser.parse_args()
     for manual, folder in MANUALS.items():
