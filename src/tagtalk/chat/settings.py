@@ -108,7 +108,10 @@ class Teaching:
     def _change(self, changed: Callable[[Glossary], Glossary]) -> None:
         with _CHANGING:
             glossary = changed(self._workspace.store.glossary())
-            if max(map(len, (glossary.aliases, glossary.limits, glossary.shifts))) > MOST_ENTRIES:
+            if (
+                max(len(glossary.aliases), len(glossary.limits), len(glossary.shifts))
+                > MOST_ENTRIES
+            ):
                 raise UsageError(f"At most {MOST_ENTRIES:,} can be kept. Remove one first.")
             self._workspace.store.save_glossary(glossary)
 

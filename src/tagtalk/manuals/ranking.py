@@ -143,7 +143,9 @@ def _scored(candidate: Candidate, sought: list[_Sought], is_korean: bool) -> Ran
     share = max(share, _ENOUGH) if has_code and share > _ENOUGH / 2 else share
     words = sum(not term.isdigit() for term in heading.split())
     score *= 1 + _NAMED * min(named / max(words, 1), 1) * (3 if len(sought) == 1 else 1)
-    score *= (1 + share) * (_BUILT_IN ** (1 if is_in_heading else 3) if candidate.is_built_in else 1)
+    score *= (1 + share) * (
+        _BUILT_IN ** (1 if is_in_heading else 3) if candidate.is_built_in else 1
+    )
     if candidate.opens_section:  # where a subject is defined or summed up
         score *= _OPENS_DOCUMENT if candidate.is_in_first_section else _OPENS_SECTION
     score *= 1 if _is_korean(body) == is_korean else _OTHER_LANGUAGE

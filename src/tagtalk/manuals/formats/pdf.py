@@ -122,7 +122,8 @@ def _without_running_lines(pages: list[list[_Line]]) -> list[list[_Line]]:
         """Its height with its words, and with how far a number in it is from the page's."""
         numbers = re.findall(r"(?<![\w.,])\d{1,4}(?![\w.,])", line.text)
         offsets = [int(number) - page for number in numbers[:1] + numbers[-1:]]
-        return {(round(line.top), mark) for mark in (line.text, *offsets)}
+        height = round(line.top)
+        return {(height, line.text), *((height, offset) for offset in offsets)}
 
     edges = []
     for number, page in enumerate(pages):

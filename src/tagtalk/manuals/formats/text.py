@@ -18,11 +18,7 @@ _LONGEST_HEADING = 80
 
 
 def pieces(text: str) -> Iterator[Piece]:
-    lines = [
-        line.rstrip()
-        for line in text.expandtabs().split("\n")
-        if not is_contents_line(line)
-    ]
+    lines = [line.rstrip() for line in text.expandtabs().split("\n") if not is_contents_line(line)]
     underlines: list[str] = []  # in order of first use, which is their order of rank
     code: list[str] = []
     margin = 0
