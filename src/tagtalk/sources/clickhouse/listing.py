@@ -34,7 +34,7 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
     text = runner.engine.dialect.text
     where = "lower(database) NOT IN ('system', 'information_schema')"
     others = [name.partition(".")[0].lower() for name in connection.tables if "." in name]
-    if connection.database:
+    if connection.database or 0 < len(others) == len(connection.tables):
         wanted = ", ".join(map(text, [connection.database.lower(), *others]))
         where += f" AND lower(database) IN ({wanted})"
     columns = defaultdict(list)

@@ -22,6 +22,7 @@ class ServerReader:
         self.queries: list[str] = []
         self._runner = Runner(engine, threading.Event())
         self._stored_zone = stored_zone
+        self._totals: dict[str, pa.Table] = {}  # by the SQL that would only count them
 
     def aggregate(
         self,
@@ -67,9 +68,7 @@ class ServerReader:
         has_names = bool(selection.table.is_long and selection.tags)
         types = [TEXT if isinstance(key, Label) else INTEGER for key in keys] + [TEXT] * has_names
         types += list(map(_type_of, measures)) * len(statement.subjects)
-        sql = statement.aggregate(measures, keys, against)
-        self.queries.append(sql)
-        found = self._runner.table(sql, types)
+        found = self._fetched(statement, statement.aggregate(measures, keys, against), types, keys)
         columns = iter(found.columns)
         groups = {f"key{place}": next(columns) for place in range(len(keys))}
         for place, decode in statement.decoders.items():
@@ -81,6 +80,18 @@ class ServerReader:
             name = next(columns) if has_names else pa.repeat(tag.name if tag else "", len(found))
             figures = {measure: _defined(next(columns)) for measure in measures}
             yield pa.table({"tag": name, **groups, **figures})
+
+    def _fetched(
+        self, statement: Statement, sql: str, types: list[pa.DataType], keys: tuple[Key, ...]
+    ) -> pa.Table:
+        """A figure's warnings ask how many samples it had, which its own query has counted."""
+        self.queries.append(sql)
+        if keys or len(statement.subjects) > 1:
+            return self._runner.table(sql, types)
+        counting = statement.aggregate(("count",), (), None)
+        if sql != counting or sql not in self._totals or self._runner.stop.is_set():
+            self._totals[counting] = self._runner.table(sql, types)
+        return self._totals[counting]
 
 
 def _type_of(measure: str) -> pa.DataType:
