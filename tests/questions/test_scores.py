@@ -17,7 +17,4 @@ def test_the_development_questions(tmp_path):
 
 
 def test_the_questions_on_public_data(sample_data):
-    cases = read_cases(sample_data / "questions.jsonl")
-    check(
-        [case for case in cases if case.category not in ("dashboard", "report")], least_right=0.97
-    )
+    check(read_cases(sample_data / "questions.jsonl"), least_right=0.97)

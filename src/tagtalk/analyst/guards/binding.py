@@ -264,7 +264,7 @@ def _share(item: Item, clause: Clause, sentence: Sentence, test: _Test) -> list[
         found.pop()
     if found and (turn := _KOREAN_TURN.match(sentence.text, getattr(item, "unit_end", item.end))):
         # In "3월은 118로 4월이 높다", what follows 로 is the next subject.
-        earlier = [x for x in found if x.start < turn.end() and not isinstance(x, Word)]
+        earlier: list[Item] = [x for x in found if x.start < turn.end() and not isinstance(x, Word)]
         found = earlier or found
     figures = [x for x in clause.items if x is item or _counts(x, item)]
     if len(figures) < 2 or not found:
