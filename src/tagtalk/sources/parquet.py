@@ -84,7 +84,7 @@ class ParquetReader:
         if set(measures) <= set(MEASURES) and (cover := cover_for(selection, keys)):
             self.queries.append(f"{FROM_SUMMARIES}\n{sql}")
             blocks = SummaryStatement(selection)
-            yield from self._by_tag(blocks, *blocks.merged(cover, measures, keys), keys, True)
+            yield from self._by_tag(blocks, *blocks.merged(cover, measures, keys), keys)
             return
         self.queries.append(sql)
         ranked = sum(share_of(name) is not None for name in measures)
@@ -128,23 +128,27 @@ class ParquetReader:
         sql: str,
         measures: Sequence[str],
         keys: tuple[Key, ...],
-        is_long: bool = False,
     ) -> "Iterator[pyarrow.Table]":
         """Runs a query whose columns are those of `Statement.aggregate`."""
         import pyarrow
 
+        selection, is_summary = statement.selection, isinstance(statement, SummaryStatement)
         with self._cursor(statement) as cursor:
-            found = self._engine.table(cursor, sql)
-        columns, selection = iter(found.columns), statement.selection
+            # DuckDB binds a query twice to give Arrow, which shows where it has so little to do.
+            if is_summary and not keys and (rows := cursor.execute(sql).fetchall()):
+                found = [pyarrow.array(column) for column in zip(*rows, strict=True)]
+            else:
+                found = self._engine.table(cursor, sql).columns
+        columns = iter(found)
         groups = {f"key{i}": next(columns) for i in range(len(keys))}
         for name, decode in statement.decoders.items():
             indexes = groups[name].to_numpy().tolist()
             groups[name] = pyarrow.array(list(map(cache(decode), indexes)), pyarrow.int64())
-        if is_long or (selection.table.is_long and selection.tags):
+        if is_summary or (selection.table.is_long and selection.tags):
             names = [next(columns)]
         else:
             owners = [tag.name for tag in selection.tags] or [""]
-            names = [pyarrow.repeat(owner, len(found)) for owner in owners]
+            names = [pyarrow.repeat(owner, len(found[0])) for owner in owners]
         for name in names:
             yield pyarrow.table({"tag": name, **groups, **{m: next(columns) for m in measures}})
 
