@@ -16,6 +16,20 @@ from tagtalk.chat import Workspace
 from tagtalk.embedded import models
 
 WINDOW = 6144
+# Small enough to read the prompt on two cores.
+models.MODELS["smollm2-1.7b"] = models.KnownModel(
+    "HuggingFaceTB/SmolLM2-1.7B-Instruct",
+    "31b70e2e869a7173562077fd711b654946d38674",
+    (
+        models.Shard(
+            "model.safetensors",
+            "f55217be716b6a997b97b9d8d7eb6fad02e00858f5010ec24f64603c3a98a0e8",
+            3_422_777_952,
+        ),
+    ),
+    1_016_000_000,
+    "Q4_0",
+)
 SCENES = (
     *((name, "en") for name in ("average", "peak", "compare", "chart", "dashboard", "greeting")),
     *((name, "ko") for name in ("total", "lines")),
