@@ -130,15 +130,10 @@ def trace(
     points: list[tuple[int, float]] = []
     found, width = _slivers(job, selection)
     if found["count"].to_numpy().sum() > 2 * COLUMNS:
-        lows, highs = (
-            zip(
-                found[f"{end}_time"].to_numpy().tolist(),
-                found[end].to_numpy().tolist(),
-                strict=True,
-            )
-            for end in ("min", "max")
-        )
-        points = sorted({*lows, *highs})
+        for end in ("min", "max"):
+            times, values = found[f"{end}_time"].to_numpy(), found[end].to_numpy()
+            points += zip(times.tolist(), values.tolist(), strict=True)
+        points = list(dict.fromkeys(sorted(points)))
         # Slivers of more than an hour follow the clock, so one may be an hour longer.
         widest = max(GAP_IN_STEPS * step, 2 * width + step + HOUR * (width > HOUR))
     else:

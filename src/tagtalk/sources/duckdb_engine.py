@@ -25,9 +25,7 @@ class Engine:
     def cursor(self) -> "duckdb.DuckDBPyConnection":
         with self._lock:
             self._database = self._database or self._open()
-            cursor = self._database.cursor()
-        cursor.execute("SET enable_progress_bar = false")
-        return cursor
+            return self._database.cursor()  # which, unlike the database, draws no progress bar
 
     def table(self, cursor: "duckdb.DuckDBPyConnection", sql: str) -> "pyarrow.Table":
         """What can neither fit nor spill is run again with more room: that beats failing.
