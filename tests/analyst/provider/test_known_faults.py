@@ -93,13 +93,13 @@ def test_twenty_thousand_tags_fit_the_prompt_and_a_listing_says_what_it_left_out
     assert "AREA199.온도_00" in found.messages[-1].text
 
 
-def test_a_week_of_seconds_comes_back_as_a_summary():
+def test_a_week_of_seconds_comes_back_as_a_summary_and_a_preview():
     times = pd.date_range("2024-01-01", periods=7 * 86_400, freq="s")
     frame = pd.DataFrame({"time": times, "speed": np.arange(len(times)) % 97})
     model = ScriptedModel(Call("analyse", {"tags": ["speed"], "stats": ["raw"]}), "Which part?")
     with tagtalk.connect(frame, tz="UTC", model=model) as chat:
         chat.ask("Fetch all the speed readings")
     shown = model.requests[1].messages[-1].text
-    assert len(shown) < 1000
+    assert len(shown) < 2000
     assert "604,800" in shown
-    assert "shorter period" in shown
+    assert "CUT: the first 40 rows" in shown
