@@ -26,7 +26,8 @@ class Front(ThreadingHTTPServer):
     def run(self, query, options, profile):
         settings = {name: value for name, value in options.items() if name not in _OF_THE_WIRE}
         # chdb cannot be given a query's id, so it travels as the query's comment.
-        comment = {"log_comment": options.get("query_id", "")}
+        own = {"log_comment": options.get("query_id", "")}
+        own["session_timezone"] = "Pacific/Chatham"  # so that nothing can lean on the server's
         query = query.replace(
             "KILL QUERY WHERE query_id", "KILL QUERY WHERE Settings['log_comment']"
         )
@@ -34,7 +35,7 @@ class Front(ThreadingHTTPServer):
         with closing(self.open_session()) as session:
             if "database" in options:
                 session.query(f"USE `{options['database']}`")
-            for group in filter(None, (comment | profile, settings)):
+            for group in filter(None, (own | profile, settings)):
                 session.query("SET " + ", ".join(f"{k} = '{v}'" for k, v in group.items()))
             return session.query(query, form[1] if form else "TabSeparated").bytes()
 

@@ -147,6 +147,16 @@ def test_each_database_is_asked_in_its_own_dialect_on_the_users_clock(table):
         assert "nope" in chat.ask("SELECT max(nope) FROM log").text
 
 
+def test_a_read_only_user_of_clickhouse_is_on_their_own_clock_too(clickhouse):
+    name = Growing(clickhouse, 20).name
+    url = clickhouse.url(name, user="viewer")
+    with tagtalk.connect(url, tz="Pacific/Honolulu", model="none") as chat:
+        early = "time < toDateTime('2023-12-31 14:10:00')"
+        says(chat, f"SELECT max({name}.value) FROM {name} PREWHERE tag = 'flow' WHERE {early}", 9)
+        sql = "SELECT today() = toDate(now('Pacific/Honolulu')) AS same, max(value) FROM log"
+        assert says(chat, sql)["tables"][0]["rows"] == [[1, 19]]
+
+
 def test_the_usual_column_names_work_beside_the_real_ones_and_secrets_do_not(server, table):
     view = f"{table.schema}.renamed"
     columns = "time AS ts, tag AS name, value AS val, 'hunter3' AS api_token"

@@ -164,6 +164,22 @@ def test_rows_fetched_do_not_grow_with_the_table(server, fetched):
     assert max(counts) < 3500  # two points for each pixel of the chart, and the mean's check
 
 
+def test_words_in_a_column_of_text_are_states(server):
+    table = Growing(server, 10)
+    view = f"{table.schema}.words"
+    word = "CASE WHEN value < 3 THEN 'STOP' WHEN value < 10 THEN 'RUN' ELSE 'TRIP' END"
+    number = "CASE WHEN value = 9 THEN 'Comm Fail' ELSE CAST(value AS text) END"
+    server.execute(
+        f"CREATE VIEW {view} AS SELECT time, CASE tag WHEN 'level' THEN 'pump' ELSE tag END AS name, "
+        f"CASE tag WHEN 'level' THEN {word} ELSE {number} END AS val FROM {table.name}"
+    )
+    with connect(server.url(view)) as chat:
+        says(chat, "average flow while pump is RUN", 5.5)
+        table.add(10, 12)
+        says(chat, "what is the average flow while pump is TRIP?", 10.5)
+        assert "TRIP" in chat.ask("what is the latest value of pump?").text
+
+
 def test_the_user_corrects_tables_and_columns(server):
     table = Growing(server, 4)
     view = f"{table.schema}.odd"

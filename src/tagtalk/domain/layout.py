@@ -19,6 +19,8 @@ class Column:
     comment: str | None = None
     role: ColumnRole = "ignored"
     splits_series: bool = False
+    # Of text that is measured: each tag that has only words, and those words in their codes' order.
+    states: tuple[tuple[str, tuple[str, ...]], ...] = ()
 
     @property
     def is_time(self) -> bool:

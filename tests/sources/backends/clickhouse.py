@@ -18,7 +18,7 @@ import pyarrow.parquet as pq
 from tests.sources.clickhouse_front import PASSWORD, Front
 
 _SHARD = "<shard><replica><host>127.0.0.1</host><port>{port}</port></replica></shard>"
-_CONFIG = """<clickhouse><tcp_port>{port}</tcp_port><timezone>Pacific/Chatham</timezone>
+_CONFIG = """<clickhouse><tcp_port>{port}</tcp_port>
 <remote_servers><two>{shards}</two></remote_servers></clickhouse>"""
 _DIGITS = {"s": 0, "ms": 3, "us": 6, "ns": 9}
 _TYPES = {

@@ -14,12 +14,12 @@ from zoneinfo import ZoneInfo
 from tagtalk.domain import calendar
 from tagtalk.domain.catalog import Label, Tag
 from tagtalk.domain.connection import Connection
-from tagtalk.domain.layout import DatabaseTable, Layout
+from tagtalk.domain.layout import Column, DatabaseTable, Layout
 from tagtalk.domain.times import MINUTE, Span
 from tagtalk.sources import columns, sample
 from tagtalk.sources.server.engine import Listed, Mark
 from tagtalk.sources.server.relation import ALL_TIME, instant_of
-from tagtalk.sources.server.survey import MOST_TAGS, Figures, FindsLateRows, Surveying, Tally
+from tagtalk.sources.server.survey import MOST_TAGS, Figures, LooksCloser, Surveying, Tally
 
 LATEST_ROWS = 50_000
 _LATEST_CELLS = 600_000
@@ -76,6 +76,8 @@ class Bookkeeper:
         if ledger is None or ledger.found != listed.layout or ledger.layout.problem:
             return self._counted(listed)
         survey = self.survey(ledger.layout, listed)
+        if _has_new_states(ledger, survey):
+            return self._counted(listed)
         fresh = self._with_latest(replace(ledger, mark=listed.mark), survey)
         if fresh.is_small:
             has_new_tags = fresh.latest.tags.keys() != ledger.latest.tags.keys()
@@ -145,6 +147,7 @@ class Bookkeeper:
         layout = columns.with_roles(layout, self.connection, rows[:_ROWS_FOR_ROLES].to_pydict())
         if layout.problem:
             return Ledger(found, layout, listed.mark)
+        layout = _with_states(layout, self.survey(layout, None))
         layout = sample.with_series(layout, self.connection, rows)
         step, steps = sample.usual_steps(layout, rows)
         ledger = Ledger(found, layout, listed.mark, step=step, steps=steps)
@@ -199,9 +202,35 @@ def _latest_rows(layout: Layout) -> int:
     return min(LATEST_ROWS, _LATEST_CELLS // len(layout.columns))
 
 
+def _worded(layout: Layout) -> list[Column]:
+    return [column for column in layout.having("tag", "value") if column.kind == "text"]
+
+
+def _with_states(layout: Layout, survey: Surveying) -> Layout:
+    if not isinstance(survey, LooksCloser):
+        return layout
+    found = {
+        c: replace(c, states=columns.states(survey.words(c, ALL_TIME))) for c in _worded(layout)
+    }
+    return replace(layout, columns=tuple(found.get(column, column) for column in layout.columns))
+
+
+def _has_new_states(ledger: Ledger, survey: Surveying) -> bool:
+    if not isinstance(survey, LooksCloser):
+        return False
+    for column in _worded(ledger.layout):
+        known, span = dict(column.states), Span(ledger.edge, ALL_TIME.end)
+        for tag, words in columns.states(survey.words(column, span)):
+            is_new_tag = tag not in ledger.settled.tags and tag not in ledger.latest.tags
+            had = known.get(tag, () if is_new_tag else words)  # else it is one of numbers
+            if not set(map(str.casefold, words)) <= set(map(str.casefold, had)):
+                return True
+    return False
+
+
 def _with_late_rows(ledger: Ledger, survey: Surveying) -> Ledger:
     """A gateway that lags behind the others writes its new rows among the settled ones."""
-    if not isinstance(survey, FindsLateRows):
+    if not isinstance(survey, LooksCloser):
         return ledger
     silent = ledger.settled.tags.keys() - ledger.latest.tags.keys()
     lasts = Counter({name: ledger.settled.tags[name].last for name in silent})

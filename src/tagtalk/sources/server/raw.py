@@ -38,9 +38,12 @@ class RawSql:
     def run(self, sql: str, catalog: Catalog) -> SqlRows:
         grammar = self.engine.dialect.grammar
         query, tables = raw_check.checked(sql, catalog, grammar)
+        _make_plain(query)
         mentioned = {column.name for column in query.find_all(exp.Column)}
         shown = {table: self._columns(table, mentioned) for table in tables}
         runnable = query.copy()
+        if grammar.dialect == "clickhouse":
+            _put_on_the_clock(runnable, self.zone)
         for node, table in raw_check.tables_read(runnable, catalog, grammar):
             _call_by_alias(node, exp.var(f"({self._select(table, shown[table])})"))
         for node, table in raw_check.tables_read(query, catalog, grammar):
@@ -102,5 +105,29 @@ def _call_by_alias(node: exp.Table, source: exp.Expr) -> None:
         node.set("alias", exp.TableAlias(this=node.this.copy()))
     node.set("this", source)
     node.set("db", None)
-    if isinstance(node.parent, exp.Final):  # it is added where it is needed
-        node.parent.replace(node)
+
+
+def _make_plain(query: exp.Query) -> None:
+    """Each table becomes a subquery, which has no schema and takes no FINAL or PREWHERE."""
+    for node in list(query.walk()):
+        if isinstance(node, exp.Column):
+            node.set("db", None)
+        elif isinstance(node, exp.Final):  # the layout adds it where it is needed
+            node.replace(node.this)
+        elif isinstance(node, exp.Select) and (early := node.args.get("prewhere")):
+            node.set("prewhere", None)
+            node.where(early.this, copy=False)
+
+
+def _put_on_the_clock(query: exp.Query, zone: ZoneInfo) -> None:
+    """A read-only user of ClickHouse cannot set the session's zone, so each call is given it."""
+    name = exp.Literal.string(zone.key)
+    now = f"now({name.sql('clickhouse')})"
+    clocks = {"now": now, "today": f"toDate({now})", "yesterday": f"(toDate({now}) - 1)"}
+    clocks |= {"currenttimestamp": now, "currentdate": clocks["today"]}
+    for call in list(query.find_all(exp.Func)):
+        function, count = raw_check.function_name(call), len(call.expressions)
+        if function in clocks and not count:
+            call.replace(exp.var(clocks[function]))
+        elif (function, count) in (("todatetime", 1), ("todatetime64", 2)):
+            call.append("expressions", name.copy())

@@ -1,6 +1,7 @@
 """SQL for the columns of one table. Users' names appear only quoted."""
 
 import struct
+from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from datetime import UTC
@@ -74,7 +75,16 @@ class Relation:
 
     def number(self, column: Column) -> str:
         """It may be a missing value: see `is_present`."""
-        return self.dialect.number(column, self.column(column))
+        number = self.dialect.number(column, self.column(column))
+        owners, cases = defaultdict(list), []
+        for tag, words in column.states:
+            owners[words].append(tag)
+        for words, tags in owners.items():
+            theirs = [self.one_of(name, tags, ()) for name in self.layout.having("name")]
+            for code, word in enumerate(words):
+                test = " AND ".join([self.one_of(column, [word], ()), *theirs])
+                cases.append(f"WHEN {test} THEN {code}")
+        return f"CASE {' '.join(cases)} ELSE {number} END" if cases else number
 
     def is_present(self, column: Column) -> str:
         """NULL, NaN, infinity and a value of bad quality are all missing."""

@@ -1,5 +1,6 @@
 """The queries that find out what a table holds. Every time here is on its stored clock."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Protocol, runtime_checkable
@@ -74,7 +75,12 @@ class Surveying(Protocol):
 
 
 @runtime_checkable
-class FindsLateRows(Protocol):
+class LooksCloser(Protocol):
+    """What a survey may be able to do besides."""
+
+    def words(self, column: Column, span: Span) -> dict[str, list[str]]:
+        """Of a column of text: each tag that has no number in the span, and its words."""
+
     def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
         """The rows of these tags that come after each one's last, but before the latest span."""
 
@@ -116,6 +122,18 @@ class Survey:
             if len(found) * 4 >= most or start == extent.first:
                 break
         return found.rename_columns(list(columns))
+
+    def words(self, column: Column, span: Span) -> dict[str, list[str]]:
+        relation = self.relation
+        text, names = relation.label(column), map(relation.label, relation.layout.having("name"))
+        tag = next(names, f"left({text}, 0)")
+        word = f"CASE WHEN {relation.number(replace(column, states=()))} IS NULL THEN {text} END"
+        rows = f"{self._from(span)} AND {text} IS NOT NULL"
+        sql = f"SELECT {tag}, {word} {rows} GROUP BY 1, 2 ORDER BY 1, 2 LIMIT {MOST_TAGS}"
+        found = defaultdict(list)
+        for name, one in self.runner.rows(sql, [TEXT, TEXT]):
+            found[name or column.name].append(one)
+        return {name: words for name, words in found.items() if None not in words}
 
     def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
         relation, name = self.relation, self.relation.layout.having("name")[0]
