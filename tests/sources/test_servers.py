@@ -170,7 +170,8 @@ def test_words_in_a_column_of_text_are_states(server):
     word = "CASE WHEN value < 3 THEN 'STOP' WHEN value < 10 THEN 'RUN' ELSE 'TRIP' END"
     number = "CASE WHEN value = 9 THEN 'Comm Fail' ELSE CAST(value AS text) END"
     server.execute(
-        f"CREATE VIEW {view} AS SELECT time, CASE tag WHEN 'level' THEN 'pump' ELSE tag END AS name, "
+        f"CREATE VIEW {view} AS SELECT time, "
+        f"CASE tag WHEN 'level' THEN 'pump' ELSE tag END AS name, "
         f"CASE tag WHEN 'level' THEN {word} ELSE {number} END AS val FROM {table.name}"
     )
     with connect(server.url(view)) as chat:
