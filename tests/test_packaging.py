@@ -52,7 +52,9 @@ def imported_packages():
 
 
 def test_the_wheel_holds_every_file_of_the_package(unpacked):
-    assert files_under(unpacked) == files_under(SOURCE)
+    pages = (path for path in (ROOT / "docs").rglob("*") if path.is_file())
+    manual = {"tagtalk" / path.relative_to(ROOT) for path in pages}
+    assert files_under(unpacked) == files_under(SOURCE) | manual
 
 
 def test_the_command_of_the_wheel_draws_a_chart_with_no_heavy_import(unpacked, tmp_path):
