@@ -13,6 +13,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tagtalk.agent.providers import PROVIDERS
+from tagtalk.chat.teaching import Teaching
+from tagtalk.domain.glossary import Glossary, Limits
 from tests.agent import fakes
 from tests.agent.fakes import KEY, Say
 from tests.sources.backends import postgresql
@@ -185,6 +187,35 @@ def test_what_is_taught_in_settings_is_used_in_answers(site):
     assert (refused, site.http.get(f"{API}/glossary").json()) == ([400] * 5, before)
     site.http.delete(f"{API}/glossary/aliases", params={"key": "head"})
     assert site.http.get(f"{API}/glossary").json() == before | {"aliases": {}}
+
+
+def test_only_an_administrator_teaches_in_the_chat(site):
+    kim, lee = site.user("kim"), site.user("lee")
+    assert "Noted" in ask(kim, "the upper limit for Pressure is 44.5")
+    before = lee.http.get(f"{API}/glossary").json()
+    for lesson, refusal in [
+        ("the upper limit for Pressure is 2", "only an administrator"),
+        ("forget the limit for Pressure", "only an administrator"),
+        ("야간조는 22시부터 6시까지야", "관리자만"),
+    ]:
+        answer = json.loads(ask(lee, lesson))
+        assert (answer["outcome"], refusal in answer["text"]) == ("declined", True)
+    assert lee.http.get(f"{API}/glossary").json() == before
+    assert "**3**" in ask(lee, "how many samples of pressure were over the limit?")
+
+
+def test_a_lesson_does_not_undo_what_was_taught_while_it_was_read(site, monkeypatch):
+    workspace, names = site.workspace, site.workspace.names
+    ask(site, "call Pressure the head")
+
+    def names_and_another_lesson():
+        found = names()
+        Teaching(workspace).set_limits("Pressure", None, 7)
+        return found
+
+    monkeypatch.setattr(workspace, "names", names_and_another_lesson)
+    ask(site, "forget head")
+    assert workspace.store.glossary() == Glossary(limits={"Pressure": Limits(upper=7)})
 
 
 def test_a_zone_and_a_webhook_are_one_users(site, provider):

@@ -22,8 +22,9 @@ from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
 from tagtalk.chat.presenting import present
+from tagtalk.chat.teaching import Teaching
 from tagtalk.domain.errors import UsageError
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import Message, Result
 from tagtalk.wording.voice import templates
 
 if TYPE_CHECKING:
@@ -82,12 +83,8 @@ class Chat:
 
     async def stream(self, question: str, run: str = "") -> AsyncGenerator[Step | Answer]:
         """Each step as it starts and ends, then the answer. Cancelling stops the query too."""
-        question, run, started = (
-            checked_question(question),
-            run or secrets.token_hex(8),
-            time.monotonic(),
-        )
-        workspace = self._workspace
+        question, run = checked_question(question), run or secrets.token_hex(8)
+        workspace, started = self._workspace, time.monotonic()
         index, glossary = await asyncio.to_thread(workspace.names)
         turn = await asyncio.to_thread(self._turn)
         now, steps = datetime.now(turn.zone), []
@@ -106,8 +103,10 @@ class Chat:
                         yield Step("local", "local", title, "ok" if is_done else "running")
                     case Conclusion():
                         conclusion = event
-        if conclusion.glossary:
-            await asyncio.to_thread(workspace.store.save_glossary, conclusion.glossary)
+        if conclusion.glossary and self._desk.is_admin:
+            await asyncio.to_thread(Teaching(workspace).keep_lesson, glossary, conclusion.glossary)
+        elif conclusion.glossary:
+            conclusion.reply = Result([Message("taught.needs_admin")], outcome="declined")
         answer = await asyncio.to_thread(present, question, turn, conclusion, steps)
         answer = replace(answer, run=run, seconds=round(time.monotonic() - started, 3))
         told = ("run", "outcome", "planner", "model_calls", "guards", "seconds")

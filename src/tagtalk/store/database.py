@@ -3,7 +3,7 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 from functools import cache
 from importlib.resources import files
@@ -15,6 +15,8 @@ from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
 
 EVERYONE = "*"  # the owner of what belongs to the whole server. No user can have this name
+_READ_SETTING = "SELECT value FROM settings WHERE owner = ? AND name = ?"
+_SAVE_SETTING = "INSERT OR REPLACE INTO settings VALUES (?, ?, ?)"
 _creating = threading.Lock()
 
 
@@ -34,6 +36,10 @@ def _statements(script: str) -> Iterator[str]:
             statement = ""
 
 
+def _glossary_in(saved: str | None) -> Glossary:
+    return TypeAdapter(Glossary).validate_json(saved) if saved else Glossary()
+
+
 class Store:
     """Each use opens its own connection, so threads and processes can share the file."""
 
@@ -45,22 +51,25 @@ class Store:
         if not self.path.exists():
             return None
         with self.connection() as database:
-            query = "SELECT value FROM settings WHERE owner = ? AND name = ?"
-            row = database.execute(query, (owner, name)).fetchone()
+            row = database.execute(_READ_SETTING, (owner, name)).fetchone()
         return row[0] if row else None
 
     def save_setting(self, name: str, value: str, owner: str = "") -> None:
         with self.connection() as database:
-            database.execute(
-                "INSERT OR REPLACE INTO settings VALUES (?, ?, ?)", (owner, name, value)
-            )
+            database.execute(_SAVE_SETTING, (owner, name, value))
 
     def glossary(self) -> Glossary:
-        saved = self.setting("glossary", EVERYONE)
-        return TypeAdapter(Glossary).validate_json(saved) if saved else Glossary()
+        return _glossary_in(self.setting("glossary", EVERYONE))
 
     def save_glossary(self, glossary: Glossary) -> None:
-        self.save_setting("glossary", TypeAdapter(Glossary).dump_json(glossary).decode(), EVERYONE)
+        self.change_glossary(lambda _: glossary)
+
+    def change_glossary(self, changed: Callable[[Glossary], Glossary]) -> None:
+        """In one transaction, so that no other change falls between the reading and the saving."""
+        with self.transaction() as database:
+            row = database.execute(_READ_SETTING, (EVERYONE, "glossary")).fetchone()
+            text = TypeAdapter(Glossary).dump_json(changed(_glossary_in(row and row[0]))).decode()
+            database.execute(_SAVE_SETTING, (EVERYONE, "glossary", text))
 
     @contextmanager
     def connection(self) -> Iterator[sqlite3.Connection]:

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from tagtalk.chat import Workspace, settings, webhooks
 from tagtalk.chat.access import Access
-from tagtalk.chat.settings import Preferences, Taught, Teaching
+from tagtalk.chat.settings import Preferences
+from tagtalk.chat.teaching import Taught, Teaching
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
 from tagtalk.web import settings_databases, settings_models
@@ -91,22 +92,22 @@ def _glossary(workspace: Workspace) -> APIRouter:
         return workspace.store.glossary()
 
     @routes.put("/aliases", status_code=204)
-    def add_alias(alias: Alias) -> None:
+    def add_alias(alias: Alias, _: Admin) -> None:
         """Gives a tag another name."""
         teaching.add_alias(alias.name, alias.tag)
 
     @routes.put("/limits", status_code=204)
-    def set_limits(limits: TagLimits) -> None:
+    def set_limits(limits: TagLimits, _: Admin) -> None:
         """Sets a tag's limits, in its own unit."""
         teaching.set_limits(limits.tag, limits.lower, limits.upper)
 
     @routes.put("/shifts", status_code=204)
-    def set_shift(shift: Shift) -> None:
+    def set_shift(shift: Shift, _: Admin) -> None:
         """Names hours of the day. They may run over midnight."""
         teaching.set_shift(shift.name, shift.start, shift.end)
 
     @routes.delete("/{kind}", status_code=204)
-    def forget(kind: Taught, key: str) -> None:
+    def forget(kind: Taught, key: str, _: Admin) -> None:
         """Removes the entry that has this key in the glossary."""
         teaching.forget(kind, key)
 

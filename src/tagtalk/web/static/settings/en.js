@@ -105,6 +105,7 @@ export const en = {
   "role.description": "Descriptions",
 
   "glossary.shared": "These are the same for every user. They can also be taught in the chat.",
+  "glossary.byAdmin": "These are the same for every user, so only an administrator can change them.",
   "glossary.aliases": "Aliases",
   "glossary.aliases.about": "Your own word for a tag, such as “inlet” for TT-101.",
   "glossary.aliases.add": "Add an alias",

@@ -2,7 +2,7 @@
 
 import { request } from "../js/api.js";
 import { attempt, field, formDialog, iconButton } from "../js/controls.js";
-import { element, fill } from "../js/dom.js";
+import { element, fill, notice } from "../js/dom.js";
 import { say, words } from "../js/language.js";
 import { addButton, redraw, section, textInput } from "./parts.js";
 
@@ -31,14 +31,15 @@ const KINDS = {
   },
 };
 
-export async function showGlossary(place) {
+export async function showGlossary(place, user) {
   async function draw() {
     const glossary = await request("GET", "/settings/glossary");
     const part = (kind) => {
       const rows = Object.entries(glossary[kind]).map(([key, entry]) => row(kind, key, KINDS[kind].values(key, entry)));
-      return section(`glossary.${kind}`, addButton(`glossary.${kind}.add`, () => edit(kind, {})), element("ul", { class: "list" }, rows));
+      const add = user.is_admin && addButton(`glossary.${kind}.add`, () => edit(kind, {}));
+      return section(`glossary.${kind}`, add, element("ul", { class: "list" }, rows));
     };
-    fill(place, Object.keys(KINDS).map(part), element("p", { class: "muted" }, say("glossary.shared")));
+    fill(place, notice(say(user.is_admin ? "glossary.shared" : "glossary.byAdmin")), Object.keys(KINDS).map(part));
   }
 
   async function edit(kind, values) {
@@ -61,8 +62,8 @@ export async function showGlossary(place) {
       "li",
       {},
       element("div", {}, element("strong", {}, name), element("small", {}, detail)),
-      iconButton("edit", "settings.edit", () => edit(kind, values), { name }),
-      iconButton("trash", "settings.remove", () => attempt(remove), { name }),
+      user.is_admin && iconButton("edit", "settings.edit", () => edit(kind, values), { name }),
+      user.is_admin && iconButton("trash", "settings.remove", () => attempt(remove), { name }),
     );
   }
 

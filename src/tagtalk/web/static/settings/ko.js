@@ -105,6 +105,7 @@ export const ko = {
   "role.description": "설명",
 
   "glossary.shared": "모든 사용자에게 함께 적용됩니다. 대화에서 알려 줘도 여기에 저장됩니다.",
+  "glossary.byAdmin": "모든 사용자에게 함께 적용되므로 관리자만 바꿀 수 있습니다.",
   "glossary.aliases": "별칭",
   "glossary.aliases.about": "TT-101을 ‘입구 온도’라고 부르듯, 현장에서 쓰는 태그 이름입니다.",
   "glossary.aliases.add": "별칭 추가",
