@@ -65,7 +65,7 @@ def _home(workspace: Workspace) -> _Verdicts:
 
 def _zone(_: Workspace) -> _Verdicts:
     with Workspace() as in_system_zone:
-        yield "ok", in_system_zone.zone_of(in_system_zone.desk().owner).key
+        yield "ok", in_system_zone.zone_of().key
 
 
 def _disk(workspace: Workspace) -> _Verdicts:

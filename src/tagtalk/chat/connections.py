@@ -81,10 +81,12 @@ class Connections:
             for one in self._saved.all()
         ]
 
-    def test(self, name: str = "", url: str | None = None, password: str = "") -> ConnectionReport:
+    def test(
+        self, name: str = "", url: str | None = None, password: str = "", zone: str | None = None
+    ) -> ConnectionReport:
         """Tries a saved connection, a URL, or a change to a saved one's URL. Nothing is saved."""
         return self._report(
-            self._named(name) if url is None else self._entered(name, url, password)
+            self._named(name) if url is None else self._entered(name, url, password, zone)
         )
 
     def add(
@@ -102,12 +104,11 @@ class Connections:
             raise UsageError("Name the connection with up to 40 letters, digits, spaces, . or -.")
         if len(self._saved.all()) >= MOST_CONNECTIONS and not self._saved.named(name):
             raise UsageError(f"At most {MOST_CONNECTIONS} connections can be saved. Remove one.")
-        connection = self._entered(name, url, password)
+        connection = self._entered(name, url, password, zone)
         connection = replace(
             connection,
             tables=tuple(tables) or connection.tables,
             roles={**connection.roles, **(roles or {})},
-            zone=zone or connection.zone,
         )
         with closing(self._databases.attach(connection).database) as database:
             database.version()
@@ -141,9 +142,11 @@ class Connections:
         names = ", ".join(one.name for one in self._saved.all()) or "none"
         raise UsageError(f"No connection has that name. Those saved are: {names}.")
 
-    def _entered(self, name: str, url: str, password: str) -> Connection:
+    def _entered(self, name: str, url: str, password: str, zone: str | None) -> Connection:
+        """With no `zone` the saved one stays, and an empty one removes it."""
         entered, saved = Connection.parse(url), self._saved.named(name)
-        entered = replace(entered, name=name, password=password or entered.password)
+        password = password or entered.password
+        entered = replace(entered, name=name, password=password, zone=zone or entered.zone)
         if saved is None:
             return entered
         is_same_place = saved.address == entered.address
@@ -153,7 +156,7 @@ class Connections:
             password=entered.password or (saved.password if is_same_place else ""),
             tables=entered.tables or saved.tables,
             roles=saved.roles,
-            zone=entered.zone or saved.zone,
+            zone=entered.zone or (saved.zone if zone is None else None),
         )
 
     def _report(self, connection: Connection) -> ConnectionReport:

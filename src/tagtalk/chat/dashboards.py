@@ -6,6 +6,7 @@ from typing import Any, Literal
 
 from tagtalk.analysis import operations
 from tagtalk.analysis.job import Job
+from tagtalk.chat.exporting import File, page_file
 from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.dashboard import Dashboard, Panel
 from tagtalk.domain.errors import TagtalkError, UsageError
@@ -107,16 +108,17 @@ class Dashboards:
             found = editing.following(found)
         return drawing.panel(board.run(found, self._reader), self._voice)
 
-    def export(self, name: str, period: str | None = None) -> tuple[str, str]:
-        """Its title, and an HTML file that opens with no server."""
+    def export(self, name: str, period: str | None = None) -> File:
+        """An HTML file that opens with no server."""
         board = self._board(self._visible(name), period)
         found = board.dashboard
         if board.missing_tables == found.tables and (
             kept := self._desk.artifacts.page(found.snapshot or "")
         ):
-            return found.title, kept.decode()
+            return page_file(found.title, kept)
         views = [board.run(panel, self._reader) for panel in found.numbered]
-        return found.title, board.page(views, self._voice.language)
+        page = board.page(views, self._voice.language)
+        return page_file(found.title, page.encode(errors="replace"))
 
     def create(self, title: str, requests: Sequence[Request], period: str | None = None) -> Layout:
         """With no period, it takes the dates of its charts."""

@@ -1,4 +1,4 @@
-"""Files that a user takes away: a table, or a whole conversation."""
+"""Files that a user takes away: a page, a table, or a whole conversation."""
 
 import math
 from dataclasses import dataclass
@@ -27,6 +27,10 @@ class File:
     name: str
     media_type: str
     content: bytes
+
+
+def page_file(title: str, page: bytes) -> File:
+    return File(exports.file_name(title, "html"), "text/html; charset=utf-8", page)
 
 
 def table_file(
@@ -97,7 +101,7 @@ def _starts_with(rows: list[list[str | float | None]], first: list[list[object]]
 
 
 def conversation_file(workspace: Workspace, owner: str, conversation: str, site: str) -> File:
-    history, zone = History(workspace.store, owner), workspace.zone_of(owner)
+    history, zone = History(workspace, owner), workspace.zone_of(owner)
     title = history.conversations.get(conversation).title
     parts, language = [f"# {exports.markdown_line(title or 'Tagtalk')}"], "en"
     for turn in history.turns(conversation):

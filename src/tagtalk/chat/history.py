@@ -6,9 +6,10 @@ from typing import Literal
 
 from pydantic_core import from_json, to_json
 
+from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
+from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.errors import TagtalkError
-from tagtalk.store import Store
 from tagtalk.store.conversations import (
     MOST_TITLE_CHARACTERS,
     Conversation,
@@ -55,9 +56,9 @@ class PastTurn:
 
 
 class History:
-    def __init__(self, store: Store, owner: str) -> None:
-        self.conversations = ConversationStore(store, owner)
-        self._owner, self._home = owner, store.path.parent
+    def __init__(self, workspace: Workspace, owner: str) -> None:
+        self.conversations = ConversationStore(workspace.store, owner)
+        self._workspace, self._owner = workspace, owner
 
     def turns(self, conversation: str, most: int = -1, before: str = "") -> list[PastTurn]:
         stored = self.conversations.turns(conversation, most, before)
@@ -74,12 +75,17 @@ class History:
         """Gives the turn as it will be read from now on."""
         stored = _stored(turn)
         text = re.sub(r"\*\*|\\(?=\W|_)", "", turn.answer.text) if turn.answer else ""
-        self.conversations.finish(turn.conversation, stored, text, snapshot)
+        made = [one["id"] for one in turn.answer.artifacts] if turn.answer else []
+        self.conversations.finish(turn.conversation, stored, text, snapshot, made)
         return self._past(turn.conversation, stored)
 
+    def erase(self, conversation: str, keep_its_place: bool) -> None:
+        """Its charts go first, which on a full disk makes room to delete the rest."""
+        self._workspace.desk(self._owner).artifacts.remove_charts_of(conversation)
+        (self.conversations.clear if keep_its_place else self.conversations.delete)(conversation)
+
     def without_paths(self, message: str) -> str:
-        """With accounts, the server's disk is not the user's."""
-        return message.replace(str(self._home), "…") if self._owner else message
+        return self._workspace.without_paths(message, self._owner)
 
     def _past(self, conversation: str, stored: StoredTurn) -> PastTurn:
         return PastTurn(
@@ -87,7 +93,7 @@ class History:
             stored.id,
             stored.question,
             stored.asked,
-            stored.model,
+            models.as_shown(stored.model, self._owner),
             stored.status,
             stored.message and self.without_paths(stored.message),
             self._answer(stored.answer) if stored.answer else None,
@@ -99,7 +105,9 @@ class History:
             return answer
         if answer.error:
             error = answer.error | {"message": self.without_paths(answer.error["message"])}
-            answer = replace(answer, text=self.without_paths(answer.text), error=error)
+            answer = replace(answer, error=error)
+        if not answer.citations:  # a failure's words come with no figures, whose places would shift
+            answer = replace(answer, text=self.without_paths(answer.text))
         artifacts = [{k: v for k, v in one.items() if k != "path"} for one in answer.artifacts]
         return replace(answer, artifacts=artifacts)
 

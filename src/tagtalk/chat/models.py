@@ -88,6 +88,18 @@ def choose(desk: Desk, spec: str | None) -> None:
     desk.store.save_setting("model", spec or "", desk.owner)
 
 
+def file_of(spec: str | None) -> Path | None:
+    """The file that a local:FILE names."""
+    kind, _, file = (spec or "").partition(":")
+    return Path(file).expanduser().absolute() if kind == "local" and file else None
+
+
+def as_shown(spec: str, owner: str) -> str:
+    """A user with an account is told the name of a model's file, and not where it is."""
+    file = file_of(spec) if owner else None
+    return f"local:{file.name}" if file else spec
+
+
 def fingerprint(spec: str | None, desk: Desk) -> Hashable:
     """Changes when a chat with this model would need another key or address."""
     from tagtalk.agent.providers import PROVIDERS
@@ -107,7 +119,7 @@ def planners_for(
         return None, None
     kind, has_name, name = spec.partition(":")
     if kind == "local":
-        return None, LocalPlanner(_own_weights(name) if has_name else _downloaded_weights())
+        return None, LocalPlanner(_own_weights(spec) if has_name else _downloaded_weights())
     from tagtalk.agent.providers import model_from_spec
     from tagtalk.chat.providers import Providers
 
@@ -134,10 +146,10 @@ def _downloaded_weights() -> Path:
     )
 
 
-def _own_weights(file: str) -> Path:
-    weights = Path(file).expanduser().absolute()
+def _own_weights(spec: str) -> Path:
+    weights = file_of(spec)
     remedy = "Give a model file, as in local:models/my-model.gguf."
-    if not file:
+    if weights is None:
         raise UsageError(f"No file follows local:. {remedy}")
     try:
         with weights.open("rb") as opened:

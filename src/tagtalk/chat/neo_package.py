@@ -10,12 +10,11 @@ import re
 import shutil
 from dataclasses import dataclass
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import Path, PurePosixPath, PureWindowsPath
 
 from tagtalk.domain.connection import Connection, is_url
 from tagtalk.domain.errors import UsageError
-from tagtalk.render.templating import fill
+from tagtalk.render.templating import fill, text_of
 
 _ACTIONS = ("install", "start", "stop", "uninstall")
 _OLDEST_NEO = "8.5.2"
@@ -76,10 +75,9 @@ class Package:
             "minServerVersion": _OLDEST_NEO,
             "scripts": {action: f"./scripts/{action}.js" for action in _ACTIONS},
         }
-        shared = files("tagtalk.render") / "templates" / "neo_package" / "scripts"
         return {
             **{
-                f"scripts/{name}": (shared / name).read_text("utf-8")
+                f"scripts/{name}": text_of(f"neo_package/scripts/{name}")
                 for name in ("actions.js", "serve.js")
             },
             **{

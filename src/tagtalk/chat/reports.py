@@ -10,6 +10,7 @@ from tagtalk.domain.report import Listing, Point, Report, Tile
 from tagtalk.domain.result import Fact, Message, Moment
 from tagtalk.domain.times import DAY, Span
 from tagtalk.render.own_template import MOST_SOURCE_BYTES
+from tagtalk.render.templating import text_of
 from tagtalk.store import Store
 from tagtalk.store.report_templates import ReportTemplates
 from tagtalk.wording import Voice
@@ -42,8 +43,6 @@ class UsersTemplates:
 
 
 def starter_template() -> str:
-    from tagtalk.render.report import text_of
-
     return text_of("report_starter.html")
 
 

@@ -67,17 +67,18 @@ class Runs:
         self, workspace: Workspace, model: str | None, explain: Callable[[Exception], str]
     ) -> None:
         self._workspace, self._model, self._explain = workspace, model, explain
+        workspace.model_file = models.file_of(model)
         self._running: dict[_Key, _Run] = {}
         self._listeners: dict[_Key, list[Listener]] = {}
         # A chat knows more than its snapshot holds, so the latest are kept with what they rest on.
         self._waiting: OrderedDict[_Key, tuple[object, Chat]] = OrderedDict()
 
     def history(self, owner: str) -> History:
-        return History(self._workspace.store, owner)
+        return History(self._workspace, owner)
 
     async def model_of(self, owner: str) -> str:
         """The model of a question that names none."""
-        return await asyncio.to_thread(lambda: self._chosen(owner) or models.automatic_spec())
+        return _shown(await asyncio.to_thread(self._chosen, owner), owner)
 
     async def ask(
         self,
@@ -99,7 +100,9 @@ class Runs:
     ) -> asyncio.Task[PastTurn]:
         """Returns once the question is on the disk. `place` is held until the run has ended."""
         key, text = (asker.name, conversation), checked_question(question.text)
-        if question.model != self._model and (question.model or "").startswith("local:"):
+        if self._model and question.model == models.as_shown(self._model, asker.name):
+            question = replace(question, model=None)
+        if (question.model or "").startswith("local:"):
             raise UsageError("A model's file can be named only when the server starts.")
         if key in self._running:
             raise StillAnswering
@@ -110,7 +113,7 @@ class Runs:
             self._running[key] = run
             held.callback(self._running.pop, key)
             spec = question.model or await asyncio.to_thread(self._chosen, asker.name)
-            run.turn = replace(run.turn, model=spec or models.automatic_spec())
+            run.turn = replace(run.turn, model=_shown(spec, asker.name))
             begin = self.history(asker.name).begin
             snapshot = await asyncio.to_thread(begin, run.turn, question.replaces)
             self._tell(key, News("accepted", run.turn, replaces=run.replaces))
@@ -146,9 +149,8 @@ class Runs:
     async def erase(
         self, owner: str, conversation: str, how: Literal["cleared", "deleted"]
     ) -> None:
-        stored = self.history(owner).conversations
         await self.stop(owner, conversation)
-        await asyncio.to_thread(stored.clear if how == "cleared" else stored.delete, conversation)
+        await asyncio.to_thread(self.history(owner).erase, conversation, how == "cleared")
         self._waiting.pop((owner, conversation), None)
         self._tell((owner, conversation), how)
 
@@ -244,6 +246,10 @@ class Runs:
         if len(self._waiting) > MOST_WAITING_CHATS:
             self._waiting.popitem(last=False)
         return answer, snapshot
+
+
+def _shown(spec: str | None, owner: str) -> str:
+    return models.as_shown(spec or models.automatic_spec(), owner)
 
 
 def new_id() -> str:

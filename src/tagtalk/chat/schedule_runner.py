@@ -13,7 +13,7 @@ from tagtalk.chat import webhooks
 from tagtalk.domain.errors import SourceError, Stopped, TagtalkError
 from tagtalk.domain.query import Reader
 from tagtalk.domain.request import Period
-from tagtalk.domain.result import CannotAnswer, Message, Moment, Result
+from tagtalk.domain.result import CannotAnswer, Message, Moment, Result, Value
 from tagtalk.domain.schedule import SENT, Entry, Outcome, Schedule, Task
 from tagtalk.domain.times import MINUTE, to_datetime, zone_named
 from tagtalk.store.schedules import Shift, can_do
@@ -78,6 +78,14 @@ class Runner:
             raise SourceError(f"The database cannot be reached: {', '.join(catalog.absent)}.")
         return job_of(task, catalog, reader)
 
+    def _failure(self, error: Exception, one: Schedule) -> str:
+        reason: Value = Message("schedule.internal")
+        if isinstance(error, TagtalkError):
+            reason = self._workspace.without_paths(str(error), one.owner)
+        else:
+            _log.error("Schedule %s failed", one.id, exc_info=error)
+        return _voice(one.task).markdown(Message("schedule.failed", reason=reason))
+
     # Reports
 
     def write_reports(self, now: int) -> None:
@@ -131,7 +139,7 @@ class Runner:
             if is_passing or self._is_stopped:
                 self._outages[entry.id] = since, now
                 return Outcome(due, "running")
-            return Outcome(due, "failed", _failure(error, entry.schedule))
+            return Outcome(due, "failed", self._failure(error, entry.schedule))
         made = written.edition.report
         heading = Message("report.name", title=made.title, subject=made.subject, scope=made.scope)
         text = voice.answer(Result([heading, *written.main_findings], made.warnings))
@@ -159,7 +167,7 @@ class Runner:
             text = (
                 voice.answer(error.result)
                 if isinstance(error, CannotAnswer)
-                else _failure(error, one)
+                else self._failure(error, one)
             )
             watch = before.model_copy(update={"failure": text})
             outcomes = [Outcome(now, "failed", text)]
@@ -222,11 +230,3 @@ def _told(job: Job, found: "list[Crossing]", voice: Voice) -> list[Outcome]:
         more = Message("schedule.more", test=telling.test(job), count=len(rest), a=first, b=last)
         said.append((rest[-1].start, more))
     return [Outcome(time, "done", voice.markdown(message)) for time, message in said]
-
-
-def _failure(error: Exception, one: Schedule) -> str:
-    is_expected = isinstance(error, TagtalkError)
-    if not is_expected:
-        _log.error("Schedule %s failed", one.id, exc_info=error)
-    reason = str(error) if is_expected else Message("schedule.internal")
-    return _voice(one.task).markdown(Message("schedule.failed", reason=reason))

@@ -1,7 +1,6 @@
 """A user's data and settings, which any number of chats share."""
 
 import os
-import tempfile
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
@@ -24,13 +23,16 @@ from tagtalk.domain.errors import UsageError
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
 from tagtalk.domain.times import zone_named
+from tagtalk.embedded.cache import cache_folder
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.sources.combined import Combined
 from tagtalk.sources.parquet import ParquetSource
 from tagtalk.store import Store
 from tagtalk.store.accounts import Accounts
 from tagtalk.store.connections import SavedConnections
+from tagtalk.store.scratch import Scratch
 from tagtalk.wording import Voice
+from tagtalk.wording.markdown import escaped
 
 SECONDS_FOR_A_DATABASE = 10  # that a server waits for its catalog, before it goes on without
 
@@ -60,14 +62,16 @@ class Workspace:
         self.home = home or _home()
         self.store = Store(self.home / "tagtalk.sqlite")
         self.is_served = False  # the server sets it
+        self.model_file: Path | None = None  # of its --model local:FILE; the server sets it too
         self._is_zone_given = bool(tz)
         self.saves_imports = not data and not sources
         self.import_reports: list[ImportReport] = []
-        self._scratch = _scratch_folder()
+        self._scratch = Scratch()
+        self.scratch = self._scratch.path  # deleted on closing, or by the next one after a crash
         self._library = ingest.Library(
-            self.home / "tables" if self.saves_imports else Path(self._scratch.name, "data")
+            self.home / "tables" if self.saves_imports else self.scratch / "data"
         )
-        self._demo = ingest.Library(Path(self._scratch.name, "demo"))
+        self._demo = ingest.Library(self.scratch / "demo")
         self._lock = threading.RLock()
         self._index: tuple[Hashable, NameIndex] | None = None
         saved = SavedConnections(self.store, self.home)
@@ -103,29 +107,35 @@ class Workspace:
                 self._index = key, NameIndex(catalog, glossary.aliases)
             return self._index[1], glossary
 
-    def preview(self, path: Path, options: ImportOptions) -> ImportPreview:
-        return ingest.preview(path, self._in_zone(options))
+    def preview(self, path: Path, options: ImportOptions, owner: str = "") -> ImportPreview:
+        return ingest.preview(path, self._in_zone(options, owner))
 
     def add(
-        self, data: object, options: ImportOptions, progress: Callable[[float], None] | None = None
+        self,
+        data: object,
+        options: ImportOptions,
+        progress: Callable[[float], None] | None = None,
+        owner: str = "",
     ) -> list[ImportReport]:
-        return self._library.add(data, self._in_zone(options), progress)
+        """The table is for everyone. `owner` is who adds it."""
+        return self._library.add(data, self._in_zone(options, owner), progress)
 
     def remove(self, table: str) -> None:
         self._library.remove(table)
 
-    def starters(self, language: str, table: str | None = None) -> list[str]:
-        catalog = self.catalog
+    def starters(self, language: str, table: str | None = None, owner: str = "") -> list[str]:
+        catalog, zone = self.catalog, self.zone_of(owner)
         if not catalog.tables:
             return []
         richest = max(catalog.tables, key=lambda one: len(one.tags))
         chosen = catalog.tables_by_name.get(table or "", richest)
-        return list(map(Voice(language, self.zone).plain, starters(catalog, chosen, self.zone)))
+        return list(map(Voice(language, zone).plain, starters(catalog, chosen, zone)))
 
-    def zone_of(self, owner: str) -> ZoneInfo:
+    def zone_of(self, owner: str = "") -> ZoneInfo:
         """A user's own choice, unless --tz has made it for the one user that there is."""
-        is_settled = self._is_zone_given and not (owner and self.is_served)
-        chosen = None if is_settled else self.store.setting("zone", owner)
+        if self._is_zone_given and not (owner and self.is_served):
+            return self.zone
+        chosen = self.store.setting("zone", self.desk(owner).owner)
         return zone_named(chosen) if chosen else self.zone
 
     def desk(self, owner: str = "", is_admin: bool | None = None) -> Desk:
@@ -142,6 +152,16 @@ class Workspace:
             self.saves_imports,
         )
 
+    def without_paths(self, message: str, reader: str | None) -> str:
+        """The server's disk is not that of a user with an account, or of a stranger (None)."""
+        if reader == "":
+            return message
+        short = {self.model_file: self.model_file.name} if self.model_file else {}
+        short |= dict.fromkeys((self.scratch, self.home, cache_folder()), "…")
+        for path, shown in short.items():
+            message = message.replace(str(path), shown).replace(escaped(str(path)), escaped(shown))
+        return message
+
     def chat(
         self,
         model: str | Model | None = None,
@@ -157,7 +177,7 @@ class Workspace:
     def close(self) -> None:
         self.databases.close()
         self.source.close()
-        self._scratch.cleanup()
+        self._scratch.close()
 
     def __enter__(self) -> Self:
         return self
@@ -173,8 +193,10 @@ class Workspace:
                 ingest.add_demo(self._demo, datetime.now(self.zone), self.zone.key)
             return self._demo.catalog()
 
-    def _in_zone(self, options: ImportOptions) -> ImportOptions:
-        return options.model_copy(update={"zone": options.zone or self.zone.key})
+    def _in_zone(self, options: ImportOptions, owner: str) -> ImportOptions:
+        """Times with no offset are on the clock that the user's questions are on."""
+        zone = options.zone or self.zone_of(owner).key
+        return options.model_copy(update={"zone": zone})
 
     def _import(
         self, data: Sequence[object], options: ImportOptions, progress: Callable[[str, float], None]
@@ -223,16 +245,6 @@ def _home() -> Path:
             f"The folder {home} cannot be used ({error.strerror}). Set TAGTALK_HOME to another."
         ) from error
     return home.expanduser().absolute()
-
-
-def _scratch_folder() -> "tempfile.TemporaryDirectory[str]":
-    try:
-        return tempfile.TemporaryDirectory(prefix="tagtalk-", ignore_cleanup_errors=True)
-    except OSError as error:
-        raise UsageError(
-            f"No temporary folder can be made ({error.strerror}). Free some space, or set TMPDIR "
-            "to a folder on another disk."
-        ) from error
 
 
 def _system_zone() -> ZoneInfo:

@@ -29,7 +29,7 @@ class Dialogue:
         self._offered: list[str] = []  # the questions that a number stands for
         self._last_answer: dict[str, Any] = {"steps": []}
         self._commands: dict[str, Callable[[], None]] = {
-            "/tables": lambda: show_tables(workspace.catalog, workspace.zone),
+            "/tables": lambda: show_tables(workspace.catalog, workspace.zone_of()),
             "/query": self._show_queries,
             "/new": self._start_again,
             "/help": lambda: say(out, _HELP, "dim"),

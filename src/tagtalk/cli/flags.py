@@ -68,7 +68,7 @@ _READING_FLAGS = (
         "role",
         list[str],
         "COLUMN=ROLE",
-        "time, tag, label, name, value, unit, quality or ignored. Repeat for several.",
+        "time, tag, label, name, value, unit, quality, description or ignored. Repeat for several.",
     ),
     _reading(
         "replace", bool, NO_VALUE, "Drop a table of the same name instead of appending to it."

@@ -23,7 +23,8 @@ Roles = Annotated[
     list[str] | None,
     typer.Option(
         metavar="COLUMN=ROLE",
-        help="time, tag, label, name, value, unit, quality or ignored. COLUMN may be TABLE.COLUMN.",
+        help="time, tag, label, name, value, unit, quality, description or ignored. COLUMN may be "
+        "TABLE.COLUMN.",
     ),
 ]
 _MOST_COLUMNS_SHOWN = 8  # of each role

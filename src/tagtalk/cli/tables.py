@@ -27,4 +27,4 @@ def tables(
         elif workspace.is_demo:
             say(out, "No table is saved. To save one, run: tagtalk import FILE")
         else:
-            show_tables(workspace.catalog, workspace.zone)
+            show_tables(workspace.catalog, workspace.zone_of())

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from importlib.resources import files
 from itertools import groupby
 
 from tagtalk.domain.chart import Chart
@@ -13,7 +12,7 @@ from tagtalk.render import charts
 from tagtalk.render.axes import literal
 from tagtalk.render.look import Json
 from tagtalk.render.markup import markdown_to_html
-from tagtalk.render.templating import fill
+from tagtalk.render.templating import fill, text_of
 from tagtalk.wording import Voice
 
 _MARGIN = {"l": 56, "r": 16, "t": 12, "b": 36}
@@ -77,7 +76,7 @@ def page(
 
 
 def stylesheet() -> str:
-    return (files("tagtalk.render") / "templates" / "dashboard.css").read_text("utf-8")
+    return text_of("dashboard.css")
 
 
 def wall_clock(instant: int, voice: Voice) -> str:

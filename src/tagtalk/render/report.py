@@ -2,8 +2,6 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 
 from markupsafe import Markup
 
@@ -14,7 +12,7 @@ from tagtalk.domain.times import to_datetime
 from tagtalk.render import svg
 from tagtalk.render.look import Json
 from tagtalk.render.markup import markdown_to_html
-from tagtalk.render.templating import fill
+from tagtalk.render.templating import fill, text_of
 from tagtalk.wording import Voice, markdown
 from tagtalk.wording.voice import templates
 
@@ -140,8 +138,3 @@ class Edition:
             "rows": fact.rows,
         }
         return {name: value for name, value in fields.items() if value is not None}
-
-
-@cache
-def text_of(name: str) -> str:
-    return (files("tagtalk.render") / "templates" / name).read_text("utf-8")

@@ -74,9 +74,7 @@ class Accounts:
             database.execute("DELETE FROM users WHERE name = ?", (user.name,))
             heir = _administrator_left(database, user)
             if heir:
-                Artifacts(self._store, self._home / "artifacts", user.name).delete_private_files(
-                    database
-                )
+                Artifacts(self._store, self._home / "artifacts", user.name).remove_private(database)
                 self._secrets.remove(user.name)
             else:
                 self._secrets.hand_over(user.name, "")

@@ -92,21 +92,27 @@ class Artifacts:
             )
 
     def remove(self, name: str) -> None:
-        """The file goes first, which on a full disk makes room to delete the row."""
         self.find(name)  # gives an unlisted file its row
         with self._store.transaction() as database:
-            mine = "FROM artifacts WHERE id = ? AND owner = ?"
-            if database.execute(f"SELECT 1 {mine}", (name, self._owner)).fetchone():
-                with self._on_disk("file could not be deleted"):
-                    self._file(name).unlink(missing_ok=True)
-                database.execute(f"DELETE {mine}", (name, self._owner))
+            self._delete(database, "id = ?", name)
 
-    def delete_private_files(self, database: sqlite3.Connection) -> None:
-        """Part of removing the user, whose transaction deletes the rows."""
-        query = "SELECT id FROM artifacts WHERE owner = ? AND NOT shared"
-        for (name,) in database.execute(query, (self._owner,)).fetchall():
-            with self._on_disk("files could not be deleted"):
+    def remove_charts_of(self, conversation: str) -> None:
+        """Its reports and dashboards stay, and so does whatever has been shared."""
+        charts = "conversation = ? AND kind IN ('chart', 'forecast') AND NOT shared"
+        with self._store.transaction() as database:
+            self._delete(database, charts, conversation)
+
+    def remove_private(self, database: sqlite3.Connection) -> None:
+        """Part of removing the user, in that transaction."""
+        self._delete(database, "NOT shared")
+
+    def _delete(self, database: sqlite3.Connection, condition: str, *values: str) -> None:
+        """The files go first, which on a full disk makes room to delete the rows."""
+        mine, values = f"FROM artifacts WHERE owner = ? AND {condition}", (self._owner, *values)
+        for (name,) in database.execute(f"SELECT id {mine}", values).fetchall():
+            with self._on_disk("file could not be deleted"):
                 self._file(name).unlink(missing_ok=True)
+        database.execute(f"DELETE {mine}", values)
 
     def _file(self, name: str) -> Path:
         return self._folder / f"{name}.html"

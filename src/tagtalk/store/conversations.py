@@ -2,6 +2,7 @@
 
 import sqlite3
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Literal
@@ -142,7 +143,14 @@ class ConversationStore:
             ).fetchone()
         return zlib.decompress(row[0]).decode() if row else None
 
-    def finish(self, conversation: str, turn: StoredTurn, text: str, snapshot: str | None) -> None:
+    def finish(
+        self,
+        conversation: str,
+        turn: StoredTurn,
+        text: str,
+        snapshot: str | None,
+        artifacts: Iterable[str] = (),
+    ) -> None:
         """Store how a turn that `begin` took has ended. A search finds it by `text` too."""
         answer = zlib.compress(turn.answer, 1) if turn.answer else None
         packed = zlib.compress(snapshot.encode()) if snapshot else None
@@ -152,6 +160,10 @@ class ConversationStore:
                 "UPDATE turns SET status = ?, message = ?, searchable = ?, snapshot = ?, answer = ?"
                 " WHERE conversation = ? AND id = ?",
                 (turn.status, turn.message, searchable, packed, answer, conversation, turn.id),
+            )
+            database.executemany(
+                "UPDATE artifacts SET conversation = ? WHERE id = ? AND owner = ?",
+                [(conversation, artifact, self._owner) for artifact in artifacts],
             )
 
     def rename(self, conversation: str, title: str) -> None:

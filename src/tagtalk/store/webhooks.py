@@ -1,13 +1,17 @@
 """Each user's webhook. Its address may hold a secret, so it is never shown, logged or prompted."""
 
 from tagtalk.store.database import Store
+from tagtalk.store.secrets import Secrets
 
-_SETTING = "webhook"
+_NAME = "webhook"
 
 
 def webhook_of(store: Store, owner: str) -> str | None:
-    return store.setting(_SETTING, owner) or None
+    return Secrets(store.path.parent).get(owner, _NAME)
 
 
 def save_webhook(store: Store, owner: str, url: str | None) -> None:
-    store.save_setting(_SETTING, url or "", owner)
+    if url:
+        Secrets(store.path.parent).put(owner, _NAME, url)
+    else:
+        Secrets(store.path.parent).remove(owner, _NAME)

@@ -25,6 +25,8 @@ from tagtalk.web import (
     ask,
     conversation,
     dashboards,
+    favourites,
+    history,
     local_model,
     manuals,
     reports,
@@ -92,10 +94,13 @@ def create_app(
     mimetypes.add_type("text/javascript", ".js")
     access, runs = Access(workspace), Runs(workspace, model, explain)
     app = _App(access, reach, limits)
+    app.state.workspace = workspace
     app.include_router(_own_routes(workspace, limits))
     app.include_router(account.router(access))
     app.include_router(ask.router(workspace, runs), prefix=API)
     app.include_router(conversation.router(workspace, runs), prefix=API)
+    app.include_router(history.router(workspace, runs), prefix=API)
+    app.include_router(favourites.router(workspace), prefix=API)
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder, limits), prefix=API)

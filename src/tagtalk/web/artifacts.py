@@ -1,17 +1,17 @@
 """The files that answers have made: listing, opening, sharing and deleting them."""
 
-import re
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
-from urllib.parse import quote
 
-from fastapi import APIRouter, HTTPException, Query
+from fastapi import APIRouter, HTTPException, Query, Response
 from fastapi.responses import FileResponse, HTMLResponse
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
+from tagtalk.chat.exporting import page_file
 from tagtalk.domain.artifact import ArtifactKind, ListedArtifact
+from tagtalk.web.downloads import file_response
 from tagtalk.web.users import CurrentUser, User
 
 # An artifact runs its own inline scripts, so it is shut off from the page and from the network.
@@ -62,16 +62,14 @@ def router(workspace: Workspace) -> APIRouter:
         return ArtifactList(artifacts=shown, has_more=len(found) > most)
 
     @routes.get("/api/v1/artifacts/{artifact}", response_class=HTMLResponse)
-    def open_artifact(artifact: str, user: CurrentUser, download: bool = False) -> HTMLResponse:
+    def open_artifact(artifact: str, user: CurrentUser, download: bool = False) -> Response:
         """One HTML file, which opens with no server and no network."""
         title = find(artifact, user).title
         content = workspace.desk(user.name).artifacts.page(artifact)
         if content is None:
             raise HTTPException(404, _GONE)
-        name = quote("-".join(re.findall(r"\w+", title))[:60] or artifact)
-        disposition = f"{'attachment' if download else 'inline'}; filename*=UTF-8''{name}.html"
-        headers = {"Content-Security-Policy": _POLICY, "Content-Disposition": disposition}
-        return HTMLResponse(content, headers=headers)
+        policy = {"Content-Security-Policy": _POLICY}
+        return file_response(page_file(title, content), is_shown=not download, headers=policy)
 
     @routes.patch("/api/v1/artifacts/{artifact}")
     def share_artifact(artifact: str, sharing: Sharing, user: CurrentUser) -> ListedArtifact:

@@ -1,13 +1,13 @@
 """A question over plain HTTP, for programs."""
 
 import asyncio
+from functools import partial
 from typing import Any
 
 from fastapi import APIRouter, HTTPException, Request
 from pydantic import BaseModel, ConfigDict, Field
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
-from tagtalk.chat.history import NoSuchConversation, StillAnswering
 from tagtalk.chat.runs import Asker, Runs
 from tagtalk.domain.result import Outcome
 from tagtalk.web.failures import DISK_FULL
@@ -53,18 +53,8 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
         asker, limiter = Asker(user.name, user.is_admin), limiter_of(request)
         if asking.model and not asking.model.startswith("local:"):  # `runs` refuses a file's name
             await asyncio.to_thread(workspace.chat, asking.model, owner=user.name)  # or it raises
-        try:
-            turn = await runs.ask(
-                asker,
-                asking.question,
-                lambda: limiter.start_run(user.name),
-                asking.conversation,
-                asking.model,
-            )
-        except NoSuchConversation as error:
-            raise HTTPException(404, str(error)) from None
-        except StillAnswering as error:
-            raise HTTPException(409, str(error)) from None
+        place = partial(limiter.start_run, user.name)
+        turn = await runs.ask(asker, asking.question, place, asking.conversation, asking.model)
         if turn.status == "stopped":
             raise HTTPException(409, "The question was stopped from the page.")
         if turn.answer is None:

@@ -14,7 +14,7 @@ from tagtalk.chat import Workspace
 from tagtalk.chat.history import NoSuchConversation, StillAnswering
 from tagtalk.chat.runs import Asker, Change, News, Question, Runs, new_id, story_of
 from tagtalk.domain.errors import TagtalkError
-from tagtalk.web import events, favourites, history
+from tagtalk.web import events
 from tagtalk.web.failures import explain
 from tagtalk.web.limits import Busy, limiter_of
 from tagtalk.web.users import CurrentUser
@@ -24,8 +24,6 @@ _EXPECTED = 'Send {"type": "ask", "question": "..."} or {"type": "stop"}.'
 
 def router(workspace: Workspace, runs: Runs) -> APIRouter:
     routes, new_ids = APIRouter(), _NewIds()
-    routes.include_router(history.router(workspace, runs))
-    routes.include_router(favourites.router(workspace))
 
     async def is_theirs(conversation: str, owner: str) -> bool:
         if not conversation or new_ids.was_given(conversation, owner):
@@ -47,7 +45,8 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
             model = await runs.model_of(user.name)
             is_open = await is_theirs(conversation, user.name)
         except TagtalkError as error:
-            await socket.send_text(events.Failed(message=explain(error)).as_text())
+            message = workspace.without_paths(explain(error), user.name)
+            await socket.send_text(events.Failed(message=message).as_text())
             return
         if not is_open or (protocol == 1 and runs.is_followed(user.name, conversation)):
             conversation = new_ids.give(user.name)

@@ -1,11 +1,9 @@
 """Dashboards: their two pages, and the routes behind them."""
 
 import asyncio
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Literal, TypeVar
-from urllib.parse import quote
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi import Request as HttpRequest
@@ -18,13 +16,13 @@ from tagtalk.chat.dashboards import (
     Dashboards,
     DrawnPanel,
     Layout,
-    NoSuchDashboard,
     Summary,
     stylesheet,
 )
 from tagtalk.domain.dashboard import MOST_PANELS, PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
 from tagtalk.domain.timeframe import SPELLING
+from tagtalk.web.downloads import file_response
 from tagtalk.web.limits import in_turn, run_place
 from tagtalk.web.users import CurrentUser
 
@@ -71,13 +69,8 @@ class PanelChange(_Body):
 def router(workspace: Workspace) -> APIRouter:
     routes = APIRouter(tags=["dashboards"])
 
-    def of_the_user(
-        user: CurrentUser, language: Literal["en", "ko"] = "en"
-    ) -> Iterator[Dashboards]:
-        try:
-            yield Dashboards(workspace, user.name, language)
-        except NoSuchDashboard as error:
-            raise HTTPException(404, str(error)) from None
+    def of_the_user(user: CurrentUser, language: Literal["en", "ko"] = "en") -> Dashboards:
+        return Dashboards(workspace, user.name, language)
 
     mine = Depends(of_the_user)
 
@@ -119,12 +112,9 @@ def router(workspace: Workspace) -> APIRouter:
     )
     async def export_dashboard(
         name: str, boards: Annotated[Dashboards, mine], asking: HttpRequest, period: Shown = None
-    ) -> HTMLResponse:
+    ) -> Response:
         """One HTML file that opens with no server."""
-        title, page = await _watched(asking, boards, lambda: boards.export(name, period), 5)
-        file = quote(re.sub(r"[^\w .()-]+", "_", title).strip(". ") or "dashboard")
-        disposition = f"attachment; filename*=UTF-8''{file}.html"
-        return HTMLResponse(page, headers={"Content-Disposition": disposition})
+        return file_response(await _watched(asking, boards, lambda: boards.export(name, period), 5))
 
     @routes.post(_API + "/{name}/panels", status_code=201, dependencies=[Depends(run_place)])
     async def add_panel(

@@ -11,8 +11,13 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from pydantic import BaseModel, Field
 from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
 
+from tagtalk.chat import Workspace
+from tagtalk.chat.dashboards import NoSuchDashboard
+from tagtalk.chat.history import NoSuchConversation, StillAnswering
 from tagtalk.domain.errors import TagtalkError
+from tagtalk.domain.manuals import NoSuchManual
 from tagtalk.web.limits import Busy
 
 DISK_FULL = (
@@ -21,6 +26,15 @@ DISK_FULL = (
 )
 _log = logging.getLogger(__name__)
 _MOST_FAULTS_NAMED = 5
+_STATUSES: dict[type[Exception], int] = {  # the first that fits
+    NoSuchConversation: 404,
+    NoSuchDashboard: 404,
+    NoSuchManual: 404,
+    StillAnswering: 409,
+    Busy: 429,
+    TagtalkError: 400,
+    RequestValidationError: 400,
+}
 _CODES = {
     400: "bad_request",
     401: "unauthorized",
@@ -61,22 +75,29 @@ def explain(error: Exception) -> str:
     return "Tagtalk met an error of its own. The server's log shows where."
 
 
-def response_to(error: Exception) -> JSONResponse:
+def response_to(connection: HTTPConnection, error: Exception) -> JSONResponse:
+    headers: Mapping[str, str] | None = None
     if isinstance(error, HTTPException):
-        return refusal(error.status_code, str(error.detail), error.headers)
-    if isinstance(error, Busy):
-        return refusal(429, str(error), {"Retry-After": str(error.retry_after)})
-    if _is_disk_full(error):
-        status = 507
-    elif isinstance(error.__cause__, sqlite3.Error):
-        status = 503
+        status, detail, headers = error.status_code, str(error.detail), error.headers
     else:
-        status = 400 if isinstance(error, TagtalkError | RequestValidationError) else 500
-    return refusal(status, explain(error))
+        status, detail = _status_of(error), explain(error)
+    if isinstance(error, Busy):
+        headers = {"Retry-After": str(error.retry_after)}
+    user = connection.scope.get("user")
+    workspace: Workspace = connection.app.state.workspace
+    return refusal(status, workspace.without_paths(detail, user and user.name), headers)
 
 
 async def as_refusal(request: Request, error: Exception) -> JSONResponse:
-    return response_to(error)
+    return response_to(request, error)
+
+
+def _status_of(error: Exception) -> int:
+    if _is_disk_full(error):
+        return 507
+    if isinstance(error.__cause__, sqlite3.Error):
+        return 503
+    return next((status for kind, status in _STATUSES.items() if isinstance(error, kind)), 500)
 
 
 def _fault(found: Mapping[str, object]) -> str:

@@ -24,6 +24,7 @@ from tagtalk.web.users import credential_of
 
 LOGIN_ENDED, TOO_FAST, TRY_LATER = 4401, 4429, 1013  # why a WebSocket was closed
 RECHECK_SECONDS = 3.0
+_MOST_REMEMBERED = 10_000
 _OPEN = {("GET", "/health"), ("GET", "/login"), ("POST", "/api/v1/session")}
 _log = logging.getLogger(__name__)
 
@@ -32,6 +33,7 @@ class Guard:
     def __init__(self, app: ASGIApp, access: Access, reach: Reach, limiter: Limiter) -> None:
         self._app, self._access, self._reach, self._limiter = app, access, reach, limiter
         self._threads = anyio.CapacityLimiter(4)  # its own, so that slow routes lock nobody out
+        self._have_worked: set[int] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -50,7 +52,7 @@ class Guard:
                     checked = _Checked(self, connection, receive, reply)
                     await self._app(scope, checked.receive, reply.send)
         except Exception as error:
-            await reply.refuse(_to_login(connection, error) or response_to(error))
+            await reply.refuse(_to_login(connection, error) or response_to(connection, error))
         finally:
             if not _is_open(scope) or reply.status >= 400 or scope.get("method") == "POST":
                 _log.info("request", extra=_logged(connection, reply.status, started))
@@ -67,8 +69,11 @@ class Guard:
         if reason := self._reach.refusal(connection):
             raise HTTPException(403, reason)
         if _is_open(connection.scope):
+            if connection.scope["method"] == "POST":  # a login
+                self._limiter.check_address(_address_of(connection))
+                self._limiter.count_stranger(_address_of(connection))
             return None
-        user = await self.user_of(connection)
+        user = await self._identified(connection)
         if user is None:
             remedy = "Log in at /login, or send an API token: Authorization: Bearer TOKEN."
             raise HTTPException(
@@ -79,6 +84,24 @@ class Guard:
                 403, "A proxy lets others in, so Tagtalk needs accounts. Run: tagtalk user add NAME"
             )
         self.count(user)
+        return user
+
+    async def _identified(self, connection: HTTPConnection) -> User | None:
+        """An address that keeps failing is refused before the store is read.
+
+        A credential that has worked is exempt, as a whole plant may come from one address.
+        """
+        address, credential = _address_of(connection), hash(credential_of(connection))
+        if credential not in self._have_worked:
+            self._limiter.check_address(address)
+        user = await self.user_of(connection)
+        if len(self._have_worked) > _MOST_REMEMBERED:
+            self._have_worked.clear()
+        if user:
+            self._have_worked.add(credential)
+        else:
+            self._have_worked.discard(credential)
+            self._limiter.count_stranger(address)
         return user
 
     def _user_of(self, connection: HTTPConnection) -> User | None:
@@ -123,6 +146,10 @@ class _Checked:
             return TOO_FAST if isinstance(error, Busy) else TRY_LATER
 
 
+def _address_of(connection: HTTPConnection) -> str | None:
+    return connection.client and connection.client.host
+
+
 def _is_open(scope: Scope) -> bool:
     """The page's own files are the same for everyone, and the login page needs them."""
     method, path = scope.get("method", "").replace("HEAD", "GET"), scope["path"]
@@ -145,5 +172,5 @@ def _logged(connection: HTTPConnection, status: int, started: float) -> dict[str
         "path": connection.scope["path"][:200],  # with no query, which holds what was searched for
         "status": status,
         "seconds": round(time.monotonic() - started, 3),
-        "client": connection.client and connection.client.host,
+        "client": _address_of(connection),
     }

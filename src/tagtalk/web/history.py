@@ -1,16 +1,15 @@
 """Stored conversations: finding, reading, renaming and deleting them, and taking results away."""
 
 import asyncio
-from collections.abc import AsyncIterator
 from typing import Annotated, Literal
-from urllib.parse import quote
 
-from fastapi import APIRouter, Depends, HTTPException, Path, Query, Request, Response
+from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel, Field, StringConstraints
 
 from tagtalk.chat import Workspace, exporting
 from tagtalk.chat.history import MOST_TITLE_CHARACTERS, Conversation, NoSuchConversation
 from tagtalk.chat.runs import Runs, story_of
+from tagtalk.web.downloads import file_response
 from tagtalk.web.events import TurnEvent, event_of
 from tagtalk.web.limits import limiter_of
 from tagtalk.web.users import CurrentUser
@@ -37,17 +36,8 @@ class NewTitle(BaseModel):
     ]
 
 
-async def _missing_is_404() -> AsyncIterator[None]:
-    try:
-        yield
-    except NoSuchConversation as error:
-        raise HTTPException(404, str(error)) from None
-
-
 def router(workspace: Workspace, runs: Runs) -> APIRouter:
-    routes = APIRouter(
-        prefix="/conversations", tags=["conversations"], dependencies=[Depends(_missing_is_404)]
-    )
+    routes = APIRouter(prefix="/conversations", tags=["conversations"])
 
     @routes.get("")
     def list_conversations(
@@ -82,12 +72,12 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
 
     @routes.delete("/{conversation}", status_code=204)
     async def delete_conversation(conversation: str, user: CurrentUser) -> None:
-        """Delete it, and stop its question. Charts, dashboards and reports that it made stay."""
+        """Delete it with its charts, and stop its question. Shared charts and reports stay."""
         await runs.erase(user.name, conversation, "deleted")
 
     @routes.delete("/{conversation}/turns", status_code=204)
     async def clear_conversation(conversation: str, user: CurrentUser) -> None:
-        """Empty it, so that the next question follows on from nothing."""
+        """Empty it and delete its charts. The next question follows on from nothing."""
         await runs.erase(user.name, conversation, "cleared")
 
     @routes.get("/{conversation}/markdown", response_class=Response)
@@ -95,7 +85,9 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
         """Every question and answer, as a Markdown file."""
         site = str(request.base_url)
         with limiter_of(request).start_run(user.name):
-            return _saved(exporting.conversation_file(workspace, user.name, conversation, site))
+            return file_response(
+                exporting.conversation_file(workspace, user.name, conversation, site)
+            )
 
     @routes.get("/{conversation}/turns/{turn}/tables/{table}", response_class=Response)
     def export_table(
@@ -111,14 +103,8 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
         if not (found and found.answer and table < len(found.answer.tables)):
             raise NoSuchConversation("table")
         with limiter_of(request).start_run(user.name):
-            return _saved(exporting.table_file(workspace, user.name, found.answer, table, format))
+            return file_response(
+                exporting.table_file(workspace, user.name, found.answer, table, format)
+            )
 
     return routes
-
-
-def _saved(file: exporting.File) -> Response:
-    # The plain name is for a client that cannot read the encoded one.
-    plain = file.name if file.name.isascii() else f"tagtalk.{file.name.rpartition('.')[2]}"
-    names = f"filename=\"{plain}\"; filename*=utf-8''{quote(file.name, safe='')}"
-    headers = {"Content-Disposition": f"attachment; {names}"}
-    return Response(file.content, media_type=file.media_type, headers=headers)

@@ -14,7 +14,7 @@ from starlette.requests import HTTPConnection
 from tagtalk.domain.errors import TagtalkError, UsageError
 
 MOST_BODY_BYTES = 1_000_000  # of a request or a WebSocket message. A route for files sets its own
-_MOST_COUNTED = 10_000  # strangers choose the keys of a login's count, so their number is capped
+_MOST_COUNTED = 10_000  # strangers choose some of the keys, so their number is capped
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,7 @@ class Limits:
     questions_per_minute: int = 1200
     questions_per_user_minute: int = 120
     requests_per_user_minute: int = 3000
+    strangers_per_address_minute: int = 600  # logins, and requests that lack one
     sockets_per_user: int = 200
     panels_per_user: int = 6
 
@@ -92,6 +93,7 @@ class Limiter:
         self._all_questions = Rate(limits.questions_per_minute)
         self._questions = Rate(limits.questions_per_user_minute)
         self._requests = Rate(limits.requests_per_user_minute)
+        self._strangers = Rate(limits.strangers_per_address_minute)
         self.turns = defaultdict[str, asyncio.Semaphore](
             lambda: asyncio.Semaphore(limits.panels_per_user)
         )
@@ -126,6 +128,17 @@ class Limiter:
             if wait := self._requests.wait(user):
                 raise _too_fast(f"{self.limits.requests_per_user_minute:,} requests", wait)
             self._requests.spend(user)
+
+    def check_address(self, address: str | None) -> None:
+        """Raises `Busy` if too many requests with no login have come from it."""
+        with self._lock:
+            if wait := self._strangers.wait(address):
+                most = self.limits.strangers_per_address_minute
+                raise _too_fast(f"{most:,} requests with no login from one address", wait)
+
+    def count_stranger(self, address: str | None) -> None:
+        with self._lock:
+            self._strangers.spend(address)
 
     def open_socket(self, user: str) -> ExitStack:
         with self._lock:

@@ -69,7 +69,7 @@ def router(workspace: Workspace, model: str | None) -> APIRouter:
             fraction=fraction,
             download_bytes=local.download_bytes,
             is_default=not (model or workspace.store.setting("model", user.name)),
-            error=download.error,
+            error=download.error and workspace.without_paths(download.error, user.name),
         )
 
     @routes.post("/download", status_code=202)

@@ -1,7 +1,5 @@
 """Manuals: adding, listing, searching, reading and removing them."""
 
-import tempfile
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,9 +10,9 @@ from pydantic import BaseModel
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
 from tagtalk.chat.manuals import shelf_of
-from tagtalk.domain.manuals import Added, Block, Document, Manual, NoSuchManual
+from tagtalk.domain.manuals import Added, Block, Document, Manual
 from tagtalk.web.limits import run_place
-from tagtalk.web.uploads import FILE_BODY, save_body
+from tagtalk.web.receiving import FILE_BODY, received
 from tagtalk.web.users import CurrentUser, User
 
 if TYPE_CHECKING:
@@ -37,15 +35,8 @@ class Contents(BaseModel):
     titles: dict[str, str]  # by each document's path
 
 
-def _missing_as_404() -> Iterator[None]:
-    try:
-        yield
-    except NoSuchManual as error:
-        raise HTTPException(404, str(error)) from None
-
-
 def router(workspace: Workspace) -> APIRouter:
-    routes = APIRouter(tags=["manuals"], dependencies=[Depends(_missing_as_404)])
+    routes = APIRouter(tags=["manuals"])
 
     def shelf(user: User) -> "Shelf":
         return shelf_of(workspace.desk(user.name, user.is_admin))
@@ -74,8 +65,7 @@ def router(workspace: Workspace) -> APIRouter:
 
         An administrator's manual is for everyone. One of the same title is replaced.
         """
-        with tempfile.TemporaryDirectory(prefix="tagtalk-") as folder:
-            file = await save_body(request, Path(folder), name)
+        async with received(request, workspace.scratch, name) as file:
             return await anyio.to_thread.run_sync(lambda: shelf(user).add(file, title))
 
     @routes.get("/api/v1/manuals/search")

@@ -82,7 +82,7 @@ def server_for(
 ) -> Iterator[uvicorn.Server]:
     """Call `.run([listener])` on it. Uploads that were never imported are deleted at the end."""
     serving = serving or Serving()
-    with TemporaryDirectory(prefix="tagtalk-uploads-", ignore_cleanup_errors=True) as folder:
+    with TemporaryDirectory(dir=workspace.scratch, ignore_cleanup_errors=True) as folder:
         yield uvicorn.Server(
             uvicorn.Config(
                 create_app(workspace, model, Path(folder), serving.reach, serving.limits),

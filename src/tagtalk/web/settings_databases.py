@@ -19,7 +19,7 @@ class EnteredConnection(BaseModel):
     name: str = ""
     url: SecretStr  # it may hold the password
     password: SecretStr = SecretStr("")
-    zone: str | None = Field(None, description="Of times that are stored with no offset.")
+    zone: str | None = Field(None, description="Of times with no offset. Empty is the server's.")
 
 
 class Corrections(BaseModel):
@@ -46,7 +46,7 @@ def router(workspace: Workspace) -> APIRouter:
     def test_database(entered: EnteredConnection, user: Admin) -> ConnectionReport:
         """Tries a connection, and reports its tables. Nothing is saved."""
         url, password = entered.url.get_secret_value(), entered.password.get_secret_value()
-        return connections.test(entered.name, url, password)
+        return connections.test(entered.name, url, password, entered.zone)
 
     @routes.post("/{name}/test", dependencies=limited)
     def test_saved_database(name: str, user: Admin) -> ConnectionReport:

@@ -46,7 +46,7 @@ def router(workspace: Workspace, model: str | None) -> APIRouter:
             models=models.choices(workspace.desk(user.name, user.is_admin)),
             choice=workspace.store.setting("model", user.name) or None,
             automatic=models.automatic_spec(),
-            fixed=model,
+            fixed=model and models.as_shown(model, user.name),
         )
 
     @routes.put("/models/choice", status_code=204)

@@ -101,9 +101,11 @@ def router(workspace: Workspace) -> APIRouter:
         return trends(workspace.source, found, tags, workspace.zone_of(user.name))
 
     @routes.get("/starters")
-    def starters(language: Literal["en", "ko"] = "en", table: str | None = None) -> list[str]:
+    def starters(
+        user: CurrentUser, language: Literal["en", "ko"] = "en", table: str | None = None
+    ) -> list[str]:
         """Questions that are made from the data."""
-        return workspace.starters(language, table)
+        return workspace.starters(language, table, user.name)
 
     return routes
 

@@ -1,9 +1,6 @@
 """Importing a file: in one request, or sent once, previewed as often as needed, then imported."""
 
 import asyncio
-import re
-import secrets
-import shutil
 import threading
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
@@ -16,7 +13,6 @@ from fastapi.responses import StreamingResponse
 from fastapi.types import DecoratedCallable
 from pydantic import BaseModel, Field, field_validator
 from pydantic_core import from_json
-from starlette.requests import ClientDisconnect
 
 from tagtalk.chat import Workspace
 from tagtalk.domain.errors import Stopped
@@ -24,17 +20,11 @@ from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
 from tagtalk.web import events
 from tagtalk.web.failures import explain
 from tagtalk.web.limits import Limits, run_place
+from tagtalk.web.receiving import FILE_BODY, delete_body, received, save_body
 from tagtalk.web.users import Admin, User
 
 MOST_WAITING_UPLOADS = 8  # a closed tab leaves its file behind; the user's oldest then makes room
-_LONGEST_NAME = 200  # bytes, within every file system's limit
 _PROGRESS_SECONDS = 0.1
-FILE_BODY = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
 
 
 class FileToImport(ImportOptions):
@@ -70,11 +60,8 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
     ) -> list[ImportReport]:
         """Imports the file in the body, appending to a table of the same name."""
         options = ImportOptions(**file.model_dump(exclude={"name"}))
-        path = await save_body(request, folder, file.name)
-        try:
-            return await anyio.to_thread.run_sync(workspace.add, path, options)
-        finally:
-            await _delete(path)
+        async with received(request, folder, file.name) as path:
+            return await anyio.to_thread.run_sync(workspace.add, path, options, None, user.name)
 
     @file_route("/uploads")
     async def upload_file(request: Request, user: Admin, name: str) -> dict[str, str]:
@@ -82,67 +69,31 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
         path, own = await save_body(request, folder, name), waiting[user.name]
         own[path.parent.name] = path
         if len(own) > MOST_WAITING_UPLOADS:
-            await _delete(own.pop(next(iter(own))))
+            await delete_body(own.pop(next(iter(own))))
         return {"id": path.parent.name}
 
     @routes.delete("/uploads/{upload}", status_code=204)
     async def discard_upload(upload: str, user: Admin) -> None:
         """Deletes the upload. A table that was imported from it stays."""
         if path := waiting[user.name].pop(upload, None):
-            await _delete(path)
+            await delete_body(path)
 
     @routes.post("/uploads/{upload}/preview", dependencies=limited)
     def preview_upload(upload: str, options: ImportOptions, user: Admin) -> ImportPreview:
         """How the file reads with these options. Send {} to have them worked out."""
-        return workspace.preview(find(upload, user), options)
+        return workspace.preview(find(upload, user), options, user.name)
 
     @routes.post("/uploads/{upload}/import", dependencies=limited)
     def import_upload(upload: str, options: ImportOptions, user: Admin) -> StreamingResponse:
         """One event a line: `progress`, then `imported` or `error`. Hanging up stops it."""
-        lines = _import_lines(workspace, find(upload, user), options)
+        lines = _import_lines(workspace, find(upload, user), options, user.name)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     return routes
 
 
-def _file_name(name: str) -> str:
-    """The name is kept, as it names the table and tells the format, but it cannot be a path."""
-    last_part = re.split(r"[/\\]", name)[-1]
-    safe = re.sub(r'[\x00-\x1f<>:"|?*]', "_", last_part).strip(". ")
-    return safe.encode()[-_LONGEST_NAME:].decode(errors="ignore") or "upload"
-
-
-async def save_body(request: Request, folder: Path, name: str) -> Path:
-    if request.headers.get("content-type", "").startswith("multipart/"):
-        raise HTTPException(400, "Send the file itself as the body: curl --data-binary @FILE")
-    path = folder / secrets.token_hex(16) / _file_name(name)
-    try:
-        await _receive(request, path)
-    except BaseException:
-        shutil.rmtree(path.parent, ignore_errors=True)
-        raise
-    return path
-
-
-async def _receive(request: Request, path: Path) -> None:
-    try:
-        path.parent.mkdir(0o700, parents=True)  # the system clears out idle temporary folders
-        async with await anyio.open_file(path, "wb") as file:
-            async for chunk in request.stream():
-                await file.write(chunk)
-    except ClientDisconnect:
-        raise HTTPException(400, "The upload was cancelled.") from None
-    except OSError as error:
-        cause = f"The upload could not be stored: {error.strerror}."
-        raise HTTPException(507, f"{cause} Free some disk space and try again.") from None
-
-
-async def _delete(upload: Path) -> None:
-    await asyncio.to_thread(shutil.rmtree, upload.parent, ignore_errors=True)
-
-
 async def _import_lines(
-    workspace: Workspace, path: Path, options: ImportOptions
+    workspace: Workspace, path: Path, options: ImportOptions, owner: str
 ) -> AsyncIterator[str]:
     abandoned = threading.Event()
     done = 0.0
@@ -155,9 +106,9 @@ async def _import_lines(
 
     def run() -> BaseModel:
         try:
-            return events.Imported(reports=workspace.add(path, options, note_progress))
+            return events.Imported(reports=workspace.add(path, options, note_progress, owner))
         except Exception as error:
-            return events.Failed(message=explain(error))
+            return events.Failed(message=workspace.without_paths(explain(error), owner))
 
     work = asyncio.create_task(anyio.to_thread.run_sync(run))
     try:

@@ -21,6 +21,7 @@ MOST_SAID = 3
 MOST_ANOMALIES = 20
 SILENT_STEPS = 10
 NOTABLE_GAPS = 1.0  # percent
+_BETWEEN_EXTREMES = ("between", "=")  # tests that a series may pass though its extremes do not
 
 
 def _limits_of(study: Study, series: Series) -> list[Condition]:
@@ -49,21 +50,25 @@ def add_limits(study: Study) -> None:
         for limit in _limits_of(study, one.series):
             ends = _levels(study, one.series, limit)
             test = replace(study.job.test(limit, one.series), value=ends[0], upper=ends[-1])
-            may_pass = limit.op in ("between", "=") or any(
+            may_pass = limit.op in _BETWEEN_EXTREMES or any(
                 test.passes(one[x]) for x in ("min", "max")
             )
             (passed if may_pass else kept).append((one, limit))
     rows: list[list[Value]] = []
-    for one, limit in passed[:MOST_EXAMINED]:
-        if row := _excursions(study, one, limit, is_said=len(rows) < MOST_SAID):
+    unsaid: list[Value] = []
+    for one, limit in passed:
+        is_said = len(rows) < MOST_SAID
+        if len(rows) >= MOST_EXAMINED and limit.op not in _BETWEEN_EXTREMES:
+            unsaid.append(one.name)
+        elif row := _excursions(study, one, limit, is_said):
             rows.append(row)
+            unsaid += [] if is_said else [one.name]
         else:
             kept.append((one, limit))
     columns = heads("tag", "limit", "times", "duration", "share", "extreme", "when")
     study.tabulate("limits", columns, rows)
-    if len(passed) > MOST_SAID and rows:
-        names = phrases.some([one.name for one, _ in passed[MOST_SAID:]])
-        study.find("alert", "more_limits", names=names)
+    if unsaid:
+        study.find("alert", "more_limits", names=phrases.some(unsaid))
     if kept:
         tests = [phrases.condition(limit, one.name) for one, limit in kept]
         study.find("note", "within_limits", tests=phrases.some(tests, MOST_SAID))
@@ -75,7 +80,8 @@ def _excursions(study: Study, one: Summary, limit: Condition, is_said: bool) -> 
     found = events.find(job, one.series, job.period)
     if not found:
         return None
-    is_low = limit.op[0] == "<" or (limit.op == "outside" and one["max"] <= (limit.upper or 0))
+    upper = _levels(study, one.series, limit)[-1]
+    is_low = limit.op[0] == "<" or (limit.op == "outside" and one["max"] <= upper)
     extreme = "min" if is_low else "max"
     said: dict[str, Value] = {
         "name": one.name,

@@ -61,7 +61,7 @@ function connectionDialog(saved, others, reports) {
   const password = secretInput({ placeholder: Boolean(saved?.has_password) && "••••••••" });
   const zone = textInput({ value: saved?.zone, list: "zones" });
   const outcome = outcomeBox();
-  const entered = () => ({ name: name.value.trim(), url: url.value, password: password.value, zone: zone.value.trim() || null });
+  const entered = () => ({ name: name.value.trim(), url: url.value, password: password.value, zone: zone.value.trim() });
   const test = async () => reportView(await request("POST", "/settings/databases/test", { body: entered() }));
 
   async function onSubmit() {
