@@ -3,12 +3,10 @@
 import logging
 from collections.abc import Hashable
 from datetime import datetime
-from pathlib import Path
 from typing import Annotated
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
-from fastapi.responses import FileResponse, RedirectResponse
 from pydantic import BaseModel, Field, SecretStr
 
 from tagtalk.chat.access import SESSION_SECONDS, Access, spelled
@@ -17,7 +15,6 @@ from tagtalk.web.limits import Busy, Rate
 from tagtalk.web.reach import is_encrypted
 from tagtalk.web.users import COOKIE, CurrentUser, credential_of
 
-_PAGES = Path(__file__).parent / "static" / "account"
 _log = logging.getLogger(__name__)
 
 Password = Annotated[SecretStr, Field(max_length=1000)]
@@ -102,15 +99,6 @@ def router(access: Access) -> APIRouter:
         response.set_cookie(
             COOKIE, secret, SESSION_SECONDS, secure=secure, httponly=True, samesite="lax"
         )
-
-    @routes.get("/login", include_in_schema=False)
-    def login_page() -> Response:
-        has_accounts = access.accounts.users()
-        return FileResponse(_PAGES / "login.html") if has_accounts else RedirectResponse("/", 303)
-
-    @routes.get("/account", include_in_schema=False)
-    def account_page() -> FileResponse:
-        return FileResponse(_PAGES / "account.html")
 
     @routes.post("/api/v1/session", openapi_extra={"security": []})
     async def log_in(login: Login, request: Request, response: Response) -> User:

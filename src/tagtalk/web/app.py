@@ -7,7 +7,6 @@ from typing import Any, NoReturn
 
 from fastapi import APIRouter, Depends, FastAPI, HTTPException, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import BaseModel
 from starlette.exceptions import HTTPException as AnyHTTPException
@@ -29,6 +28,7 @@ from tagtalk.web import (
     history,
     local_model,
     manuals,
+    pages,
     reports,
     schedules,
     settings,
@@ -96,6 +96,7 @@ def create_app(
     app = _App(access, reach, limits)
     app.state.workspace = workspace
     app.include_router(_own_routes(workspace, limits))
+    app.include_router(pages.router(access))
     app.include_router(account.router(access))
     app.include_router(ask.router(workspace, runs), prefix=API)
     app.include_router(conversation.router(workspace, runs), prefix=API)
@@ -134,10 +135,6 @@ def _own_routes(workspace: Workspace, limits: Limits) -> APIRouter:
             most_question_characters=MOST_QUESTION_CHARACTERS,
             limits=limits,
         )
-
-    @routes.get("/", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(_STATIC / "index.html")
 
     return routes
 

@@ -1,11 +1,10 @@
 """The files that answers have made: listing, opening, sharing and deleting them."""
 
 from dataclasses import replace
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query, Response
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
@@ -42,10 +41,6 @@ def router(workspace: Workspace) -> APIRouter:
         if to_change and found.owner != user.name:
             raise HTTPException(403, f"Only its owner, {found.owner}, can change it.")
         return found
-
-    @routes.get("/artifacts", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(Path(__file__).parent / "static" / "artifacts" / "index.html")
 
     @routes.get("/api/v1/artifacts")
     def list_artifacts(

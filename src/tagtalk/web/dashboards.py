@@ -1,14 +1,13 @@
-"""Dashboards: their two pages, and the routes behind them."""
+"""Dashboards: listing, making, changing, drawing and exporting them."""
 
 import asyncio
 from collections.abc import Callable
-from pathlib import Path
 from typing import Annotated, Literal, TypeVar
 
 from fastapi import APIRouter, Depends, HTTPException, Query, Response
 from fastapi import Request as HttpRequest
 from fastapi.concurrency import run_in_threadpool
-from fastapi.responses import FileResponse, HTMLResponse
+from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from tagtalk.chat import Workspace
@@ -17,7 +16,6 @@ from tagtalk.chat.dashboards import (
     DrawnPanel,
     Layout,
     Summary,
-    stylesheet,
 )
 from tagtalk.domain.dashboard import MOST_PANELS, PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
@@ -28,7 +26,6 @@ from tagtalk.web.users import CurrentUser
 
 LONGEST_SECONDS = 120  # for a panel; an export or a new dashboard gets five times as long
 _API = "/api/v1/dashboards"
-_PAGES = Path(__file__).parent / "static" / "dashboards"
 _WATCH_SECONDS = 0.5
 
 Shown = Annotated[
@@ -146,18 +143,6 @@ def router(workspace: Workspace) -> APIRouter:
     def remove_panel(name: str, panel: str, boards: Annotated[Dashboards, mine]) -> Layout:
         """Gives the dashboard as it is without the panel."""
         return boards.remove_panel(name, panel)
-
-    @routes.get("/dashboards", include_in_schema=False)
-    def list_page() -> FileResponse:
-        return FileResponse(_PAGES / "list.html")
-
-    @routes.get("/dashboards/panels.css", include_in_schema=False)
-    def panels_style() -> Response:
-        return Response(stylesheet(), media_type="text/css")
-
-    @routes.get("/dashboards/{name}", include_in_schema=False)
-    def live_page(name: str) -> FileResponse:
-        return FileResponse(_PAGES / "board.html")
 
     return routes
 

@@ -1,11 +1,9 @@
 """Manuals: adding, listing, searching, reading and removing them."""
 
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
-from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
@@ -19,7 +17,6 @@ if TYPE_CHECKING:
     from tagtalk.manuals.shelf import Shelf
 
 MOST_UPLOAD_BYTES = 100_000_000
-_PAGE = Path(__file__).parent / "static" / "manuals" / "index.html"
 
 
 class Found(BaseModel):
@@ -40,11 +37,6 @@ def router(workspace: Workspace) -> APIRouter:
 
     def shelf(user: User) -> "Shelf":
         return shelf_of(workspace.desk(user.name, user.is_admin))
-
-    @routes.get("/manuals", include_in_schema=False)
-    @routes.get("/manuals/{place:path}", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(_PAGE)
 
     @routes.get("/api/v1/manuals")
     def list_manuals(user: CurrentUser) -> list[Manual]:

@@ -1,9 +1,6 @@
-"""The Reports page, and the routes for a user's own templates. Reports themselves are artifacts."""
-
-from pathlib import Path
+"""A user's own report templates. Reports themselves are artifacts."""
 
 from fastapi import APIRouter, Depends, HTTPException
-from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
@@ -11,7 +8,6 @@ from tagtalk.chat.reports import MOST_SOURCE_BYTES, UsersTemplates, starter_temp
 from tagtalk.web.limits import run_place
 from tagtalk.web.users import CurrentUser
 
-_PAGE = Path(__file__).parent / "static" / "reports" / "index.html"
 _TEMPLATES = "/api/v1/reports/templates"
 _LACKING = "You have no template of that name. Reload the page to see yours."
 
@@ -22,10 +18,6 @@ class Template(BaseModel):
 
 def router(workspace: Workspace) -> APIRouter:
     routes = APIRouter(tags=["reports"])
-
-    @routes.get("/reports", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(_PAGE)
 
     @routes.get("/api/v1/reports/starter")
     def read_starter() -> Template:

@@ -1,20 +1,17 @@
-"""The Schedules page and its routes. A schedule is made only in a chat, where it is confirmed."""
+"""Schedules and their results. A schedule is made only in a chat, where it is confirmed."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
-from pathlib import Path
 from typing import Annotated
 
 from fastapi import APIRouter, FastAPI, HTTPException, Query
 from fastapi.concurrency import contextmanager_in_threadpool
-from fastapi.responses import FileResponse
 from pydantic import BaseModel, Field
 
 from tagtalk.chat import Workspace
 from tagtalk.chat.schedules import ListedResult, ListedSchedule, UsersSchedules, running
 from tagtalk.web.users import CurrentUser
 
-_PAGE = Path(__file__).parent / "static" / "schedules" / "index.html"
 _API = "/api/v1/schedules"
 _LACKING = "You have no such schedule. Reload the page to see yours."
 _MOST_ID = 2**62
@@ -39,10 +36,6 @@ def router(workspace: Workspace) -> APIRouter:
             yield
 
     routes = APIRouter(tags=["schedules"], lifespan=lifespan)
-
-    @routes.get("/schedules", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(_PAGE)
 
     @routes.get(_API)
     def list_schedules(user: CurrentUser) -> list[ListedSchedule]:

@@ -1,11 +1,9 @@
-"""The Settings page, with the routes for preferences, the glossary and the webhook."""
+"""Settings: preferences, the glossary and webhooks, and the way to its other routes."""
 
 from datetime import time
-from pathlib import Path
 from typing import Literal
 
 from fastapi import APIRouter, Depends
-from fastapi.responses import FileResponse
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace, settings, webhooks
@@ -17,8 +15,6 @@ from tagtalk.domain.glossary import Glossary
 from tagtalk.web import settings_databases, settings_models
 from tagtalk.web.limits import run_place
 from tagtalk.web.users import Admin, CurrentUser, User
-
-_PAGE = Path(__file__).parent / "static" / "settings" / "index.html"
 
 
 class PreferenceChange(BaseModel):
@@ -55,10 +51,6 @@ class NewWebhook(BaseModel):
 
 def router(workspace: Workspace, model: str | None = None) -> APIRouter:
     routes = APIRouter(tags=["settings"])
-
-    @routes.get("/settings", include_in_schema=False)
-    def page() -> FileResponse:
-        return FileResponse(_PAGE)
 
     routes.include_router(settings_models.router(workspace, model), prefix="/api/v1")
     for part in (_preferences, _glossary, _webhooks, settings_databases.router):

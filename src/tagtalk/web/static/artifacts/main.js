@@ -2,20 +2,18 @@
 
 import { API, download, request } from "../js/api.js";
 import { attempt, confirmDialog, copy, emptyState, moreButton } from "../js/controls.js";
-import { byId, element, fill, icon } from "../js/dom.js";
+import { afterTyping, byId, element, fill, icon } from "../js/dom.js";
 import { wallClock } from "../js/formats.js";
 import { labelled, say, words } from "../js/language.js";
 import { startPage } from "../js/shell.js";
 import { en, ko } from "./words.js";
 
 const KIND_ICONS = { chart: "trend", forecast: "clock", dashboard: "dashboard", report: "report" };
-const TYPING_MS = 200;
 
 const user = await startPage({ words: { en, ko }, title: "files.title" });
 const list = element("ul", { class: "list" });
 const filter = {};
 let latest = 0;
-let typing;
 
 const searchBox = element("input", {
   type: "search",
@@ -23,12 +21,8 @@ const searchBox = element("input", {
   placeholder: words("files.search"),
   "data-placeholder": "files.search",
   ...labelled("files.search"),
-  oninput() {
-    filter.search = searchBox.value.trim();
-    clearTimeout(typing);
-    typing = setTimeout(load, TYPING_MS);
-  },
 });
+afterTyping(searchBox, () => load());
 fill(byId("search"), icon("search"), searchBox);
 fill(byId("kinds"), [null, ...Object.keys(KIND_ICONS)].map(kindButton));
 byId("more").addEventListener("click", () => load(list.children.length));
@@ -46,6 +40,7 @@ function kindButton(kind) {
 
 async function load(skip = 0) {
   const turn = ++latest;
+  filter.search = searchBox.value.trim();
   const found = await attempt(() => request("GET", "/artifacts", { query: { ...filter, skip } }));
   if (!found || turn !== latest) return;
   if (!skip) fill(list);

@@ -1,11 +1,10 @@
 // What can be done to a whole dashboard, from the list and from its own page.
 
-import { download, request } from "/static/js/api.js";
-import { confirmDialog, renameDialog, toast } from "/static/js/controls.js";
-import { language, say, words } from "/static/js/language.js";
+import { download, request } from "../js/api.js";
+import { confirmDialog, renameDialog, toast } from "../js/controls.js";
+import { language, say, words } from "../js/language.js";
 
 export const LONGEST_TITLE = 120;
-export const askingFor = (text) => `/?${new URLSearchParams({ ask: text })}`;
 
 export function send(method, path, { query, ...options } = {}) {
   return request(method, `/dashboards${path}`, { query: { language, ...query }, ...options });

@@ -1,10 +1,10 @@
 // The live page of one dashboard. The period being looked at is in the address, so that Back
 // undoes a zoom and a copied link shows the same thing.
 
-import { attempt, emptyState } from "/static/js/controls.js";
-import { byId, element, fill } from "/static/js/dom.js";
-import { language, onLanguage, say, words } from "/static/js/language.js";
-import { setTitle, startPage } from "/static/js/shell.js";
+import { attempt, emptyState } from "../js/controls.js";
+import { byId, element, fill } from "../js/dom.js";
+import { language, onLanguage, say, words } from "../js/language.js";
+import { setTitle, startPage } from "../js/shell.js";
 import { send, sharingWords } from "./actions.js";
 import { Panel } from "./panel.js";
 import { addPanelLink, toolbar } from "./toolbar.js";

@@ -1,11 +1,12 @@
 // The list of dashboards.
 
-import { emptyState, moreButton } from "/static/js/controls.js";
-import { byId, element, fill, icon, problem } from "/static/js/dom.js";
-import { fromNow } from "/static/js/formats.js";
-import { onLanguage, say, words } from "/static/js/language.js";
-import { startPage } from "/static/js/shell.js";
-import { askingFor, dashboardItems, send, sharingWords } from "./actions.js";
+import { askingFor } from "../js/api.js";
+import { emptyState, moreButton, starterLinks } from "../js/controls.js";
+import { byId, element, fill, icon, problem } from "../js/dom.js";
+import { fromNow } from "../js/formats.js";
+import { onLanguage, say, words } from "../js/language.js";
+import { startPage } from "../js/shell.js";
+import { dashboardItems, send, sharingWords } from "./actions.js";
 import { en, ko } from "./words.js";
 
 startPage({ words: { en, ko }, title: "boards.title" });
@@ -42,7 +43,6 @@ function row(board) {
 }
 
 function nothingYet() {
-  const starter = (key) => element("a", { class: "button", href: askingFor(words(key)) }, words(key));
-  const starters = element("div", { class: "row" }, ["boards.ask", "boards.askAdvanced"].map(starter));
+  const starters = starterLinks("boards.ask", "boards.askAdvanced");
   return emptyState("dashboard", say("boards.none"), say("boards.how"), starters);
 }

@@ -1,12 +1,12 @@
 // One panel of the live page. It fetches its own data, so its failure is its own.
 
-import { draw } from "/static/js/chart.js";
-import { confirmDialog, copy, formDialog, moreButton, renameDialog } from "/static/js/controls.js";
-import { element, fill, problem } from "/static/js/dom.js";
-import { say } from "/static/js/language.js";
+import { draw } from "../js/chart.js";
+import { confirmDialog, copy, formDialog, moreButton, renameDialog } from "../js/controls.js";
+import { element, fill, problem } from "../js/dom.js";
+import { say } from "../js/language.js";
+import { savePicture } from "../js/picture.js";
 import { LONGEST_TITLE, send } from "./actions.js";
 import { fromWall, periodOf } from "./clock.js";
-import { savePicture } from "./picture.js";
 
 const resized = new ResizeObserver((entries) => {
   for (const { target } of entries) if (target.layout && target.isConnected) Plotly.Plots.resize(target);
@@ -144,12 +144,23 @@ export class Panel {
       has_own_dates && { icon: "clock", text: say("panel.follow"), run: follow },
       { icon: "trash", danger: true, text: say("panel.remove"), run: remove },
     ];
-    const subtitle = has_own_dates ? board.zone : `${board.dates} · ${board.zone}`;
     return [
-      { icon: "image", text: say("panel.png"), run: () => savePicture(this.section, title, subtitle) },
+      { icon: "image", text: say("panel.png"), run: () => this.#savePicture() },
       { icon: "code", text: say("panel.query"), run: () => this.#showQueries() },
       ...(board.is_own ? edits : []),
     ];
+  }
+
+  #savePicture() {
+    const { dates, zone } = this.view.board;
+    const shown = this.#body.querySelectorAll(".panel-caption, .panel-said, .tile-value, .tile-change, .tile-details > div");
+    const lineOf = (node) => ({ text: node.textContent.trim(), ...(node.matches(".tile-value") && { size: 30, weight: 650 }) });
+    return savePicture({
+      title: this.about.title,
+      lines: [{ text: this.about.has_own_dates ? zone : `${dates} · ${zone}` }, ...[...shown].map(lineOf)],
+      figures: this.#plots.map(({ data, layout, clientHeight }) => ({ data, layout, height: clientHeight })),
+      width: this.section.clientWidth,
+    });
   }
 
   #showQueries() {

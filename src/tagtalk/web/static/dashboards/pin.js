@@ -1,8 +1,8 @@
 // The button that puts one of the chat's charts on a dashboard.
 
-import { field, formDialog, iconButton, toast, withMenu } from "/static/js/controls.js";
-import { element } from "/static/js/dom.js";
-import { addWords, say } from "/static/js/language.js";
+import { field, formDialog, iconButton, toast, withMenu } from "../js/controls.js";
+import { element } from "../js/dom.js";
+import { addWords, say } from "../js/language.js";
 import { LONGEST_TITLE, send } from "./actions.js";
 import { en, ko } from "./words.js";
 

@@ -1,9 +1,10 @@
 // The time picker, the refresh control and the dashboard's own menu.
 
-import { attempt, copy, field, formDialog, moreButton, toast, withMenu } from "/static/js/controls.js";
-import { element, icon } from "/static/js/dom.js";
-import { labelled, say, titled, words } from "/static/js/language.js";
-import { askingFor, dashboardItems, send } from "./actions.js";
+import { askingFor } from "../js/api.js";
+import { attempt, copy, field, formDialog, moreButton, toast, withMenu } from "../js/controls.js";
+import { element, icon } from "../js/dom.js";
+import { labelled, say, titled, words } from "../js/language.js";
+import { dashboardItems, send } from "./actions.js";
 import { fromWall, periodOf, toWall } from "./clock.js";
 
 const PERIODS = [

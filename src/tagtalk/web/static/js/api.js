@@ -1,11 +1,10 @@
 // The server's HTTP routes. Every failure becomes an Error whose message can be shown, with
 // the HTTP `status` if there was one.
 
-import { saveAs } from "./dom.js";
+import { saveBlob } from "./dom.js";
 import { hasWords, language, words } from "./language.js";
 
 export const API = "/api/v1";
-const SAVING_MS = 60_000;
 
 export async function request(method, path, options) {
   const response = await send(method, path, options);
@@ -49,9 +48,7 @@ export async function download(path, query) {
   const disposition = response.headers.get("Content-Disposition") ?? "";
   const encoded = disposition.match(/filename\*=utf-8''([^;]+)/i)?.[1];
   const name = encoded ? decodeURIComponent(encoded) : disposition.match(/filename="([^"]+)"/)?.[1];
-  const href = URL.createObjectURL(await response.blob().catch(unreachable));
-  saveAs(href, name ?? "");
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+  saveBlob(await response.blob().catch(unreachable), name ?? "");
 }
 
 /** `body` is sent as JSON, unless it is a file. */
@@ -74,6 +71,9 @@ function reasonOf(refusal) {
   const key = `refusal.${refusal?.code}`;
   return language !== "en" && hasWords(key) ? words(key) : refusal?.detail;
 }
+
+/** The address of a new chat, with the question in its box. */
+export const askingFor = (question) => `/?${new URLSearchParams({ ask: question })}`;
 
 export function goToLogin() {
   if (location.pathname === "/login") return;

@@ -1,15 +1,12 @@
 // Draws a figure with Plotly, which is large and so is loaded when the first chart needs it.
 
 import { saveButton } from "./controls.js";
-import { element, fill, problem, saveAs, whenSeen } from "./dom.js";
+import { element, fill, problem, whenSeen } from "./dom.js";
 import { say, words } from "./language.js";
+import { savePicture } from "./picture.js";
 import { onTheme } from "./theme.js";
 
-// A saved picture goes into a slide or onto paper, whatever the page's theme.
-const PICTURE = { format: "png", width: 1000, height: 500, scale: 2 };
-const PICTURE_INK = "#1b2430";
-const MOST_NAME_CHARACTERS = 80;
-
+const PICTURE = { width: 1000, height: 450 };
 const isTouched = matchMedia("(pointer: coarse)");
 let loading;
 
@@ -19,9 +16,10 @@ export function chartView(figure, actionsFor) {
   whenSeen(plot, () => draw(plot, forTheChat(figure)).catch(() => fill(plot, problem(say("chart.failed")))));
   // The title is escaped for Plotly, and the page wants it as it was.
   const title = new DOMParser().parseFromString(figure.layout.title.text, "text/html").body.textContent;
-  const save = () => {
-    const { data, layout } = plot.layout ? plot : figure; // as it is zoomed, and less what is hidden
-    return savePicture({ data, layout: { ...layout, title: figure.layout.title, margin: figure.layout.margin } }, title);
+  const save = async () => {
+    await (loading ??= loadPlotly());
+    const { data, layout } = plot.layout ? plot : forTheChat(figure); // as it is zoomed, and less what is hidden
+    await savePicture({ title, figures: [{ data, layout, height: PICTURE.height }], width: PICTURE.width });
   };
   const picture = saveButton("PNG", save);
   const caption = element("figcaption", {}, say(isTouched.matches ? "chart.touchHint" : "chart.hint"), picture, actionsFor(title));
@@ -35,16 +33,6 @@ function forTheChat({ data, layout, config }) {
     layout: { ...layout, title: {}, margin: { ...layout.margin, t: 14 }, ...(isTouched.matches && { dragmode: false }) },
     config: { ...config, modeBarButtons: [["zoom2d", "pan2d", "resetScale2d"]] },
   };
-}
-
-async function savePicture({ data, layout }, title) {
-  await (loading ??= loadPlotly());
-  const onWhite = { ...layout, font: { ...layout.font, color: PICTURE_INK }, paper_bgcolor: "#fff" };
-  const pen = element("canvas").getContext("2d");
-  pen.font = `bold ${layout.title.font.size}px ${layout.font.family}`;
-  const width = Math.max(PICTURE.width, Math.ceil(pen.measureText(`${title} MM`).width)); // a title cannot wrap there
-  const picture = await Plotly.toImage({ data, layout: onWhite }, { ...PICTURE, width });
-  saveAs(picture, `${[...title].slice(0, MOST_NAME_CHARACTERS).join("")}.png`);
 }
 
 onTheme(() => {

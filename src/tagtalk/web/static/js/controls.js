@@ -1,5 +1,6 @@
 // Controls that every page shares. A text is a string, or `say(key)` to follow the language.
 
+import { askingFor } from "./api.js";
 import { byId, element, fill, icon, problem } from "./dom.js";
 import { say, titled, words } from "./language.js";
 
@@ -67,6 +68,12 @@ export function codeBlock(text) {
 
 export function emptyState(iconName, title, text, ...actions) {
   return element("div", { class: "empty" }, icon(iconName), element("h2", {}, title), element("p", {}, text), actions);
+}
+
+/** Links that each open a new chat with one of these questions. */
+export function starterLinks(...keys) {
+  const link = (key) => element("a", { class: "button", href: askingFor(words(key)) }, words(key));
+  return element("div", { class: "row" }, keys.map(link));
 }
 
 export function field(label, control, hint) {

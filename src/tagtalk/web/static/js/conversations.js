@@ -3,10 +3,10 @@
 import { download, request } from "./api.js";
 import { addressOf } from "./chat.js";
 import { confirmDialog, moreButton, renameDialog, withMenu } from "./controls.js";
-import { byId, element, fill } from "./dom.js";
+import { afterTyping, byId, element, fill } from "./dom.js";
 import { language, onLanguage, say, words } from "./language.js";
 import { setTitle } from "./shell.js";
-import { aside, onSearch, refill, suggestTab } from "./sidebar.js";
+import { aside, refill, suggestTab } from "./sidebar.js";
 
 const PAGE = 50;
 const LONGEST_TITLE = 120;
@@ -22,7 +22,7 @@ export class Conversations {
   /** `onOpen(conversation, turn)` goes to one, or with no id to a new one. */
   constructor(chat, onOpen) {
     [this.#chat, this.#onOpen] = [chat, onOpen];
-    onSearch(byId("chat-search"), () => {
+    afterTyping(byId("chat-search"), () => {
       this.#most = PAGE;
       this.refresh();
     });

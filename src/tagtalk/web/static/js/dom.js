@@ -66,3 +66,22 @@ export function whenSeen(node, action) {
 
 /** Has the browser save what an address holds. */
 export const saveAs = (href, name) => element("a", { href, download: name }).click();
+
+const SAVING_MS = 60_000;
+
+export function saveBlob(blob, name) {
+  const href = URL.createObjectURL(blob);
+  saveAs(href, name);
+  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+}
+
+const TYPING_PAUSE_MS = 200;
+
+/** Calls `action` whenever the typing in `input` pauses. */
+export function afterTyping(input, action) {
+  let pause;
+  input.addEventListener("input", () => {
+    clearTimeout(pause);
+    pause = setTimeout(action, TYPING_PAUSE_MS);
+  });
+}

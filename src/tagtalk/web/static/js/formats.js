@@ -36,3 +36,8 @@ export function fromNow(time) {
   const [unit, length] = Object.entries(UNIT_SECONDS).find(([, length]) => Math.abs(seconds) >= length) ?? [];
   return unit ? format.format(Math.trunc(seconds / length), unit) : format.format(0, "second");
 }
+
+/** What a column of a file or of a database's table can be read as. */
+export const ROLES = ["time", "tag", "label", "name", "value", "unit", "description", "quality", "ignored"];
+
+export const ZONES = ["UTC", ...Intl.supportedValuesOf("timeZone")];

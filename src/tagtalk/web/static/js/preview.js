@@ -1,16 +1,15 @@
 // How a file was read, with a control for each choice that the reader made.
 
-import { byId, element, fill, grid, notice } from "./dom.js";
-import { unitView, withLabels } from "./formats.js";
+import { byId, element, fill, grid, isComposing, notice } from "./dom.js";
+import { ROLES, unitView, withLabels, ZONES } from "./formats.js";
 import { words } from "./language.js";
 
 const MOST_COLUMNS = 200;
-const ROLES = ["time", "tag", "label", "name", "value", "unit", "quality", "ignored"];
 const SEPARATORS = { ",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "space" };
 const DECIMALS = { ".": "point", ",": "comma" };
 const DATE_ORDERS = { dmy: "dmy", mdy: "mdy", ymd: "ymd" };
 const EXAMPLES = {
-  zone: ["UTC", ...Intl.supportedValuesOf("timeZone")],
+  zone: ZONES,
   encoding: ["utf-8", "utf-16", "cp949", "windows-1252", "shift_jis", "gb18030"],
   time_format: ["%Y-%m-%d %H:%M:%S", "%d.%m.%Y %H:%M", "epoch_s", "epoch_ms", "epoch_us", "epoch_ns", "excel"],
 };
@@ -83,7 +82,7 @@ export class PreviewForm {
     const input = element("input", { name, list, autocomplete: "off", spellcheck: "false", ...attributes });
     input.addEventListener("change", () => this.#set(name, input.value.trim()));
     input.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || event.isComposing) return;
+      if (event.key !== "Enter" || isComposing(event)) return;
       event.preventDefault(); // Enter shows the effect of a correction; it does not import
       this.#set(name, input.value.trim());
     });

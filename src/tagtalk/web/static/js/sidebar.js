@@ -2,7 +2,6 @@
 
 import { byId, element, fill } from "./dom.js";
 
-const TYPING_PAUSE_MS = 150;
 const TABS = ["chats", "data", "favourites"];
 
 export function startSidebar() {
@@ -47,14 +46,6 @@ function setOpen(open) {
   byId("open-sidebar").setAttribute("aria-expanded", open);
   document.querySelector("main").inert = byId("navigation").inert = open;
   byId(open ? "close-sidebar" : "open-sidebar").focus();
-}
-
-export function onSearch(input, search) {
-  let typing;
-  input.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(search, TYPING_PAUSE_MS);
-  });
 }
 
 export const aside = (text) => element("p", { class: "aside" }, text);

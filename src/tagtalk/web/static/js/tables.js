@@ -3,10 +3,10 @@
 import { request } from "./api.js";
 import { showDatabases } from "./connection.js";
 import { confirmDialog } from "./controls.js";
-import { byId, element, icon } from "./dom.js";
+import { afterTyping, byId, element, icon } from "./dom.js";
 import { dayRange, unitView } from "./formats.js";
 import { say } from "./language.js";
-import { aside, onSearch, refill } from "./sidebar.js";
+import { aside, refill } from "./sidebar.js";
 import { forgetTrends, trendView } from "./trends.js";
 
 const POLL_MS = 3000; // `tagtalk import` may add a table at any time
@@ -23,7 +23,7 @@ export class Tables {
   /** `onChange(listing)` is called when the tables themselves change, not on a search. */
   constructor({ onPick, onChange }) {
     this.#handlers = { onPick, onChange };
-    onSearch(byId("search"), () => this.refresh());
+    afterTyping(byId("search"), () => this.refresh());
     const poll = async () => {
       if (!document.hidden && !byId("connection").classList.contains("lost")) await this.refresh();
       clearTimeout(next);

@@ -2,11 +2,10 @@
 
 import { request } from "../js/api.js";
 import { attempt, emptyState } from "../js/controls.js";
-import { announce, element, fill, icon, notice } from "../js/dom.js";
+import { afterTyping, announce, element, fill, icon, notice } from "../js/dom.js";
 import { labelled, say, words } from "../js/language.js";
 import { blockElements } from "./blocks.js";
 
-const TYPING_MS = 300;
 const MOST_NEAR_MISSES = 3;
 
 /** While there are words in the box, its results take the place of `usual`. */
@@ -14,11 +13,7 @@ export function searchOver(usual, manual) {
   const results = element("div", { class: "stack", hidden: true });
   const key = manual ? "manuals.searchOne" : "manuals.search";
   const box = element("input", { type: "search", maxlength: 500, placeholder: words(key), "data-placeholder": key, ...labelled(key) });
-  let typing;
-  box.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(search, TYPING_MS);
-  });
+  afterTyping(box, search);
 
   async function search() {
     const asked = box.value.trim();

@@ -1,18 +1,15 @@
 // The user's reports, and their own templates.
 
-import { API, download, request } from "../js/api.js";
-import { attempt, confirmDialog, emptyState, field, formDialog, iconButton, moreButton, toast } from "../js/controls.js";
-import { byId, element, fill, icon } from "../js/dom.js";
+import { API, askingFor, download, request } from "../js/api.js";
+import { attempt, confirmDialog, emptyState, field, formDialog, iconButton, moreButton, starterLinks, toast } from "../js/controls.js";
+import { byId, element, fill, icon, saveBlob } from "../js/dom.js";
 import { wallClock } from "../js/formats.js";
 import { onLanguage, say, words } from "../js/language.js";
 import { startPage } from "../js/shell.js";
 import { en, ko } from "./words.js";
 
-const SAVING_MS = 60_000;
-
 const user = await startPage({ words: { en, ko }, title: "reports.title" });
 const list = element("ul", { class: "list" });
-const asking = (question) => `/?${new URLSearchParams({ ask: question })}`;
 const templatePath = (name) => `/reports/templates/${encodeURIComponent(name)}`;
 
 byId("more").addEventListener("click", () => showReports(list.children.length));
@@ -22,7 +19,7 @@ onLanguage(show);
 show();
 
 function show() {
-  byId("new").href = asking(words("reports.ask"));
+  byId("new").href = askingFor(words("reports.ask"));
   showReports();
   showTemplates();
 }
@@ -32,7 +29,7 @@ async function showReports(skip = 0) {
   if (!found) return;
   if (!skip) fill(list);
   list.append(...found.artifacts.map(reportRow));
-  const starter = element("a", { class: "button", href: asking(words("reports.ask")) }, words("reports.ask"));
+  const starter = starterLinks("reports.ask");
   fill(byId("reports"), list.children.length ? list : emptyState("report", say("reports.none"), say("reports.how"), starter));
   byId("more").hidden = !found.has_more;
 }
@@ -70,7 +67,7 @@ function templateRow(name) {
     "li",
     {},
     icon("code"),
-    element("div", {}, element("a", { class: "cover", href: asking(question) }, name), element("small", {}, `“${question}”`)),
+    element("div", {}, element("a", { class: "cover", href: askingFor(question) }, name), element("small", {}, `“${question}”`)),
     moreButton(name, () => [
       { icon: "download", text: say("templates.download"), run: () => saveTemplate(templatePath(name), name) },
       { icon: "trash", danger: true, text: say("delete"), run: remove },
@@ -80,9 +77,7 @@ function templateRow(name) {
 
 async function saveTemplate(path, name) {
   const { source } = await request("GET", path);
-  const href = URL.createObjectURL(new Blob([source], { type: "text/plain" }));
-  element("a", { href, download: `${name}.html` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), SAVING_MS);
+  saveBlob(new Blob([source], { type: "text/plain" }), `${name}.html`);
 }
 
 async function addTemplate() {

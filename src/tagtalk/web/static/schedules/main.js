@@ -1,7 +1,7 @@
 // The user's scheduled reports and alerts, and what they have produced.
 
-import { API, request } from "../js/api.js";
-import { attempt, confirmDialog, emptyState, iconButton } from "../js/controls.js";
+import { API, askingFor, request } from "../js/api.js";
+import { attempt, confirmDialog, emptyState, iconButton, starterLinks } from "../js/controls.js";
 import { announce, byId, element, fill, icon } from "../js/dom.js";
 import { fromNow, wallClock } from "../js/formats.js";
 import { onLanguage, say, words } from "../js/language.js";
@@ -14,7 +14,6 @@ const MOST_RESULTS = 500;
 const POLL_MS = 10_000;
 
 await startPage({ words: { en, ko }, title: "schedules.title" });
-const asking = (key) => `/?${new URLSearchParams({ ask: words(key) })}`;
 const fresh = new Set(); // results stay marked as new for as long as the page is open
 let most = PAGE_SIZE;
 let shown;
@@ -28,7 +27,7 @@ attempt(show);
 setInterval(() => document.hidden || show().catch(() => {}), POLL_MS);
 
 async function show() {
-  byId("new").href = asking("schedules.askReport");
+  byId("new").href = askingFor(words("schedules.askReport"));
   const asked = [request("GET", "/schedules"), request("GET", "/schedules/results", { query: { most } })];
   const [schedules, results] = await Promise.all(asked);
   const unseen = results.filter((result) => !result.is_seen);
@@ -51,9 +50,7 @@ function draw(schedules, results) {
 }
 
 function nothingYet() {
-  const starter = (key) => element("a", { class: "button", href: asking(key) }, words(key));
-  const starters = element("div", { class: "row" }, starter("schedules.askReport"));
-  return emptyState("calendar", say("schedules.none"), say("schedules.how"), starters);
+  return emptyState("calendar", say("schedules.none"), say("schedules.how"), starterLinks("schedules.askReport"));
 }
 
 function scheduleRow(one) {

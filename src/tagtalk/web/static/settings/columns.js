@@ -3,10 +3,10 @@
 import { request } from "../js/api.js";
 import { field, formDialog } from "../js/controls.js";
 import { element, fill, grid, notice, problem } from "../js/dom.js";
+import { dayRange, ROLES } from "../js/formats.js";
 import { labelled, say, words } from "../js/language.js";
 import { good } from "./parts.js";
 
-const ROLES = ["time", "name", "value", "tag", "label", "unit", "description", "quality", "ignored"];
 const MOST_LISTED = 8;
 
 export function reportView({ state, message, version, milliseconds, tables }) {
@@ -15,7 +15,7 @@ export function reportView({ state, message, version, milliseconds, tables }) {
   }
   const used = tables.filter((table) => !table.problem);
   const line = ({ name, rows, tags, first, last }) =>
-    element("li", {}, element("b", {}, name), " ", say("database.size", { rows, tags }), first && ` · ${first.slice(0, 10)} – ${last.slice(0, 10)}`);
+    element("li", {}, element("b", {}, name), " ", say("database.size", { rows, tags }), first && ` · ${dayRange({ first, last })}`);
   const counts = { count: used.length, left: tables.length - used.length };
   return [
     good(say("database.ok", { version, milliseconds }), " ", say(state === "ok" ? "database.tables" : "database.reading", counts)),

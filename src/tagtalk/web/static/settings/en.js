@@ -102,7 +102,6 @@ export const en = {
   "columns.only": "Use only these tables",
   "columns.onlyHint": "One a line. Leave it empty for all.",
   "columns.reset": "Undo all corrections",
-  "role.description": "Descriptions",
 
   "glossary.shared": "These are the same for every user. They can also be taught in the chat.",
   "glossary.byAdmin": "These are the same for every user, so only an administrator can change them.",

@@ -2,12 +2,11 @@
 
 import { request } from "../js/api.js";
 import { attempt, field, formDialog, iconButton } from "../js/controls.js";
-import { element, fill, notice } from "../js/dom.js";
+import { afterTyping, element, fill, notice } from "../js/dom.js";
 import { say, words } from "../js/language.js";
 import { addButton, redraw, section, textInput } from "./parts.js";
 
 const KNOWN_SHIFTS = ["night", "day", "morning", "evening", "business", "peak", "offpeak"];
-const TYPING_MS = 200;
 
 const timeInput = (value) => element("input", { type: "time", value, required: true });
 const numberInput = (value) => element("input", { type: "number", step: "any", value });
@@ -82,16 +81,12 @@ function shiftName(key) {
 /** It suggests the tags that hold what has been typed, since there may be thousands. */
 function tagInput(tag, readonly = false) {
   const input = textInput({ value: tag, required: true, list: "tags", readonly });
-  let typing;
   async function suggest() {
     const { tables } = await request("GET", "/tables", { query: { search: input.value } }).catch(() => ({ tables: [] }));
     const names = new Set(tables.flatMap((table) => table.tags.map(({ name }) => name)));
     if (input.list) fill(input.list, [...names].map((name) => element("option", { value: name })));
   }
   input.addEventListener("focus", suggest);
-  input.addEventListener("input", () => {
-    clearTimeout(typing);
-    typing = setTimeout(suggest, TYPING_MS);
-  });
+  afterTyping(input, suggest);
   return input;
 }

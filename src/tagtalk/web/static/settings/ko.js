@@ -102,7 +102,6 @@ export const ko = {
   "columns.only": "사용할 테이블",
   "columns.onlyHint": "한 줄에 하나씩 적으세요. 비워 두면 모두 사용합니다.",
   "columns.reset": "수정한 용도를 모두 되돌리기",
-  "role.description": "설명",
 
   "glossary.shared": "모든 사용자에게 함께 적용됩니다. 대화에서 알려 줘도 여기에 저장됩니다.",
   "glossary.byAdmin": "모든 사용자에게 함께 적용되므로 관리자만 바꿀 수 있습니다.",

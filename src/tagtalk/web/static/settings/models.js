@@ -25,6 +25,7 @@ export async function showModels(place, user) {
     );
   }
 
+  local.addEventListener("downloaded", () => attempt(draw)); // it can now be chosen
   await draw();
   if (user.is_admin && place.isConnected) await showLocalModel();
 }

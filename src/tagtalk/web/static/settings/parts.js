@@ -1,6 +1,7 @@
 // What the parts of Settings are built from.
 
 import { element, fill, icon, problem } from "../js/dom.js";
+import { ZONES } from "../js/formats.js";
 import { labelled, say } from "../js/language.js";
 
 /** `key` names its title, and `key.about` its explanation. */
@@ -37,8 +38,7 @@ export const secretInput = (attributes) =>
 export const textInput = (attributes) =>
   element("input", { autocomplete: "off", autocapitalize: "off", spellcheck: "false", ...attributes });
 
-export const zoneList = () =>
-  element("datalist", { id: "zones" }, ["UTC", ...Intl.supportedValuesOf("timeZone")].map((zone) => element("option", { value: zone })));
+export const zoneList = () => element("datalist", { id: "zones" }, ZONES.map((zone) => element("option", { value: zone })));
 
 /** Draws a part again, and gives the keyboard back to the control that has the same label. */
 export async function redraw(place, draw) {
