@@ -11,6 +11,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+import xlsxwriter
 
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.imports import ImportOptions
@@ -213,6 +214,21 @@ def test_a_stray_cell_far_away_is_refused_before_it_fills_the_memory(refusal):
         book["A"]["XFD1048576"] = 1
 
     assert "Delete stray cells" in refusal(workbook(stray, A=[["time", "x"]]))
+
+
+def test_a_long_text_counts_in_every_cell_that_repeats_it(refusal, tmp_path, monkeypatch):
+    for limit in ("columnar._MOST_TEXT_IN_A_CHUNK", "workbook.MOST_WORKBOOK_BYTES"):
+        monkeypatch.setattr(f"tagtalk.ingest.formats.{limit}", 1_000_000)
+    text, rows = "x" * 2000, 1000
+    notes = pa.DictionaryArray.from_arrays([0] * rows, [text])
+    nested = pa.ListArray.from_arrays(range(rows + 1), notes)
+    for column in (notes, nested):
+        table = pa.table({"time": range(rows), "note": column})
+        pq.write_table(table, tmp_path / "notes.parquet", store_schema=False)
+        assert "unpacks to more than" in refusal(tmp_path / "notes.parquet")
+    with xlsxwriter.Workbook(tmp_path / "notes.xlsx") as book:
+        book.add_worksheet().write_column(0, 0, ["time", *[text] * rows])
+    assert "unpacks to more than" in refusal(tmp_path / "notes.xlsx")
 
 
 def test_a_workbook_damaged_inside(refusal):

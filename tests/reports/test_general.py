@@ -8,6 +8,12 @@ import pytest
 
 from tagtalk.agent import Call
 from tagtalk.agent.testing import ScriptedModel
+from tagtalk.analysis.job import Job
+from tagtalk.chat import Workspace
+from tagtalk.domain.report import ReportRequest
+from tagtalk.domain.request import Condition, Request
+from tagtalk.recipes.report import compile_report
+from tagtalk.wording import Voice
 from tests.reports import samples
 from tests.reports.samples import Read
 
@@ -71,6 +77,19 @@ def test_a_limit_that_was_taught_is_checked(ask_about, plant):
     assert ask_about(FRAME, "the upper limit of pressure is 9").outcome == "answered"
     taught = Read(ask_about(FRAME, "report on pressure"))
     assert "Act pressure passed its limit (pressure > 9) once" in taught.text("#finding-1")
+
+
+def test_only_series_that_passed_a_limit_are_said_to_have():
+    times = pd.date_range("2024-01-01", periods=48, freq="h", tz="UTC")
+    levels = {"ash": 1, "birch": 1, "cedar": 5, "elm": 5, "fir": 5, "oak": 5, "yew": 1}
+    frame = pd.DataFrame({"time": times} | {tag: x + times.hour / 100 for tag, x in levels.items()})
+    wanted = ReportRequest(limits=[Condition(op="between", value=4, upper=6)])
+    with Workspace([frame], tz="UTC") as workspace:
+        job = Job(Request(), workspace.catalog, workspace.source.reader(), workspace.zone)
+        points = compile_report(wanted, job).points
+        voice = Voice("en", workspace.zone)
+        said = " ".join(voice.plain(one.text) for one in points if one.level == "alert")
+    assert [tag for tag in levels if tag in said] == ["cedar", "elm", "fir", "oak"]
 
 
 def test_a_long_table_with_stations_is_filtered_and_ranked(ask_about):

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tagtalk.store import artifacts, pages
@@ -62,3 +63,24 @@ def test_older_charts_take_little_room_and_still_draw(site, page, tmp_path, monk
     other = page.context.new_page()
     other.goto(alone.as_uri())
     expect(other.locator("body")).to_contain_text("Download the whole file")
+
+
+@pytest.mark.parametrize("ending", ["", "/turns"])
+def test_a_conversations_charts_go_with_it(site, ending):
+    kim, lee = site.user("kim"), site.user("lee")
+
+    def ask(question, conversation=None):
+        sent = {"question": question, "conversation": conversation}
+        answer = lee.http.post("/api/v1/ask", json=sent).json()
+        return answer["conversation"], answer["artifacts"][0]["id"]
+
+    conversation, chart = ask("plot Pressure")
+    _, shared = ask("plot Inlet temperature", conversation)
+    _, report = ask("write a report on Pressure", conversation)
+    _, other = ask("plot Pressure")
+    lee.http.patch(f"/api/v1/artifacts/{shared}", json={"shared": True})
+    address = f"/api/v1/conversations/{conversation}{ending}"
+    assert (kim.http.delete(address).status_code, chart in listed(lee)) == (404, True)
+    lee.http.delete(address).raise_for_status()
+    files = {file.stem for file in (site.workspace.home / "artifacts").iterdir()}
+    assert files == set(listed(lee)) == {shared, report, other}

@@ -159,6 +159,24 @@ def test_every_route_is_held_to_the_users_rate(serve, pump_file):
     lee.http.get("/api/v1/workspace").raise_for_status()
 
 
+def test_requests_with_no_login_are_limited_and_lock_out_nobody_who_is_in(serve, pump_file):
+    site = serve(pump_file, limits=Limits(strangers_per_address_minute=3))
+    kim, wrong = site.user("kim"), site.with_headers(authorization="Bearer wrong")
+    login = {"name": "kim", "password": "not the password"}
+
+    def statuses():
+        asked = (
+            site.http.get("/"),
+            wrong.http.get("/"),
+            site.http.post("/api/v1/session", json=login),
+        )
+        return [one.status_code for one in (*asked, kim.http.get("/"), site.http.get("/health"))]
+
+    kim.http.get("/").raise_for_status()
+    assert statuses() == [401, 401, 401, 200, 200]
+    assert statuses() == [429, 429, 429, 200, 200]
+
+
 def test_every_page_has_the_policy_and_no_script_of_its_own(site):
     kim = site.user("kim")
     pages = [r for r in routes_of(site) if r.method == "GET" and not r.path.startswith("/api/")]

@@ -193,6 +193,31 @@ def test_users_are_kept_apart_and_see_no_paths(site):
     assert kinds(kim, conversation) == ["accepted", "answer"]
 
 
+def test_a_member_is_not_told_where_the_models_file_or_the_store_is(serve, pump_file, tmp_path):
+    weights = tmp_path / "_private" / "plant.gguf"
+    weights.parent.mkdir()
+    weights.write_bytes(b"GGUF")
+    site = serve(pump_file, model=f"local:{weights}")
+    site.user("kim")
+    lee = site.user("lee")
+    with follow(lee) as socket:
+        ready = hear(socket)
+        socket.send(
+            json.dumps({"type": "ask", "question": "max Pressure", "model": ready["model"]})
+        )
+        told = [ready, until(socket, "accepted"), until(socket, "answer", "error", "refused")]
+    assert (ready["model"], told[-1]["type"]) == ("local:plant.gguf", "answer")
+    weights.unlink()
+    told += [converse(lee, "max Pressure")[1], stored(lee, ready["conversation"])]
+    told += [lee.http.get("/api/v1/models").json()]
+    assert "Cannot read the model plant.gguf" in told[3]["message"]
+    (site.workspace.home / "secrets.json").write_text("damaged")
+    told += [lee.http.get("/api/v1/settings/providers").json()]
+    assert "secrets.json cannot be read" in told[-1]["detail"]
+    assert str(tmp_path) not in json.dumps(told)
+    assert str(site.workspace.home) not in json.dumps(told)
+
+
 def test_a_run_keeps_its_place_until_it_ends(serve, pump_file, gate):
     site = serve(pump_file, limits=Limits(runs=1))
     with follow(site) as socket:

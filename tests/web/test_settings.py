@@ -218,6 +218,20 @@ def test_a_lesson_does_not_undo_what_was_taught_while_it_was_read(site, monkeypa
     assert workspace.store.glossary() == Glossary(limits={"Pressure": Limits(upper=7)})
 
 
+def test_a_file_is_read_on_the_clock_of_whoever_adds_it_or_of_its_table(serve, pump_file):
+    kim = serve().user("kim")
+
+    def rows_added_in(zone):
+        kim.http.patch(f"{API}/preferences", json={"zone": zone})
+        return kim.add(kim.upload("pump.csv", pump_file.read_bytes()))[-1]["reports"][0][
+            "rows_added"
+        ]
+
+    assert rows_added_in("Asia/Seoul") == 48
+    assert "**11.5**" in ask(kim, "average Pressure on 2024-03-01")
+    assert rows_added_in("Europe/Berlin") == 0
+
+
 def test_a_zone_and_a_webhook_are_one_users(site, provider):
     kim, lee, server = site.user("kim"), site.user("lee"), provider()
     lee.http.patch(f"{API}/preferences", json={"zone": "Asia/Seoul"})
@@ -229,6 +243,7 @@ def test_a_zone_and_a_webhook_are_one_users(site, provider):
             f"{API}/webhooks", json={"url": f"{server.url}/hook/secret-part", "user": name}
         )
     assert lee.http.get(f"{API}/webhooks").json() == [{"user": "lee", "address": f"{server.url}/…"}]
+    assert b"secret-part" not in site.workspace.store.path.read_bytes()
     assert lee.http.post(f"{API}/webhooks/test", params={"user": "kim"}).status_code == 400
     assert lee.http.delete(f"{API}/webhooks", params={"user": "kim"}).status_code == 400
     assert (lee.http.post(f"{API}/webhooks/test").status_code, len(server.heard)) == (204, 1)
@@ -278,6 +293,12 @@ def test_setting_up_in_the_browser(page, serve, provider, database):
     dialog.get_by_label("Read batch as").select_option("ignored")
     dialog.get_by_role("button", name="Save").click()
     expect(page.locator("#part")).to_contain_text("rows: 2 · tags: 1")
+    saved = site.http.get(f"{API}/databases").json()["connections"][0]
+    for zone, kept in [("Asia/Seoul", "Asia/Seoul"), (None, "Asia/Seoul"), ("", None)]:
+        site.http.put(
+            f"{API}/databases", json={"name": "Ovens", "url": saved["address"], "zone": zone}
+        )
+        assert site.http.get(f"{API}/databases").json()["connections"][0]["zone"] == kept
     assert "hunter2" not in json.dumps(site.http.get(f"{API}/databases").json()) + page.content()
 
     page.get_by_role("link", name="Aliases, limits and shifts").click()

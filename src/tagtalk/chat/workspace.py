@@ -108,7 +108,7 @@ class Workspace:
             return self._index[1], glossary
 
     def preview(self, path: Path, options: ImportOptions, owner: str = "") -> ImportPreview:
-        return ingest.preview(path, self._in_zone(options, owner))
+        return ingest.preview(path, self._in_zone(path, options, owner))
 
     def add(
         self,
@@ -118,7 +118,7 @@ class Workspace:
         owner: str = "",
     ) -> list[ImportReport]:
         """The table is for everyone. `owner` is who adds it."""
-        return self._library.add(data, self._in_zone(options, owner), progress)
+        return self._library.add(data, self._in_zone(data, options, owner), progress)
 
     def remove(self, table: str) -> None:
         self._library.remove(table)
@@ -193,9 +193,11 @@ class Workspace:
                 ingest.add_demo(self._demo, datetime.now(self.zone), self.zone.key)
             return self._demo.catalog()
 
-    def _in_zone(self, options: ImportOptions, owner: str) -> ImportOptions:
-        """Times with no offset are on the clock that the user's questions are on."""
-        zone = options.zone or self.zone_of(owner).key
+    def _in_zone(self, data: object, options: ImportOptions, owner: str) -> ImportOptions:
+        """Times with no offset are on the clock of the table that they join, or else the user's."""
+        name = options.table or (ingest.table_names([data])[0] if isinstance(data, Path) else "")
+        joined = None if options.replace else self._library.catalog().tables_by_name.get(name)
+        zone = options.zone or (joined and joined.zone) or self.zone_of(owner).key
         return options.model_copy(update={"zone": zone})
 
     def _import(

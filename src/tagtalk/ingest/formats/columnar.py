@@ -2,11 +2,13 @@
 
 import sys
 from collections.abc import Callable, Iterator
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from tagtalk.domain.errors import UnreadableFile, UsageError
@@ -14,6 +16,7 @@ from tagtalk.ingest.formats.raw import Chunk, Header, RawTable, column_names
 from tagtalk.ingest.problems import MOST_UNPACKED_BYTES, listed, quoted
 
 _CELLS_IN_A_CHUNK = 1_000_000
+_MOST_TEXT_IN_A_CHUNK = 2**30
 _MOST_BYTES_IN_A_ROW_GROUP = 4 * 2**30
 
 
@@ -21,7 +24,10 @@ def open_parquet(path: Path) -> RawTable:
     def batches(size: int) -> Iterator[pa.RecordBatch]:
         try:
             with pq.ParquetFile(path, pre_buffer=False) as file:
+                unpacked = 0
                 for batch in file.iter_batches(size):
+                    unpacked += batch.nbytes
+                    _refuse_beyond("It", unpacked, MOST_UNPACKED_BYTES)
                     batch.validate(full=True)  # damaged text is otherwise found only when shown
                     yield batch
         except (pa.ArrowException, OSError, UnicodeError) as error:
@@ -30,6 +36,7 @@ def open_parquet(path: Path) -> RawTable:
     try:
         with pq.ParquetFile(path) as file:
             _check_size(file.metadata)
+            _check_repeated_text(path, file.metadata)
             return _raw_table(file.schema_arrow, file.metadata.num_rows, batches)
     except (pa.ArrowException, OSError, UnicodeError) as error:
         raise _damaged(error) from error
@@ -37,15 +44,45 @@ def open_parquet(path: Path) -> RawTable:
 
 def _check_size(layout: pq.FileMetaData) -> None:
     """A few kilobytes can hold billions of equal rows."""
-    groups = (layout.row_group(number).total_byte_size for number in range(layout.num_row_groups))
-    for what, size, most in (
-        ("It", layout.num_rows * layout.num_columns * 8, MOST_UNPACKED_BYTES),
-        ("One of its row groups", max(groups, default=0), _MOST_BYTES_IN_A_ROW_GROUP),
-    ):
-        if size > most:
-            raise UnreadableFile(
-                f"{what} unpacks to more than {most >> 30} GB, which is the limit. Split it."
-            )
+    _refuse_beyond("It", layout.num_rows * layout.num_columns * 8, MOST_UNPACKED_BYTES)
+    lists = [n for n in range(layout.num_columns) if layout.schema.column(n).max_repetition_level]
+    for group in map(layout.row_group, range(layout.num_row_groups)):
+        size = group.total_byte_size + 8 * sum(group.column(n).num_values for n in lists)
+        _refuse_beyond("One of its row groups", size, _MOST_BYTES_IN_A_ROW_GROUP)
+
+
+def _check_repeated_text(path: Path, layout: pq.FileMetaData) -> None:
+    """A repeated text is stored once, and the file's own sizes count it once."""
+    columns = map(layout.schema.column, range(layout.num_columns))
+    texts = [column.path for column in columns if column.physical_type == "BYTE_ARRAY"]
+    rows = _rows_in_a_chunk(layout.num_columns)
+    with pq.ParquetFile(path, read_dictionary=texts, pre_buffer=False) as file:
+        for group, name in product(range(layout.num_row_groups), texts):
+            for batch in file.iter_batches(rows, [group], [name]):
+                longest, size = _text_lengths(batch.column(0))
+                _refuse_beyond(
+                    "The text of a million cells", size * len(texts), _MOST_TEXT_IN_A_CHUNK
+                )
+                if longest * rows * len(texts) <= _MOST_TEXT_IN_A_CHUNK:
+                    break  # the rest of the group has the same dictionary
+
+
+def _text_lengths(cells: pa.Array) -> tuple[int, int]:
+    """The bytes of the longest text in a column's dictionary, and those of all its cells."""
+    while pa.types.is_nested(cells.type):
+        cells = cells.field(0) if pa.types.is_struct(cells.type) else cells.values
+    if not pa.types.is_dictionary(cells.type):
+        return 0, 0
+    lengths = pc.binary_length(cells.dictionary)
+    return pc.max(lengths).as_py() or 0, pc.sum(lengths.take(cells.indices)).as_py() or 0
+
+
+def _refuse_beyond(what: str, size: int, most: int) -> None:
+    if size > most:
+        raise UnreadableFile(
+            f"{what} unpacks to more than {most >> 30} GB, which is the limit. Split the file, or "
+            "leave out its longest columns."
+        )
 
 
 def open_frame(frame: Any) -> RawTable:
@@ -96,7 +133,7 @@ def _raw_table(
 
     def chunks() -> Iterator[Chunk]:
         read = 0
-        for batch in batches(max(_CELLS_IN_A_CHUNK // max(len(fields), 1), 1)):
+        for batch in batches(_rows_in_a_chunk(len(fields))):
             table = _flat(pa.Table.from_batches([batch]))
             columns = [_simple(table.column(n).combine_chunks()) for n in kept]
             lines = np.arange(read + 1, read + len(batch) + 1)
@@ -113,6 +150,10 @@ def _raw_table(
     )
     names = column_names([fields[n].name for n in kept])
     return RawTable(Header(names, units, descriptions, notes=notes), chunks)
+
+
+def _rows_in_a_chunk(columns: int) -> int:
+    return max(_CELLS_IN_A_CHUNK // max(columns, 1), 1)
 
 
 def _flat(table: pa.Table) -> pa.Table:

@@ -32,6 +32,9 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
+_SHARED_TEXTS = "xl/sharedStrings.xml"
+_LONG_TEXT = 100  # bytes; a shorter one is about the size of its cell's own XML
+_TEXT_NUMBER = re.compile(rb'\bt="s"[^>]*><(?:\w+:)?v>(\d+)<')
 _CELL_ADDRESS = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
@@ -109,12 +112,14 @@ def _check_size(path: Path) -> None:
     if not zipfile.is_zipfile(path):
         return
     with zipfile.ZipFile(path) as archive:
-        if sum(member.file_size for member in archive.infolist()) > MOST_WORKBOOK_BYTES:
-            raise UnreadableFile(
-                f"The workbook unpacks to more than {MOST_WORKBOOK_BYTES >> 30} GB, which is the "
-                "limit. Save its sheets as CSV."
-            )
-        for name in archive.namelist():
+        size = sum(member.file_size for member in archive.infolist())
+        _check_unpacked(size)
+        names = archive.namelist()
+        texts = archive.read(_SHARED_TEXTS).split(b"</si>") if _SHARED_TEXTS in names else []
+        long = {
+            str(n).encode(): len(text) for n, text in enumerate(texts) if len(text) > _LONG_TEXT
+        }
+        for name in names:
             if name.startswith("xl/worksheets/") and name.endswith(".xml"):
                 rows = columns = 0
                 with archive.open(name) as xml:
@@ -122,11 +127,26 @@ def _check_size(path: Path) -> None:
                         if cells := _CELL_ADDRESS.findall(block):
                             rows = max(rows, int(cells[-1][1][:9]))
                             columns = max(columns, *map(_column_number, {c[0] for c in cells}))
-                if rows * columns > MOST_SHEET_CELLS:
-                    raise UnreadableFile(
-                        f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
-                        f"{MOST_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
-                    )
+                        if long:  # stored once, but unpacked into every cell that shows it
+                            size += sum(long.get(n, 0) for n in _TEXT_NUMBER.findall(block))
+                _check_unpacked(size)
+                _check_span(rows, columns)
+
+
+def _check_unpacked(size: int) -> None:
+    if size > MOST_WORKBOOK_BYTES:
+        raise UnreadableFile(
+            f"The workbook unpacks to more than {MOST_WORKBOOK_BYTES >> 30} GB, which is the "
+            "limit. Save its sheets as CSV."
+        )
+
+
+def _check_span(rows: int, columns: int) -> None:
+    if rows * columns > MOST_SHEET_CELLS:
+        raise UnreadableFile(
+            f"A sheet spans {rows:,} rows and {columns:,} columns, and the limit is "
+            f"{MOST_SHEET_CELLS:,} cells. Delete stray cells, or save it as CSV."
+        )
 
 
 def _column_number(letters: bytes) -> int:
