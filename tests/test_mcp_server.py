@@ -44,7 +44,7 @@ def test_the_command_answers_a_question_and_its_follow_up(pump, home):
         ("ask", {"question": "and the maximum?"}),
     )
     assert {tool.name for tool in listed} >= {"analyse", "ask"}
-    assert all(tool.annotations.read_only_hint for tool in listed)
+    assert [tool.name for tool in listed if not tool.annotations.read_only_hint] == ["ask"]
     assert "5.5" in results[0].content[0].text
     assert results[1].structured_content["facts"][0]["value"] == 10
 

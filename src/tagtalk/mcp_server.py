@@ -1,4 +1,4 @@
-"""Serves a chat's read-only tools to an MCP client, such as Claude Desktop."""
+"""Serves a chat and its read-only tools to an MCP client, such as Claude Desktop."""
 
 import asyncio
 import json
@@ -49,14 +49,13 @@ def build(chat: Chat) -> Server[Any]:
     one_question_at_a_time = asyncio.Lock()  # each may build on the last
 
     async def list_tools(context: object, params: object) -> types.ListToolsResult:
-        hints = types.ToolAnnotations(read_only_hint=True, open_world_hint=False)
         return types.ListToolsResult(
             tools=[
                 types.Tool(
                     name=spec.name,
                     description=spec.description,
                     input_schema=spec.parameters,
-                    annotations=hints,
+                    annotations=_hints(spec),
                 )
                 for spec in specs.values()
             ]
@@ -95,6 +94,11 @@ def build(chat: Chat) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _hints(spec: ToolSpec) -> types.ToolAnnotations:
+    """A question can teach, make things or say yes, so a client should not wave `ask` through."""
+    return types.ToolAnnotations(read_only_hint=spec is not _ASK, open_world_hint=False)
 
 
 def _bounded(answer: Answer) -> dict[str, Any]:

@@ -6,8 +6,8 @@ import pandas as pd
 import pypdfium2
 from playwright.sync_api import expect
 
-from tagtalk.chat import schedules
-from tagtalk.chat.reports import starter_template
+from tagtalk.chat import schedule_threads
+from tagtalk.chat.report_templates import starter_template
 from tagtalk.domain.imports import ImportOptions
 from tests.reports import samples
 from tests.reports.samples import HOSTILE
@@ -50,7 +50,7 @@ def test_a_report_is_downloaded_and_opens_and_prints_with_no_server(serve, page,
 
 
 def test_a_running_server_raises_an_alert_that_the_page_shows(serve, page, monkeypatch):
-    monkeypatch.setattr(schedules, "ALERT_SECONDS", 0.2)
+    monkeypatch.setattr(schedule_threads, "ALERT_SECONDS", 0.2)
     site = serve()
 
     def log(start, values):

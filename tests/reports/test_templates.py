@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from typer.testing import CliRunner
 
-from tagtalk.chat.reports import UsersTemplates, starter_template
+from tagtalk.chat.report_templates import UsersTemplates, starter_template
 from tagtalk.cli.templates import templates as templates_command
 from tagtalk.domain.errors import UsageError
 from tagtalk.render import own_template

@@ -16,7 +16,8 @@ from tagtalk.domain.request import Period
 from tagtalk.domain.result import CannotAnswer, Message, Moment, Result, Value
 from tagtalk.domain.schedule import SENT, Entry, Outcome, Schedule, Task
 from tagtalk.domain.times import MINUTE, to_datetime, zone_named
-from tagtalk.store.schedules import Shift, can_do
+from tagtalk.store.schedule_claims import Claims
+from tagtalk.store.schedules import can_do
 from tagtalk.store.webhooks import webhook_of
 from tagtalk.wording import Voice
 
@@ -42,13 +43,13 @@ class Runner:
 
     def __init__(self, workspace: "Workspace") -> None:
         self._workspace = workspace
-        self._shift = Shift(workspace.store, secrets.token_hex(8))
+        self._claims = Claims(workspace.store, secrets.token_hex(8))
         self._readers: dict[str, Reader] = {}  # the latest of each kind of work
         self._outages: dict[int, tuple[int, int]] = {}  # a result's first and latest failure
         self._is_stopped = False
 
     def check_in(self, now: int) -> None:
-        self._shift.check_in(self._given_tables(), now)
+        self._claims.check_in(self._given_tables(), now)
 
     def interrupt(self) -> None:
         self._is_stopped = True
@@ -56,7 +57,7 @@ class Runner:
             reader.interrupt()
 
     def check_out(self) -> None:
-        self._shift.check_out()
+        self._claims.check_out()
 
     def _given_tables(self) -> list[str] | None:
         workspace = self._workspace
@@ -89,17 +90,17 @@ class Runner:
     # Reports
 
     def write_reports(self, now: int) -> None:
-        for one in self._shift.active():
+        for one in self._claims.active():
             if one.task.cadence and int(one.progress) <= now and self._is_ours(one):
                 self._take_due_times(one, now)
-        for entry in self._shift.waiting(now):
+        for entry in self._claims.waiting(now):
             is_too_soon = entry.id in self._outages and now < self._outages[entry.id][1] + MINUTE
-            if not is_too_soon and self._is_ours(entry.schedule) and self._shift.claim(entry, now):
+            if not is_too_soon and self._is_ours(entry.schedule) and self._claims.claim(entry, now):
                 outcome = self._written(entry, now)
                 artifacts = self._workspace.desk(entry.schedule.owner).artifacts
-                is_lost = not self._shift.finish(entry, outcome)
+                is_lost = not self._claims.finish(entry, outcome)
                 spare = [outcome.artifact] if is_lost and outcome.artifact else []
-                for name in (*spare, *self._shift.forget_old(entry.schedule)):
+                for name in (*spare, *self._claims.forget_old(entry.schedule)):
                     artifacts.remove(name)
 
     def _take_due_times(self, one: Schedule, now: int) -> None:
@@ -115,7 +116,7 @@ class Runner:
         if missed := count - len(latest):
             said = Message("schedule.missed", count=missed, time=Moment(first))
             outcomes.insert(0, Outcome(first, "missed", voice.markdown(said)))
-        self._shift.move_on(one, str(due), outcomes)
+        self._claims.move_on(one, str(due), outcomes)
 
     def _written(self, entry: Entry, now: int) -> Outcome:
         task, due = entry.schedule.task, entry.outcome.due
@@ -148,7 +149,7 @@ class Runner:
     # Alerts
 
     def check_alerts(self, now: int) -> None:
-        for one in self._shift.active():
+        for one in self._claims.active():
             if one.task.alert and self._is_ours(one):
                 self._check(one, now)
 
@@ -173,19 +174,23 @@ class Runner:
             outcomes = [Outcome(now, "failed", text)]
         if (
             watch != before
-            and self._shift.move_on(one, watch.model_dump_json(), outcomes)
+            and self._claims.move_on(one, watch.model_dump_json(), outcomes)
             and outcomes
         ):
-            self._shift.forget_old(one)
+            self._claims.forget_old(one)
 
     # Delivery
 
     def deliver(self, now: int) -> None:
         failing: set[str] = set()  # so that one dead address keeps nobody else waiting
-        for entry in self._shift.undelivered(now):
+        for entry in self._claims.undelivered(now):
             owner, tries = entry.schedule.owner, entry.deliveries
             again = now + RETRY_AFTER[tries] if tries < len(RETRY_AFTER) else None
-            if self._is_stopped or owner in failing or not self._shift.claim_delivery(entry, again):
+            if (
+                self._is_stopped
+                or owner in failing
+                or not self._claims.claim_delivery(entry, again)
+            ):
                 continue
             url = webhook_of(self._workspace.store, owner)
             try:
@@ -193,9 +198,9 @@ class Runner:
                     self._post(url, entry)
             except webhooks.Undelivered as error:
                 failing.add(owner)
-                self._shift.note_delivery(entry, str(error), again if error.may_pass else None)
+                self._claims.note_delivery(entry, str(error), again if error.may_pass else None)
             else:
-                self._shift.note_delivery(entry, SENT if url else None, None)
+                self._claims.note_delivery(entry, SENT if url else None, None)
 
     def _post(self, url: str, entry: Entry) -> None:
         one, outcome = entry.schedule, entry.outcome

@@ -11,7 +11,7 @@ from tagtalk.cli.terminal import out, say
 from tagtalk.domain.errors import UsageError
 
 if TYPE_CHECKING:
-    from tagtalk.chat.reports import UsersTemplates
+    from tagtalk.chat.report_templates import UsersTemplates
 
 templates = typer.Typer(no_args_is_help=True, help="Keep your own layouts for reports.")
 Name = Annotated[str, typer.Argument(help="As it is said in a question.")]
@@ -25,7 +25,7 @@ User = Annotated[
 def _opened(user: str | None) -> Iterator["UsersTemplates"]:
     from tagtalk.chat import Workspace
     from tagtalk.chat.access import Access
-    from tagtalk.chat.reports import UsersTemplates
+    from tagtalk.chat.report_templates import UsersTemplates
 
     with Workspace() as workspace:
         accounts = Access(workspace).accounts
@@ -44,7 +44,7 @@ def add(
     user: User = None,
 ) -> None:
     """Check a template, and save it in the place of any with the same name."""
-    from tagtalk.chat.reports import MOST_SOURCE_BYTES
+    from tagtalk.chat.report_templates import MOST_SOURCE_BYTES
 
     try:
         with file.open("rb") as opened:
@@ -67,7 +67,7 @@ def list_(user: User = None) -> None:
 @templates.command()
 def show(name: Annotated[str | None, typer.Argument()] = None, user: User = None) -> None:
     """Print a template; with no name, one to start from."""
-    from tagtalk.chat.reports import starter_template
+    from tagtalk.chat.report_templates import starter_template
 
     with _opened(user) as own:
         source = own.source(name) if name else starter_template()

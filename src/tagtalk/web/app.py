@@ -29,7 +29,7 @@ from tagtalk.web import (
     local_model,
     manuals,
     pages,
-    reports,
+    report_templates,
     schedules,
     settings,
     tables,
@@ -105,7 +105,7 @@ def create_app(
     app.include_router(local_model.router(workspace, model), prefix=API)
     app.include_router(tables.router(workspace), prefix=API)
     app.include_router(uploads.router(workspace, upload_folder, limits), prefix=API)
-    for feature in (artifacts, dashboards, manuals, reports, schedules):
+    for feature in (artifacts, dashboards, manuals, report_templates, schedules):
         app.include_router(feature.router(workspace))
     app.include_router(settings.router(workspace, model))
     # Mounted, not routed, because StaticFiles tells a browser when its copy is still good.

@@ -9,7 +9,8 @@ from fastapi.concurrency import contextmanager_in_threadpool
 from pydantic import BaseModel, Field
 
 from tagtalk.chat import Workspace
-from tagtalk.chat.schedules import ListedResult, ListedSchedule, UsersSchedules, running
+from tagtalk.chat.schedule_threads import running
+from tagtalk.chat.schedules import ListedResult, ListedSchedule, UsersSchedules
 from tagtalk.web.users import CurrentUser
 
 _API = "/api/v1/schedules"

@@ -4,7 +4,7 @@ from fastapi import APIRouter, Depends, HTTPException
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
-from tagtalk.chat.reports import MOST_SOURCE_BYTES, UsersTemplates, starter_template
+from tagtalk.chat.report_templates import MOST_SOURCE_BYTES, UsersTemplates, starter_template
 from tagtalk.web.limits import run_place
 from tagtalk.web.users import CurrentUser
 
