@@ -8,6 +8,7 @@ import sys
 import time
 import traceback
 from contextlib import closing, suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from zoneinfo import ZoneInfo
 
@@ -167,18 +168,43 @@ def test_rows_fetched_do_not_grow_with_the_table(server, fetched):
 def test_words_in_a_column_of_text_are_states(server):
     table = Growing(server, 10)
     view = f"{table.schema}.words"
-    word = "CASE WHEN value < 3 THEN 'STOP' WHEN value < 10 THEN 'RUN' ELSE 'TRIP' END"
+    word = "CASE WHEN value < 3 THEN 'STOP' WHEN value < 10 THEN 'RUN' ELSE 'PURGE' END"
     number = "CASE WHEN value = 9 THEN 'Comm Fail' ELSE CAST(value AS text) END"
     server.execute(
-        f"CREATE VIEW {view} AS SELECT time, "
-        f"CASE tag WHEN 'level' THEN 'pump' ELSE tag END AS name, "
+        f"CREATE VIEW {view} AS SELECT time, replace(tag, 'level', 'pump') AS name, "
         f"CASE tag WHEN 'level' THEN {word} ELSE {number} END AS val FROM {table.name}"
     )
     with connect(server.url(view)) as chat:
         says(chat, "average flow while pump is RUN", 5.5)
         table.add(10, 12)
-        says(chat, "what is the average flow while pump is TRIP?", 10.5)
-        assert "TRIP" in chat.ask("what is the latest value of pump?").text
+        says(chat, "what is the average flow while pump is PURGE?", 10.5)
+        assert "PURGE" in chat.ask("what is the latest value of pump?").text
+
+
+@pytest.mark.parametrize("is_long", [True, False])
+def test_states_keep_their_codes_as_words_arrive(server, is_long, monkeypatch):
+    monkeypatch.setattr(ledger, "LATEST_ROWS", 4)
+    table = Growing(server, 10)
+    view = f"{table.schema}.words"
+    later = {10: "Stop", 11: " run", 12: "TRIP", 13: "ALARM", 14: "N/A", 15: "7.5"}
+    cases = " ".join(f"WHEN value = {n} THEN '{word}'" for n, word in later.items())
+    cells = "'pump' AS name, " * is_long + f"CASE {cases} ELSE 'RUN' END AS val"
+    server.execute(
+        f"CREATE VIEW {view} AS SELECT time, {cells} FROM {table.name} WHERE tag = 'flow'"
+    )
+    connection = Connection.parse(server.url(view))
+    connection = connection if is_long else replace(connection, roles={"val": "tag"})
+    with closing(open_source(connection, ZoneInfo("UTC"))) as source:
+
+        def after(end):
+            table.add(table.length, end)
+            [tag] = source.catalog().tables[0].tags
+            return tag.states, tag.count, tag.maximum
+
+        assert source.catalog().tables[0].tags[0].states == ("STOP", "RUN")
+        assert after(12) == (("Stop", "RUN"), 12, 1)
+        assert after(15) == (("Stop", "RUN", "TRIP", "ALARM"), 14, 3)
+        assert after(16) == ((), 1, 7.5)  # among numbers, words are missing
 
 
 def test_the_user_corrects_tables_and_columns(server):

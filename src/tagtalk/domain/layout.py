@@ -8,6 +8,8 @@ from tagtalk.domain.imports import ColumnRole
 
 # An instant knows its offset. A wall time, such as a date, is read on the connection's clock.
 ColumnKind = Literal["instant", "wall", "float", "integer", "decimal", "boolean", "text", "other"]
+# In their codes' order, each with every way in which it is stored: "RUN", "Run".
+States = tuple[tuple[str, ...], ...]
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,7 @@ class Column:
     comment: str | None = None
     role: ColumnRole = "ignored"
     splits_series: bool = False
-    # Of text that is measured: each tag that has only words, and those words in their codes' order.
-    states: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    states: tuple[tuple[str, States], ...] = ()  # of text that is measured, by tag
 
     @property
     def is_time(self) -> bool:

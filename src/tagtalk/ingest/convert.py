@@ -16,7 +16,7 @@ from tagtalk.ingest.plan import Column, Plan
 from tagtalk.ingest.problems import MOST_NAMES, MOST_STATES, LookFurther, Unsettled, quoted
 from tagtalk.ingest.rows import RowTimer
 from tagtalk.ingest.tally import Tally
-from tagtalk.ingest.vocabulary import STATE_PAIRS, could_be_state, says_bad, says_no_value
+from tagtalk.ingest.vocabulary import could_be_state, says_bad, says_no_value, state_pair
 
 
 @dataclass
@@ -32,14 +32,11 @@ class _Series:
 
     def code(self, word: str) -> float:
         """The number that stands for a state. Off is 0 and on is 1, whichever comes first."""
-        folded = word.casefold()
-        if not self.states:
-            style = str.upper if word.isupper() else str.title if word.istitle() else str
-            for state in next((pair for pair in STATE_PAIRS if folded in pair), ()):
-                self.add_state(style(state))
+        for state in () if self.states else state_pair(word):
+            self.add_state(state)
         if len(self.states) < MOST_STATES:
             self.add_state(word)
-        return self.codes.get(folded, np.nan)
+        return self.codes.get(word.casefold(), np.nan)
 
     def takes_unit(self, unit: str) -> bool:
         """The first unit that a tag's rows state is its unit."""

@@ -92,7 +92,7 @@ _NO_VALUE = _words(
     결측 통신불량 통신오류 통신장애"""
 )
 _FAULT = _words("none error err timeout over under unknown 없음 오류 점검 점검중")
-STATE_PAIRS = (
+_STATE_PAIRS = (
     ("false", "true"),
     ("off", "on"),
     ("no", "yes"),
@@ -126,6 +126,12 @@ def names_identifier(header: str) -> bool:
     return key(header).endswith(("번호", "호기")) or (
         names_asset(header) and key(header).endswith(("id", "number", "코드"))
     )
+
+
+def state_pair(word: str) -> tuple[str, ...]:
+    """Off and on, in the word's own case, if it is one of them: STOP and RUN for RUN."""
+    style = str.upper if word.isupper() else str.title if word.istitle() else str
+    return tuple(map(style, next((pair for pair in _STATE_PAIRS if word.casefold() in pair), ())))
 
 
 def says_bad(word: str) -> bool:

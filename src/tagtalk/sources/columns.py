@@ -14,6 +14,7 @@ from tagtalk.domain.times import DAY, SECOND
 from tagtalk.ingest import vocabulary
 from tagtalk.ingest.cells.units import is_unit, unit_of_header
 from tagtalk.ingest.vocabulary import key
+from tagtalk.sources import states
 
 # Some rows, by column name: text as `str`, numbers as `float`, and None where there is no value.
 Cells = Mapping[str, Sequence[Any]]
@@ -23,7 +24,6 @@ _CORRECT_IT = "Correct it with --role COLUMN=ROLE, or in Settings."
 # A database also holds accounts, and a label's values are shown to a model.
 _PRIVATE = re.compile(r"passw|pwd|secret|token|apikey|hash$|salt$|email|phone|비밀번호")
 _LONGEST_LABEL = 200
-_MOST_STATES = 30
 _YEAR = 365 * DAY
 
 
@@ -92,7 +92,7 @@ def tag_of(column: Column) -> Tag:
     """A wide table's column as a tag. Its comment may give the unit, as in 'Inlet flow (m³/h)'."""
     comment = (column.comment or "").strip()
     unit = unit_of_header(column.name) or (comment if is_unit(comment) else unit_of_header(comment))
-    words = ("false", "true") if column.kind == "boolean" else _words(column, column.name)
+    words = ("false", "true") if column.kind == "boolean" else states.names(column, column.name)
     description = comment if comment and comment != unit else None
     return Tag(column.name, column.name, unit, description=description, states=words)
 
@@ -104,25 +104,8 @@ def tag_named(name: str, values: Column) -> Tag:
         name,
         values.name,
         unit_of_header(name) or column.unit,
-        states=column.states or _words(values, name),
+        states=column.states or states.names(values, name),
     )
-
-
-def states(words: Mapping[str, Sequence[str]]) -> tuple[tuple[str, tuple[str, ...]], ...]:
-    """For `Column.states`, from each tag's words. Off is 0 and on is 1."""
-    found = []
-    for tag, every in words.items():
-        own = {word: None for word in every if vocabulary.could_be_state(word)}
-        if len(own) > _MOST_STATES or all(map(vocabulary.says_no_value, own)):
-            continue
-        spelt = {word.casefold(): word for word in own}
-        pair = next((pair for pair in vocabulary.STATE_PAIRS if spelt.keys() & pair), ())
-        found.append((tag, tuple(dict.fromkeys(spelt.get(word, word) for word in pair) | own)))
-    return tuple(found)
-
-
-def _words(column: Column, tag: str) -> tuple[str, ...]:
-    return next((words for name, words in column.states if name == tag), ())
 
 
 def withheld(layout: Layout, connection: Connection) -> set[str]:

@@ -16,7 +16,7 @@ from tagtalk.domain.catalog import Label, Tag
 from tagtalk.domain.connection import Connection
 from tagtalk.domain.layout import Column, DatabaseTable, Layout
 from tagtalk.domain.times import MINUTE, Span
-from tagtalk.sources import columns, sample
+from tagtalk.sources import columns, sample, states
 from tagtalk.sources.server.engine import Listed, Mark
 from tagtalk.sources.server.relation import ALL_TIME, instant_of
 from tagtalk.sources.server.survey import MOST_TAGS, Figures, LooksCloser, Surveying, Tally
@@ -210,7 +210,7 @@ def _with_states(layout: Layout, survey: Surveying) -> Layout:
     if not isinstance(survey, LooksCloser):
         return layout
     found = {
-        c: replace(c, states=columns.states(survey.words(c, ALL_TIME))) for c in _worded(layout)
+        c: replace(c, states=states.found_in(survey.words(c, ALL_TIME))) for c in _worded(layout)
     }
     return replace(layout, columns=tuple(found.get(column, column) for column in layout.columns))
 
@@ -219,12 +219,13 @@ def _has_new_states(ledger: Ledger, survey: Surveying) -> bool:
     if not isinstance(survey, LooksCloser):
         return False
     for column in _worded(ledger.layout):
-        known, span = dict(column.states), Span(ledger.edge, ALL_TIME.end)
-        for tag, words in columns.states(survey.words(column, span)):
-            is_new_tag = tag not in ledger.settled.tags and tag not in ledger.latest.tags
-            had = known.get(tag, () if is_new_tag else words)  # else it is one of numbers
-            if not set(map(str.casefold, words)) <= set(map(str.casefold, had)):
-                return True
+        known, words = dict(column.states), survey.words(column, Span(ledger.edge, ALL_TIME.end))
+        if not all(states.cover(own, words.get(tag, ())) for tag, own in known.items()):
+            return True
+        # A tag that has only words of late may have numbers among its settled rows.
+        worded = dict(states.found_in(words)).keys() - known.keys()
+        if worded - ledger.settled.tags.keys():
+            return True
     return False
 
 

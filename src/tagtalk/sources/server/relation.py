@@ -8,7 +8,7 @@ from datetime import UTC
 from zoneinfo import ZoneInfo
 
 from tagtalk.domain import calendar
-from tagtalk.domain.layout import Column, Layout
+from tagtalk.domain.layout import Column, Layout, States
 from tagtalk.domain.times import DAY, Span, to_datetime, to_instant
 from tagtalk.sources.clock_sql import Clock
 from tagtalk.sources.server.dialect import Dialect
@@ -76,15 +76,21 @@ class Relation:
     def number(self, column: Column) -> str:
         """It may be a missing value: see `is_present`."""
         number = self.dialect.number(column, self.column(column))
-        owners, cases = defaultdict(list), []
-        for tag, words in column.states:
-            owners[words].append(tag)
-        for words, tags in owners.items():
-            theirs = [self.one_of(name, tags, ()) for name in self.layout.having("name")]
-            for code, word in enumerate(words):
-                test = " AND ".join([self.one_of(column, [word], ()), *theirs])
-                cases.append(f"WHEN {test} THEN {code}")
-        return f"CASE {' '.join(cases)} ELSE {number} END" if cases else number
+        owners = defaultdict(list)
+        for tag, states in column.states:
+            owners[states].append(tag)
+        names = self.layout.having("name")
+        if not (owners and names):
+            return next((self._code(column, states) for states in owners), number)
+        cases = (
+            f"WHEN {self.one_of(names[0], tags, ())} THEN {self._code(column, states)}"
+            for states, tags in owners.items()
+        )
+        return f"CASE {' '.join(cases)} ELSE {number} END"
+
+    def _code(self, column: Column, states: States) -> str:
+        cases = (f"WHEN {self.one_of(column, own, ())} THEN {n}" for n, own in enumerate(states))
+        return self.dialect.number(Column("", "integer"), f"(CASE {' '.join(cases)} END)")
 
     def is_present(self, column: Column) -> str:
         """NULL, NaN, infinity and a value of bad quality are all missing."""

@@ -13,6 +13,7 @@ from tagtalk.domain.times import DAY, Span
 from tagtalk.sources.server.engine import INTEGER, NUMBER, TEXT, Runner
 from tagtalk.sources.server.reader import MOST_FIGURES_PER_QUERY
 from tagtalk.sources.server.relation import ALL_TIME, Relation
+from tagtalk.sources.states import Words
 
 MOST_TAGS = 200_000
 _MEASURES = ("count", "first_time", "last_time", "min", "max")
@@ -78,8 +79,8 @@ class Surveying(Protocol):
 class LooksCloser(Protocol):
     """What a survey may be able to do besides."""
 
-    def words(self, column: Column, span: Span) -> dict[str, list[str]]:
-        """Of a column of text: each tag that has no number in the span, and its words."""
+    def words(self, column: Column, span: Span) -> Words:
+        """Of a column of text."""
 
     def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
         """The rows of these tags that come after each one's last, but before the latest span."""
@@ -123,17 +124,20 @@ class Survey:
                 break
         return found.rename_columns(list(columns))
 
-    def words(self, column: Column, span: Span) -> dict[str, list[str]]:
+    def words(self, column: Column, span: Span) -> Words:
         relation = self.relation
         text, names = relation.label(column), map(relation.label, relation.layout.having("name"))
-        tag = next(names, f"left({text}, 0)")
+        tag = next(names, f"left({text}, 0)")  # a wide table has just one group
         word = f"CASE WHEN {relation.number(replace(column, states=()))} IS NULL THEN {text} END"
         rows = f"{self._from(span)} AND {text} IS NOT NULL"
-        sql = f"SELECT {tag}, {word} {rows} GROUP BY 1, 2 ORDER BY 1, 2 LIMIT {MOST_TAGS}"
+        order = f"1, min({relation.time}), 2"
+        sql = f"SELECT {tag}, {word} {rows} GROUP BY 1, 2 ORDER BY {order} LIMIT {MOST_TAGS}"
         found = defaultdict(list)
         for name, one in self.runner.rows(sql, [TEXT, TEXT]):
             found[name or column.name].append(one)
-        return {name: words for name, words in found.items() if None not in words}
+        if sum(map(len, found.values())) == MOST_TAGS:
+            found.popitem()  # the limit may have cut off its numbers
+        return found
 
     def late(self, lasts: Mapping[str, int], latest: Span) -> Tally:
         relation, name = self.relation, self.relation.layout.having("name")[0]
