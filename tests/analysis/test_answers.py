@@ -190,6 +190,21 @@ def test_series_that_follow_the_calendar_are_correlated_sample_by_sample(step):
     assert (fact.rows, fact.value) == (90, pytest.approx(np.corrcoef(a, b)[0, 1]))
 
 
+def test_tags_that_are_logged_together_are_correlated_as_in_a_wide_table():
+    rows = frame("min", x=moving(90), y=np.cos(np.arange(90) / 2) + moving(90))
+    rows.loc[1::3, "time"] -= pd.Timedelta(seconds=1)  # so two samples share a minute
+    rows.loc[7, "y"] = np.nan
+    result = plant_of(rows, long=True).ask(op="corr", tags=["x", "y"])
+    fact = result.facts[0]
+    assert (fact.rows, fact.value) == (89, pytest.approx(rows["x"].corr(rows["y"])))
+    assert not result.assumptions
+
+
+def test_tags_in_different_units_are_not_pooled_behind_a_count():
+    plant = plant_of(frame(x=moving(9), y=moving(9)), units={"x": "bar", "y": "kPa"})
+    assert "the request to combine" in say(plant, stats=["count", "mean"], pooled=True)
+
+
 def test_empty_cells_are_told_from_missing_rows():
     values = moving(48)
     values[[5, 20]] = np.nan

@@ -113,13 +113,13 @@ def _link(
     else:
         import numpy as np
 
-        x, y = lining.up([a, b], period)
-        count, query = len(x), lining.query
+        (x, y), length, query = lining.up([a, b], period)
+        count = len(x)
         # The means of a constant differ in their last digits, and that is not a variation.
         varies = count and all(np.ptp(means) > 1e-12 * abs(means[0]) for means in (x, y))
         value = float(np.corrcoef(x, y)[0, 1]) if varies else None
-        length = Duration(nominal(pairing.common_length(job, [a, b], period)))
-        result.assumptions.append(Message("corr.lined_up", length=length))
+        if length:
+            result.assumptions.append(Message("corr.lined_up", length=Duration(nominal(length))))
     if count < FEWEST_SAMPLES or value is None or not math.isfinite(value):
         return None
     fact = job.fact(

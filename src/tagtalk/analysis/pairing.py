@@ -38,7 +38,7 @@ def same_rows(job: Job, every: list[Series], period: Period | None = None) -> Se
     if first.table.is_long or _asked_length(job) or len(scales) > 1:
         return None
     for series in every:
-        is_dense = series.tag and series.tag.count * 2 >= series.table.rows
+        is_dense = series.tag and series.table.is_filled_by(series.tag)
         if (series.table, series.labels) != (first.table, first.labels) or not is_dense:
             return None
     tags = tuple(series.tag for series in every if series.tag)
@@ -49,7 +49,7 @@ def _asked_length(job: Job) -> Length | None:
     return next((key for key in time_keys(job.request) if isinstance(key, Length)), None)
 
 
-def common_length(job: Job, every: list[Series], period: Period | None = None) -> Length:
+def _common_length(job: Job, every: list[Series], period: Period | None = None) -> Length:
     """The buckets in which every one of them has a sample: those of the slowest."""
     span = job.span(every[0], period)
     step = max(*(series.step or SECOND for series in every), (span.end - span.start) // MOST_GROUPS)
@@ -63,44 +63,73 @@ def common_length(job: Job, every: list[Series], period: Period | None = None) -
 class _Means(NamedTuple):
     times: "NDArray[np.int64]"
     means: "NDArray[np.float64]"
+    samples: int
     query: str
+
+
+class LinedUp(NamedTuple):
+    columns: "list[NDArray[np.float64]]"
+    length: Length | None  # of the buckets; None if samples were matched by their own times
+    query: str  # the one that read the last series
 
 
 class Lining:
     """Lines series up. One that is in many pairs is read only once."""
 
     def __init__(self, job: Job) -> None:
-        self.query = ""  # the one that read the latest line-up's last series
         self._job = job
         self._means = lru_cache(MOST_KEPT)(self._read)
 
-    def up(self, every: list[Series], period: Period | None = None) -> "list[NDArray[np.float64]]":
-        """Each series' means in the buckets that all of them have."""
-        import numpy as np
-
-        length = common_length(self._job, every, period)
+    def up(self, every: list[Series], period: Period | None = None) -> LinedUp:
+        """Each series' means in the buckets, or at the times, that all of them have."""
+        length = _common_length(self._job, every, period)
         # The table's span, so that a bucket is not cut short where only one of them starts or ends.
         span = self._job.span(Series(every[0].table, None), period)
         found = [self._means(series, period, span, length) for series in every]
-        self.query = found[-1].query
-        if all(np.array_equal(one.times, found[0].times) for one in found):
-            return [one.means for one in found]
-        shared = reduce(partial(np.intersect1d, assume_unique=True), (one.times for one in found))
-        return [one.means[np.searchsorted(one.times, shared)] for one in found]
+        # A logger that writes its tags together, at 08:00:00 and then at 08:00:59, puts two samples
+        # in one minute. They are still pairs, as they would be in the rows of a wide table.
+        is_crowded = any(len(one.times) < one.samples for one in found)
+        is_alike = len({series.step for series in every}) == 1 and not _asked_length(self._job)
+        if is_crowded and is_alike and all(0 < one.samples <= MOST_GROUPS for one in found):
+            exact = [self._means(series, period, span, None) for series in every]
+            columns = _shared(exact)
+            if all(2 * len(columns[0]) >= len(one.times) for one in exact):
+                return LinedUp(columns, None, exact[-1].query)
+        return LinedUp(_shared(found), length, found[-1].query)
 
-    def _read(self, series: Series, period: Period | None, span: Span, length: Length) -> _Means:
-        selection = self._job.selection(series, period, span)
-        found = self._job.reader.aggregate(selection, ("mean",), (length,))
-        times = found["key0"].to_numpy()
+    def _read(
+        self, series: Series, period: Period | None, span: Span, length: Length | None
+    ) -> _Means:
+        import numpy as np
+
+        job = self._job
+        if length is None:
+            every, values = map(
+                np.concatenate, zip(*job.samples(series, period, span), strict=True)
+            )
+            times, starts, counts = np.unique(every, return_index=True, return_counts=True)
+            means = np.add.reduceat(values, starts) / counts
+            return _Means(times, means, len(every), job.reader.queries[-1])
+        found = job.reader.aggregate(job.selection(series, period, span), ("mean",), (length,))
+        times, means, counts = (found[name].to_numpy() for name in ("key0", "mean", "count"))
         order = times.argsort(kind="stable")  # which is quick on runs that are in order already
-        return _Means(times[order], found["mean"].to_numpy()[order], self._job.reader.queries[-1])
+        return _Means(times[order], means[order], int(counts.sum()), job.reader.queries[-1])
+
+
+def _shared(found: list[_Means]) -> "list[NDArray[np.float64]]":
+    import numpy as np
+
+    if all(np.array_equal(one.times, found[0].times) for one in found):
+        return [one.means for one in found]
+    shared = reduce(partial(np.intersect1d, assume_unique=True), (one.times for one in found))
+    return [one.means[np.searchsorted(one.times, shared)] for one in found]
 
 
 def some_rows(job: Job, every: list[Series], most: int) -> tuple[list[list[float]], int]:
     """A column of values per series, evenly thinned to at most `most`; and how many there were."""
     selection = same_rows(job, every)
     if selection is None:
-        whole = Lining(job).up(every)
+        whole = Lining(job).up(every).columns
         stride = -(-len(whole[0]) // most) or 1
         return [values[::stride].tolist() for values in whole], len(whole[0])
     at_most = min((row["count"] for row in job.aggregate(selection, ())), default=0)

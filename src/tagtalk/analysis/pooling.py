@@ -31,7 +31,7 @@ def pool(
     if is_of_periods and len({figures.period for figures in found}) == 1:
         return []
     measures = {name for statistic in statistics for name in measures_of(statistic)}
-    is_alike = len({unit_of(job, series, statistics[0]) for series in every}) == 1
+    is_alike = len({tuple(unit_of(job, one, s) for s in statistics) for one in every}) == 1
     is_sound = not is_of_periods or _can_join_periods(job, every[0], measures)
     if not (measures <= _MERGEABLE and is_alike and is_sound):
         result.warnings.append(unused.note("pooled"))

@@ -36,6 +36,11 @@ class Tag:
             return False
         return self.count * self.step * 2 >= self.last - self.first
 
+    @property
+    def stale_after(self) -> int | None:
+        """A state lasts until it changes, but a measurement says nothing about a gap after it."""
+        return 2 * self.step if self.step and self.is_periodic and not self.is_state else None
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -77,6 +82,10 @@ class Table:
     @property
     def is_long(self) -> bool:
         return self.name_column is not None
+
+    def is_filled_by(self, tag: Tag) -> bool:
+        """Whether the tag is in enough of a wide table's rows to be read beside the others."""
+        return not self.is_long and tag.count * 2 >= self.rows
 
     @cached_property
     def tags_by_name(self) -> dict[str, Tag]:
