@@ -65,6 +65,14 @@ def test_a_limit_is_answered_and_does_not_filter_the_history(plant):
     assert answer.result.rows == 21 * 24
 
 
+@pytest.mark.parametrize(("value", "unit"), [(56, "°C"), (132.8, "°F"), (132.8, None)])
+def test_a_limit_is_put_in_the_unit_of_the_forecast(plant, value, unit):
+    over, units = {"op": ">", "value": value, "unit": unit}, {"stored_unit": "°C", "unit": "°F"}
+    answer = plant.ask("forecast", tags=["load"], conditions=[over], **units)
+    assert "first expected at **2024-01-22 11:00**" in answer.text
+    assert [marker.at for marker in answer.result.charts[0].markers] == [132.8]
+
+
 @pytest.mark.parametrize(
     ("request_", "outcome", "words"),
     [

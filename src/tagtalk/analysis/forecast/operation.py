@@ -8,7 +8,6 @@ from tagtalk.analysis.forecast.backtest import METHODS
 from tagtalk.analysis.forecast.error_codes import without_error_codes
 from tagtalk.analysis.forecast.report import Report
 from tagtalk.analysis.job import Job, Series
-from tagtalk.domain.chart import Marker
 from tagtalk.domain.forecast import ForecastChart
 from tagtalk.domain.request import Condition
 from tagtalk.domain.result import CannotAnswer, DataTable, Message, Result
@@ -40,7 +39,7 @@ def run(job: Job) -> Result:
     result.assumptions += result.warnings[MOST_WARNINGS:]
     del result.warnings[MOST_WARNINGS:]
     result.tables = _tables(reports)
-    result.charts.append(_chart(job, reports, limits))
+    result.charts.append(_chart(reports, limits))
     return result
 
 
@@ -114,16 +113,14 @@ def _tables(reports: list[Report]) -> list[DataTable]:
     ]
 
 
-def _chart(job: Job, reports: list[Report], limits: list[Condition]) -> ForecastChart:
-    levels = [*job.request.limit_lines, *(c.value for c in limits if not c.unit)]
-    markers = [Marker("y", at, Message("chart.limit", at=at)) for at in levels]
-    views = [report.view(markers) for report in reports]
+def _chart(reports: list[Report], limits: list[Condition]) -> ForecastChart:
+    views = [report.view(limits) for report in reports]
     # Tags seldom share a scale, so the plain chart shows the first and the page offers them all.
     first = views[0]
     return ForecastChart(
         first.frame.title,
         [*first.frame.traces, *first.models[first.chosen].traces],
         y_title=first.frame.y_title,
-        markers=markers,
+        markers=first.frame.markers,
         tags=views,
     )

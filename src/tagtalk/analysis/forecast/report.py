@@ -1,11 +1,11 @@
 """One series' forecast, as sentences, table rows and what the chart shows."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
-from tagtalk.analysis import phrases
+from tagtalk.analysis import conversions, phrases
 from tagtalk.analysis.forecast.backtest import COMBINED, Entry, Outlook
 from tagtalk.analysis.forecast.grid import MONTH, usually_recorded
 from tagtalk.analysis.forecast.history import ADDITIVE, History, step_in_words
@@ -68,10 +68,7 @@ class Report:
 
     def crossings(self, limits: Sequence[Condition]) -> list[Message]:
         lines = []
-        for limit in limits:
-            if limit.tag and self.series.tag and limit.tag != self.series.tag.name:
-                continue
-            test = self.job.test(limit, self.series)
+        for limit, test in self._tests(limits):
             expected = _passes(self.ahead, test)
             possible = _passes(np.linspace(self.lower, self.upper, 21), test).any(axis=0)
             key = "expected" if expected.any() else "possible" if possible.any() else "unlikely"
@@ -155,7 +152,8 @@ class Report:
             for e in self.outlook.entries
         ]
 
-    def view(self, markers: Sequence[Marker]) -> TagView:
+    def view(self, limits: Sequence[Condition]) -> TagView:
+        levels = [*self.job.request.limit_lines, *(test.value for _, test in self._tests(limits))]
         horizon = len(self.outlook.chosen.forecast)
         cycles = [2 * season.steps for season in self.outlook.seasons if season.steps < 8 * horizon]
         values = self.history.regular.values[
@@ -167,7 +165,7 @@ class Report:
             Message("forecast.title", subject=self._subject()),
             [Trace(Message("forecast.history"), "line", times, drawn)],
             y_title=self.unit,
-            markers=markers,
+            markers=[Marker("y", at, Message("chart.limit", at=at)) for at in levels],
         )
         entries = self.outlook.entries
         notes = [self.method()[-1], *self.warnings(), *self.assumptions()]
@@ -185,6 +183,14 @@ class Report:
         )
 
     # Parts
+
+    def _tests(self, limits: Sequence[Condition]) -> Iterator[tuple[Condition, Test]]:
+        """Those on this series, in the unit of its forecast, which need not be the stored one."""
+        for limit in limits:
+            if not (limit.tag and self.series.tag and limit.tag != self.series.tag.name):
+                scale, offset = conversions.of_limit(self.series.tag_name, limit.unit, self.unit)
+                value, upper = (at * scale + offset for at in (limit.value, limit.upper or 0))
+                yield limit, Test(limit.op, conversions.rounded(value), conversions.rounded(upper))
 
     def _paths(self, entry: Entry) -> tuple[Floats, Floats, Floats]:
         return entry.forecast[self._index], entry.lower[self._index], entry.upper[self._index]
