@@ -13,7 +13,7 @@ from tagtalk.domain import calendar
 from tagtalk.domain.request import Length, Period
 from tagtalk.domain.times import DAY, HOUR, WEEK, Span
 
-_A_MONDAY = 4 * DAY  # 1970-01-05
+A_MONDAY = 4 * DAY  # 1970-01-05
 
 
 @dataclass(frozen=True)
@@ -51,28 +51,13 @@ class Clock:
         return start, None
 
     def tests(self, period: Period) -> list[str]:
-        cycles: dict[calendar.Cycle, tuple[int, ...]] = {
-            "weekday": period.weekdays,
-            "monthofyear": period.months,
-        }
-        found = [
-            f"{self.cycle(cycle)} IN ({', '.join(map(str, wanted))})"
-            for cycle, wanted in cycles.items()
-            if wanted
-        ]
-        if period.clock_from or period.clock_to:
-            ranges = [
-                f"{self._wall} % {DAY} BETWEEN {hours.start} AND {hours.end - 1}"
-                for hours in calendar.clock_ranges(period)
-            ]
-            found.append(f"({' OR '.join(ranges)})")
-        return found
+        return period_tests(period, self.cycle, lambda: f"{self._wall} % {DAY}")
 
     @cached_property
     def _wall(self) -> str:
         """Nanoseconds on the wall clock since an earlier Monday's midnight, so never negative."""
-        weeks = (self.span.start - _A_MONDAY) // WEEK - 1
-        return self._wall_since(_A_MONDAY + weeks * WEEK)
+        weeks = (self.span.start - A_MONDAY) // WEEK - 1
+        return self._wall_since(A_MONDAY + weeks * WEEK)
 
     def _wall_since(self, origin: int) -> str:
         parts = list(calendar.offsets(self.span, self.zone))
@@ -87,3 +72,25 @@ class Clock:
         before = self.steps(edges[:middle], values[: middle + 1])
         after = self.steps(edges[middle + 1 :], values[middle + 1 :])
         return f"CASE WHEN {self.epoch} < {edges[middle]} THEN {before} ELSE {after} END"
+
+
+def period_tests(
+    period: Period, cycle: Callable[[calendar.Cycle], str], time_of_day: Callable[[], str]
+) -> list[str]:
+    """For its weekdays, months and clock times, given a database's SQL for those of a row."""
+    cycles: dict[calendar.Cycle, tuple[int, ...]] = {
+        "weekday": period.weekdays,
+        "monthofyear": period.months,
+    }
+    found = [
+        f"{cycle(name)} IN ({', '.join(map(str, wanted))})"
+        for name, wanted in cycles.items()
+        if wanted
+    ]
+    if period.clock_from or period.clock_to:
+        ranges = [
+            f"{time_of_day()} BETWEEN {hours.start} AND {hours.end - 1}"
+            for hours in calendar.clock_ranges(period)
+        ]
+        found.append(f"({' OR '.join(ranges)})")
+    return found

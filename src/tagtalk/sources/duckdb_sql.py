@@ -239,7 +239,7 @@ class Statement:
     def _other_tag_test(self, test: Test, table: Table, tag: Tag) -> str:
         same_table = table.name == self._table.name
         is_selected = self.selection.tags == (tag,)
-        if same_table and (is_selected or (not table.is_long and tag.count * 2 >= table.rows)):
+        if same_table and (is_selected or table.is_filled_by(tag)):
             return _compare(self._stored(table, tag), test)
         if test not in self._joins:
             self._joins[test] = self._latest_sample_join(test, table, tag)
@@ -264,9 +264,8 @@ class Statement:
             f"WHERE {where}) {alias} ON {' AND '.join(matches)}"
         )
         passes = _compare(f"{alias}.held", test)
-        if tag.step and tag.is_periodic and not tag.is_state:
-            # A state lasts until it changes, but a measurement says nothing about a gap after it.
-            passes += f" AND epoch_ns({self._time}) - epoch_ns({alias}.since) < {2 * tag.step}"
+        if lasts := tag.stale_after:
+            passes += f" AND epoch_ns({self._time}) - epoch_ns({alias}.since) < {lasts}"
         return join, passes
 
 

@@ -12,9 +12,9 @@ from zoneinfo import ZoneInfo
 from tagtalk.domain import calendar
 from tagtalk.domain.request import Length, Period
 from tagtalk.domain.times import DAY, HOUR, MINUTE, SECOND, WEEK, Span
+from tagtalk.sources.clock_sql import A_MONDAY, period_tests
 from tagtalk.sources.machbase.spelling import case, instant
 
-_A_MONDAY = 4 * DAY  # 1970-01-05
 _UNITS = {"day": DAY, "hour": HOUR, "min": MINUTE, "sec": SECOND}
 _UNITS |= {"msec": 1_000_000, "usec": 1000, "nsec": 1}
 
@@ -77,30 +77,14 @@ class Clock:
         return f"({self._into(large, lambda origin: self._bin(small, origin))}) / {small}"
 
     def tests(self, period: Period) -> list[str]:
-        cycles: dict[calendar.Cycle, tuple[int, ...]] = {
-            "weekday": period.weekdays,
-            "monthofyear": period.months,
-        }
-        found = [
-            f"{self.cycle(cycle)} IN ({', '.join(map(str, wanted))})"
-            for cycle, wanted in cycles.items()
-            if wanted
-        ]
-        if period.clock_from or period.clock_to:
-            of_day = self._into(DAY, lambda _: self.time)
-            ranges = [
-                f"{of_day} BETWEEN {hours.start} AND {hours.end - 1}"
-                for hours in calendar.clock_ranges(period)
-            ]
-            found.append(f"({' OR '.join(ranges)})")
-        return found
+        return period_tests(period, self.cycle, lambda: self._into(DAY, lambda _: self.time))
 
     def _into(self, width: int, moment: Callable[[int], str]) -> str:
         """Nanoseconds from the start of the wall clock's day or week to a moment within it."""
         parts = list(calendar.offsets(self.span, self.zone))
         since = []
         for part, offset in parts:
-            monday = part.start - (part.start + offset - _A_MONDAY) % WEEK
+            monday = part.start - (part.start + offset - A_MONDAY) % WEEK
             since.append(
                 f"TO_TIMESTAMP({moment(monday)}) - TO_TIMESTAMP({self._bin(width, monday)})"
             )

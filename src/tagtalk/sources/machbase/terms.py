@@ -58,8 +58,7 @@ def is_in_the_row(test: Test, selection: Selection) -> bool:
     table = selection.table
     if test.tag is None or (test.table or table).name != table.name:
         return test.tag is None
-    is_dense = not table.is_long and test.tag.count * 2 >= table.rows
-    return is_dense or selection.tags == (test.tag,)
+    return table.is_filled_by(test.tag) or selection.tags == (test.tag,)
 
 
 def select(

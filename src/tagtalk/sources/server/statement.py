@@ -142,8 +142,7 @@ class Statement:
 
     def _other_tag_test(self, test: Test, table: Table, tag: Tag) -> str:
         is_selected = self.selection.tags == (tag,)
-        is_dense = not table.is_long and tag.count * 2 >= table.rows
-        if table.name == self._table.name and (is_selected or is_dense):
+        if table.name == self._table.name and (is_selected or table.is_filled_by(tag)):
             return f"{self._is_present(tag)} AND {_compared(self._ours, tag, test)}"
         if test not in self._joins:
             self._joins[test] = self._latest_sample(test, table, tag)
@@ -151,8 +150,7 @@ class Statement:
 
     def _latest_sample(self, test: Test, table: Table, tag: Tag) -> tuple[str, str]:
         alias, other, span = f"g{len(self._joins)}", self._relation(table), self.selection.span
-        # A state lasts until it changes, but a measurement says nothing about a gap after it.
-        lasts = 2 * tag.step if tag.step and tag.is_periodic and not tag.is_state else None
+        lasts = tag.stale_after
         span = Span(span.start - lasts if lasts else min(tag.first or 0, span.start), span.end)
         known = self._table.labels_by_name
         shared = [label for label in table.labels if label.splits_series and label.name in known]
