@@ -56,7 +56,8 @@ def test_the_rules_follow_up_on_a_models_answer(workspace):
     [
         *((yes, True) for yes in ("yes", "Yes, please.", "OK go ahead", "네", "응 해줘", "1")),
         *((no, False) for no in ("no", "No thanks", "아니요", "취소", "yes?", "yesterday")),
-        ("yes, but not that one", False),
+        *((yes, True) for yes in ("yes, delete it", "네 삭제해 주세요", "ㅇㅇ")),
+        *((no, False) for no in ("yes, but not that one", "yes, publish it", "Y1", "1.1", "네？")),
     ],
 )
 def test_only_a_plain_yes_confirms(workspace, reply, is_deleted):

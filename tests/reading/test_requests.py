@@ -259,9 +259,15 @@ def test_what_was_taught_can_be_forgotten():
     assert Talk().plan("call Current the zing", "forget zing", "max zing").request is None
 
 
-def test_an_appointment_names_no_tag_and_no_period():
+@pytest.mark.parametrize("due", ["tomorrow", "next week", "next Monday", "in 3 days"])
+def test_an_appointment_names_no_tag_and_no_period(due):
     plain = Talk().fields("max Current in March")
-    assert Talk().fields("Energy audit tomorrow and they want the max Current in March") == plain
+    assert Talk().fields(f"Energy audit {due} and they want the max Current in March") == plain
+
+
+def test_only_the_alias_that_is_named_is_forgotten():
+    taught = ("call Current the zing", "call flow the ing", "forget zing")
+    assert Talk().plan(*taught, "max ing").request is not None
 
 
 WORDS = sorted(

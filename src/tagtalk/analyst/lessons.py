@@ -1,7 +1,9 @@
 """Recognises when the user is teaching an alias, a limit or a shift, rather than asking."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 from tagtalk.domain.glossary import Glossary, Limits
 from tagtalk.domain.result import Fact, Message
@@ -153,7 +155,6 @@ def _alias(slots: Slots, glossary: Glossary, index: NameIndex) -> Lesson | None:
 
 
 def _forget(slots: Slots, glossary: Glossary) -> Lesson | None:
-    said = whole_key(slots.text)
     is_limit = any_has(slots.tokens, "limit")
     tags = {name for token in slots.tokens for name in token.tags if is_limit}
     shifts = {token.get("shift") for token in slots.tokens}
@@ -161,9 +162,17 @@ def _forget(slots: Slots, glossary: Glossary) -> Lesson | None:
         {
             name: tag
             for name, tag in glossary.aliases.items()
-            if is_limit or whole_key(name) not in said
+            if is_limit or not _is_spelt(name, slots.tokens)
         },
         {tag: limits for tag, limits in glossary.limits.items() if tag not in tags},
         {name: hours for name, hours in glossary.shifts.items() if name not in shifts},
     )
     return Lesson(kept, Message("taught.forgotten")) if kept != glossary else None
+
+
+def _is_spelt(name: str, tokens: list[Token]) -> bool:
+    """In whole words: the alias T is not in "forget"."""
+    keys = [whole_key(token.text) for token in tokens]
+    edges = set(accumulate(map(len, keys), initial=0))
+    places = re.finditer(re.escape(whole_key(name)), "".join(keys))
+    return any(edges.issuperset(found.span()) for found in places)

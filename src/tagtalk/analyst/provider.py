@@ -22,7 +22,7 @@ from tagtalk.analyst.guards import backed, slots
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.prose.dates import dates_in
 from tagtalk.analyst.provider_prompt import INSTRUCTIONS, prompt_for
-from tagtalk.analyst.remarks import add_remarks
+from tagtalk.analyst.remarks import SAID_ALOUD, add_remarks
 from tagtalk.analyst.snapshot import Snapshot
 from tagtalk.analyst.toolbox import for_a_provider
 from tagtalk.analyst.tools import SourceFailed, question_back
@@ -33,7 +33,7 @@ LIMITS = Limits(steps=12, calls=24, reasks=2, seconds=1200)
 FINDINGS_REMEMBERED = 12
 QUESTIONS_REMEMBERED = 12
 MOST_WARNINGS = 4
-_SAID_ALOUD = ("fixed.slid", "assume.slid_back", "assume.latest_date")
+_SAID_ALOUD = ("fixed.slid", *SAID_ALOUD)
 
 
 class Provider:

@@ -4,19 +4,19 @@ from tagtalk.analyst.rules import Plan
 from tagtalk.domain.result import Message, Result
 
 # These change which samples the figure is about, so they are said in the answer itself.
-_SAID_ALOUD = ("assume.slid_back", "assume.latest_date")
+SAID_ALOUD = ("assume.slid_back", "assume.latest_date")
 
 
 def add_remarks(plan: Plan, result: Result) -> None:
     for note in [note for note in plan.notes if note not in result.warnings]:
-        (result.warnings if note.key in _SAID_ALOUD else result.assumptions).append(note)
+        (result.warnings if note.key in SAID_ALOUD else result.assumptions).append(note)
     if result.outcome != "answered":
         return
     facts = [fact for fact in result.facts if fact.statistic != "threshold"]
     if len(plan.claims) == 1 and facts:
         claim = plan.claims[0]
         # "It peaked at 120" is right if 120 is what the figure rounds to.
-        slack = 0.5 * 10 ** -len(f"{claim:g}".partition(".")[2]) if claim else 0
+        slack = 0.5 * 10 ** -len(f"{claim:.15g}".partition(".")[2]) if claim else 0
         is_borne_out = any(abs(fact.value - claim) <= slack for fact in facts)
         result.lines.insert(
             0, Message("premise.right" if is_borne_out else "premise.wrong", claim=claim)

@@ -20,7 +20,7 @@ def sql(ctx: Context[Turn], query: str) -> Output:
     turn, source = ctx.state, ctx.state.desk.source
     assert isinstance(source, Combined)
     declined, hint = Message("sql.writes"), ""
-    with reading_data():
+    with reading_data(turn):
         try:
             rows = source.run_sql(query, turn.catalog, turn.zone, ctx.cancelled)
         except SqlRefused as error:

@@ -22,10 +22,6 @@ def for_a_model(finding: Finding, references: References) -> str:
         words.replace("**", ""),
         *map(voice.plain, (*finding.adjustments, *result.assumptions)),
     ]
-    request = finding.job.request
-    wants_samples = request.op == "stat" and set(request.stats) <= {"raw"} and not request.view
-    if wants_samples and not (result.tables or finding.errand) and (result.rows or 0) > 1:
-        parts.append("(Too many samples to list. Give a shorter period, or stats with by.)")
     if result.charts:
         parts.append(f"(The user is shown a {result.charts[0].kind} below your answer.)")
     for table in result.tables:

@@ -61,12 +61,8 @@ def analyse(ctx: Context[Turn], request: Request) -> Output:
 
 @analyse.validator
 def names_what_exists(ctx: Context[Turn], request: Request) -> None:
-    try:
+    with reading_data(ctx.state):
         operations.check(ctx.state.job(request))
-    except CannotAnswer as reason:
-        raise NeedsTheUser(reason.result, ctx.state.voice) from None
-    except (operations.Malformed, TagtalkError) as error:
-        raise Rejected(str(error)) from None
 
 
 @tool(timeout=LONGEST_ANALYSIS_SECONDS)
@@ -86,12 +82,14 @@ def find_tags(ctx: Context[Turn], words: Annotated[str, Field(max_length=200)]) 
 
 
 @contextmanager
-def reading_data() -> Iterator[None]:
+def reading_data(turn: Turn) -> Iterator[None]:
     """Sorts what goes wrong inside a tool into the loop's kinds of failure."""
     try:
         yield
     except Stopped:
         raise
+    except CannotAnswer as reason:
+        raise NeedsTheUser(reason.result, turn.voice) from None
     except ConnectionLost as error:
         raise SourceLost(str(error)) from error
     except SourceError as error:
@@ -102,7 +100,7 @@ def reading_data() -> Iterator[None]:
 
 def _carry_out(turn: Turn, request: Request) -> Output:
     job, earlier_queries = turn.job(request), len(turn.reader.queries)
-    with reading_data():
+    with reading_data(turn):
         result = operations.carry_out(job)
     queries = turn.reader.queries[earlier_queries:]
     return recorded(turn, Finding(job, result, queries, Voice(turn.language, job.zone)))

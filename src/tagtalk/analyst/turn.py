@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from zoneinfo import ZoneInfo
 
+from tagtalk.agent import Call
 from tagtalk.analysis.job import Job
 from tagtalk.analyst.citing import Cited
 from tagtalk.analyst.desk import Desk, Memory
@@ -90,6 +91,11 @@ class Turn:
     def question(self) -> Asked:
         assert self.asked, "only a turn that has a question is answered in prose"
         return self.asked
+
+    @property
+    def planned_call(self) -> Call | None:
+        """The errand that the rules read the question as."""
+        return self.asked.plan.call if self.asked else None
 
     @property
     def answered(self) -> list[Finding]:

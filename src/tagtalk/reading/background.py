@@ -5,6 +5,7 @@ nothing. Such a sentence lends the question what it lacks, and the rest of it is
 """
 
 import re
+from itertools import takewhile
 
 from tagtalk.reading.lending import TIME, lent_tokens, resolve_that_figure
 from tagtalk.reading.name_index import NameIndex
@@ -13,6 +14,9 @@ from tagtalk.reading.vocabulary import Vocabulary
 
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "cmp", "post", "compare")
 _ALWAYS_KEPT = ("glue", "stop", "premise", "zone", "stored", "is", "follow", "bearing")
+_OF_A_TIME_TO_COME = (
+    "rel=day:1", "rel=day:2", "next", "in", "number", "span", "length", "weekday", "month", "daypart"
+)  # fmt: skip
 FEWEST_WORDS = 3
 
 
@@ -57,8 +61,8 @@ def _quieten_purposes(tokens: list[Token]) -> None:
     """ "For the tariff review" says why, whatever words it has before "review"."""
     for token in (token for token in tokens if token.has("purpose") and not token.is_name):
         # "Customer audit tomorrow" is an appointment: it names neither a tag nor a period.
-        due = token.touches(1, "rel=day:1")
-        words = [due] if due else []
+        due = _time_to_come(token)
+        words = list(due)
         for word in token.walk(-1):
             if (word.exact if due else word.is_name) or word.has(
                 "glue", "stop", "with", "number", *TIME
@@ -68,6 +72,18 @@ def _quieten_purposes(tokens: list[Token]) -> None:
         is_phrase = token.comes_last or (words[-1] if words else token).follows("glue", "with")
         if (is_phrase or due) and not any_has(words, "stat", "view", "ask"):
             silence(*words)
+
+
+def _time_to_come(purpose: Token) -> list[Token]:
+    """The "tomorrow", "next week" or "in two days" right after it; in Korean, right before it."""
+    step = -1 if purpose.comes_last else 1
+    near = list(takewhile(lambda token: token.has(*_OF_A_TIME_TO_COME), purpose.walk(step)))
+    while near and near[-1].has("in", "glue", "number"):
+        near.pop()
+    is_a_wait = near and near[0].text.lower() == "in" and near[-1].has("span", "length")
+    is_next = len(near) > 1 and any_has(near, "next")
+    is_later = any(int(t.roles["rel"].partition(":")[2]) > 0 for t in near if t.has("rel"))
+    return near if is_next or is_later or (is_a_wait and near[1].has("number")) else []
 
 
 def _is_story(sentence: list[Token], sentences: list[list[Token]], ends_in_verb: bool) -> bool:

@@ -38,7 +38,7 @@ class Errand:
 def done(turn: Turn, errand: str, result: Result, text: str | None = None, **rest: Any) -> Output:
     """Records what a tool did. `rest` are fields of its Finding; `text` replaces what a model sees.
 
-    Catch the data's failures with `tools.reading_data`, and refuse with `tools.NeedsTheUser`.
+    Work inside `tools.reading_data`, where a CannotAnswer becomes the refusal that the user hears.
     """
     known = {query for finding in turn.findings for query in finding.queries}
     queries = [query for query in dict.fromkeys(turn.reader.queries) if query not in known]

@@ -11,7 +11,7 @@ CODE_BLOCK = re.compile(r"(?ms)^[ >]*(```+|~~~+)[^\n]*\n(.*?)(?:^[ >]*\1[^\n]*|\
 
 def wanted(turn: Turn) -> str | None:
     """The errand that the question asks for, as the rules read it."""
-    call = turn.question.plan.call
+    call = turn.planned_call
     return call.tool.partition("_")[0] if call else None  # tql_for is the rules' form of tql
 
 

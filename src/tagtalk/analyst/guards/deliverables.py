@@ -18,7 +18,7 @@ _FORECAST_REPORT = re.compile(
 
 def dashboard_early(ctx: Context[Turn], call: Call) -> Fix | None:
     """A dashboard is not made before it holds what the question asks for."""
-    turn, asked = ctx.state, ctx.state.question.plan.call
+    turn, asked = ctx.state, ctx.state.planned_call
     if not (asked and _creates(call, "dashboard") and _creates(asked, "dashboard")):
         return None
     given, named = _tags_in(call), _tags_in(asked)
@@ -112,7 +112,7 @@ def _omission(ctx: Context[Turn], text: str, kind: str) -> str | None:
 
 
 def _only_lists(turn: Turn) -> bool:
-    asked = turn.question.plan.call
+    asked = turn.planned_call
     return asked is not None and asked.arguments.get("action") == "list"
 
 

@@ -98,7 +98,7 @@ def _scope(turn: Turn) -> Iterator[Value]:
     used |= {line for finding in turn.findings for line in finding.job.request.limit_lines}
     queries = " ".join(finding.sql.query for finding in turn.findings if finding.sql)
     for condition in turn.question.plan.slots.conditions:
-        is_in_sql = re.search(rf"(?<![\d.]){re.escape(f'{condition.value:g}')}(?!\d)", queries)
+        is_in_sql = re.search(rf"(?<![\d.]){re.escape(f'{condition.value:.15g}')}(?!\d)", queries)
         if condition.value not in used and not is_in_sql and not _is_settled(turn, condition):
             yield phrases.condition(condition, turn.question.plan.slots.subject.tags[:1])
 

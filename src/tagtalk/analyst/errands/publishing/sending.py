@@ -10,7 +10,7 @@ from tagtalk.analyst.errands.errand import done
 from tagtalk.analyst.errands.publishing.packing import Packer
 from tagtalk.analyst.errands.publishing.parcel import Parcel
 from tagtalk.analyst.errands.tql.placing import servers
-from tagtalk.analyst.tools import NeedsTheUser, reading_data
+from tagtalk.analyst.tools import reading_data
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.request import Request
 from tagtalk.domain.result import CannotAnswer, Link, Message, Result
@@ -23,10 +23,10 @@ _WRITING = threading.Lock()
 
 def sent(ctx: Context[Turn], parcel: Parcel) -> Output:
     turn = ctx.state
-    neo, page = _server(turn, parcel), b""
-    if parcel.artifact and not (page := turn.desk.artifacts.page(parcel.artifact) or b""):
-        raise _declined(turn, Message("publish.make_it_first.report"))
-    with reading_data(), _WRITING:
+    with reading_data(turn), _WRITING:
+        neo, page = _server(turn, parcel), b""
+        if parcel.artifact and not (page := turn.desk.artifacts.page(parcel.artifact) or b""):
+            raise CannotAnswer("declined", Message("publish.make_it_first.report"))
         stem = _free_stem(turn, parcel, neo)
         neo.files.write_all(parcel.files(stem, page), ctx.cancelled)
     link = Link(Message("publish.open"), neo.url + quote(parcel.viewer(stem)))
@@ -44,17 +44,14 @@ def offered(
     """Asks the user, whose yes runs `then`."""
     turn = ctx.state
     packer = Packer(turn, ctx.cancelled)
-    with reading_data():
-        try:
-            if what == "chart":
-                parcel = packer.chart(request)
-            else:
-                parcel = packer.report() if what == "report" else packer.dashboard(dashboard)
-        except CannotAnswer as reason:
-            raise NeedsTheUser(reason.result, turn.voice) from None
+    with reading_data(turn):
+        if what == "chart":
+            parcel = packer.chart(request)
+        else:
+            parcel = packer.report() if what == "report" else packer.dashboard(dashboard)
         neo = _server(turn, parcel)
         if not neo.files.can_be_written():
-            raise _declined(turn, Message("publish.needs_login"))
+            raise CannotAnswer("declined", Message("publish.needs_login"))
         stem = _free_stem(turn, parcel, neo)
     path = parcel.path(stem)
     lines = [
@@ -77,12 +74,8 @@ def _server(turn: Turn, parcel: Parcel) -> MachbaseSource:
     for neo in servers(turn.desk):
         if str(neo.connection) == parcel.server:
             return neo
-    raise _declined(turn, Message("publish.not_connected"))
+    raise CannotAnswer("declined", Message("publish.not_connected"))
 
 
 def _noun(parcel: Parcel) -> Message:
     return Message(f"publish.what.{parcel.what}")
-
-
-def _declined(turn: Turn, reason: Message) -> NeedsTheUser:
-    return NeedsTheUser(Result([reason], outcome="declined"), turn.voice)

@@ -10,7 +10,7 @@ from tagtalk.analyst.composer import Draft
 from tagtalk.analyst.errands.errand import done
 from tagtalk.analyst.errands.reports.writing import Written, write
 from tagtalk.analyst.fixers.noting import noted
-from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
+from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, reading_data
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.report import ReportRequest
@@ -37,14 +37,14 @@ def report(ctx: Context[Turn], wanted: ReportRequest) -> Output:
     """Write an HTML report; all fields optional. Your answer is added to it as commentary."""
     turn = ctx.state
     wanted = with_amounts(wanted, turn)
-    with reading_data():
+    with reading_data(turn):
         job = turn.job(wanted.scope())
         try:
             written = write(wanted, job, turn.desk, turn.language, time.time_ns())
         except CannotAnswer as reason:
             if reason.result.outcome == "no_data":
                 return done(turn, report.name, reason.result)
-            raise NeedsTheUser(reason.result, turn.voice) from None
+            raise
     turn.memory.report = wanted.model_dump(mode="json", exclude_defaults=True)
 
     turn.memory.notes["report"] = written.artifact.id
@@ -112,7 +112,7 @@ def as_the_question_says(ctx: Context[Turn], call: Call) -> Fix | None:
     """Where the rules have read the same request, what they read wins over a model's version."""
     turn = ctx.state
     turn.adjustments.clear()  # every call meets this fixer first
-    read = turn.asked.plan.call if turn.asked else None
+    read = turn.planned_call
     if not read or read.tool != call.tool or any(f.errand == call.tool for f in turn.findings):
         return None
     # A model may choose a report's tags where the question names none; a schedule is as asked.

@@ -6,13 +6,15 @@ from tagtalk.agent import Call
 from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.errands.reports.details import AskBack
 from tagtalk.analyst.errands.schedules.cadence import words
-from tagtalk.analyst.errands.sentence import Sentence
+from tagtalk.analyst.errands.sentence import PARTICLE, Sentence
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.result import MOST_CHOICES, Message, Result
 from tagtalk.domain.schedule import Schedule
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.name_index import whole_key
 from tagtalk.store.schedules import Schedules
+
+_PLACES = rf"(?:[\s,&.!?]|and|(?<![\d.])\d{{1,6}}(?!\d)번?{PARTICLE}?)*"
 
 
 def plan(asking: Asking) -> Plan | None:
@@ -38,17 +40,18 @@ def plan(asking: Asking) -> Plan | None:
         return None
     is_named = sentence.text != slots.text or is_sent
     action = sentence.take_one(known["action"])
-    is_all, number = sentence.take(known["all"]), sentence.cut(r"#?(?<![\w.])(\d{1,6})(?![\d.])번?")
+    is_all = sentence.take(known["all"])
     sentence.take(known["for_now"])
     sentence.take(f"{known['pointing']}, {known['report_noun']}, {known['sending']}, it, them")
     while sentence.cut(sentence.any_of(", ".join(known["action"].values()))):
         pass
     rest = re.findall(r"\w+", sentence.text)
+    places = [] if is_all else _places(sentence.text, Sentence(slots))
     if action in (None, "list"):
         # With no verb, "schedule" is the verb: "schedule this report".
-        is_list = is_named and not (number or rest) and (action or not is_of_reports)
+        is_list = is_named and not rest and (action or not is_of_reports)
         return Plan(slots, call=Call("schedule", {}), is_settled=True) if is_list else None
-    if rest and not is_named:
+    if rest and not (is_named or places):
         return None
     every = Schedules(turn.desk.store, turn.desk.owner).listed()
     if not every:
@@ -56,23 +59,36 @@ def plan(asking: Asking) -> Plan | None:
     if action == "change":
         reply = Result([Message("schedule.unchangeable")], outcome="declined")
         return Plan(slots, reply=reply, is_settled=True)
-    if number:
-        meant = [one for place, one in enumerate(every, 1) if place == int(number[1])]
-    else:
-        meant = [
-            one
-            for one in every
-            if not (is_of_alerts and one.task.report) and not (is_of_reports and one.task.alert)
-            if _is_described(one, rest, asking)
-        ]
+    if places:
+        if not all(1 <= place <= len(every) for place in places):
+            raise AskBack(asking, _which(every, every, len(slots.text)))
+        return _changing(asking, action, [every[place - 1] for place in places])
+    meant = [
+        one
+        for one in every
+        if not (is_of_alerts and one.task.report) and not (is_of_reports and one.task.alert)
+        if _is_described(one, rest, asking)
+    ]
     if len(meant) > 1 and action != "delete":
         meant = [one for one in meant if one.is_paused == (action == "resume")] or meant
     if not is_named and not is_all and turn.memory.notes.get("schedule"):  # "pause it"
         meant = [one for one in meant if one.title == turn.memory.notes["schedule"]] or meant
     if not meant or (len(meant) > 1 and not is_all):
         raise AskBack(asking, _which(meant or every, every, len(slots.text)))
+    return _changing(asking, action, meant)
+
+
+def _changing(asking: Asking, action: str, meant: list[Schedule]) -> Plan:
     arguments = {"action": action, "numbers": [one.id for one in meant]}
-    return Plan(slots, call=Call("change_schedules", arguments), is_settled=True)
+    return Plan(asking.usual.slots, call=Call("change_schedules", arguments), is_settled=True)
+
+
+def _places(rest: str, whole: Sentence) -> list[int]:
+    """In the list. The 2 of "above 2", "for 2 days" or "my 2 alerts" is no place."""
+    is_a_count = whole.search(r"\d\s+[a-z]+s\b")
+    is_all_numbers = re.fullmatch(_PLACES, rest, re.IGNORECASE) and not is_a_count
+    marked = re.findall(r"#(\d{1,6})", rest)  # as a reply to "which one?" is
+    return list(map(int, marked or (re.findall(r"\d+", rest) if is_all_numbers else [])))
 
 
 def _is_described(one: Schedule, said: list[str], asking: Asking) -> bool:

@@ -20,9 +20,10 @@ from tagtalk.analyst.errands.reports.writing import template_of
 from tagtalk.analyst.errands.schedules import telling, timing
 from tagtalk.analyst.errands.schedules.order import Order
 from tagtalk.analyst.errands.schedules.progress import job_of, resume, start_of
-from tagtalk.analyst.tools import NeedsTheUser, reading_data
+from tagtalk.analyst.tools import LONGEST_ANALYSIS_SECONDS, NeedsTheUser, reading_data
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.calendar import MONTHS_IN
+from tagtalk.domain.errors import Stopped
 from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.request import Length, Request
 from tagtalk.domain.result import CannotAnswer, Link, Message, Moment, Result, Value
@@ -51,13 +52,10 @@ def schedule(ctx: Context[Turn], order: Order) -> Output:
     if len(_own(turn).listed()) >= MOST_SCHEDULES:
         full = Result([Message("schedule.too_many", most=MOST_SCHEDULES)], outcome="declined")
         raise NeedsTheUser(full, turn.voice)
-    with reading_data():
-        try:
-            task = _report_task(order, turn, now) if order.every else _alert_task(order, turn)
-            job = job_of(task, turn.catalog, turn.reader)
-            operations.check(job)
-        except CannotAnswer as reason:
-            raise NeedsTheUser(reason.result, turn.voice) from None
+    with reading_data(turn):
+        task = _report_task(order, turn, now) if order.every else _alert_task(order, turn)
+        job = job_of(task, turn.catalog, turn.reader)
+        operations.check(job)
     if any(one.task == task for one in _own(turn).listed()):
         return done(
             turn, _NAME, Result([Message("schedule.exists", title=telling.title(task, job))])
@@ -150,17 +148,16 @@ def _unserved(task: Task, turn: Turn, now: int) -> list[Message]:
     return notes + [Message("schedule.stale", time=Moment(last, "day"))] * is_stale
 
 
-@tool
+@tool(timeout=LONGEST_ANALYSIS_SECONDS)
 def add_schedule(ctx: Context[Turn], task: Task) -> Output:
     """Saves what the user has confirmed."""
     turn, now = ctx.state, time.time_ns()
-    with reading_data():
-        try:
-            job = job_of(task, turn.catalog, turn.reader)
-            title = telling.title(task, job)
-            progress, holding = start_of(task, job, now)
-        except CannotAnswer as reason:  # the data has changed since the question
-            raise NeedsTheUser(reason.result, turn.voice) from None
+    with reading_data(turn):
+        job = job_of(task, turn.catalog, turn.reader)
+        title = telling.title(task, job)
+        progress, holding = start_of(task, job, now)
+        if ctx.cancelled.is_set():  # the user has been told that it was not done
+            raise Stopped
         _own(turn).add(turn.voice.plain(title), task, progress)
     turn.memory.notes[_NAME] = turn.voice.plain(title)
     result = Result([Message("schedule.added", title=title), _first(task, job, now)])
@@ -171,7 +168,7 @@ def add_schedule(ctx: Context[Turn], task: Task) -> Output:
     return done(turn, _NAME, result)
 
 
-@tool
+@tool(timeout=LONGEST_ANALYSIS_SECONDS)
 def change_schedules(
     ctx: Context[Turn], action: Literal["pause", "resume", "delete"], numbers: list[int]
 ) -> Output:
@@ -182,7 +179,7 @@ def change_schedules(
     if action == "delete":
         question = Result([Message("schedule.confirm_delete", count=len(meant)), *_items(meant)])
         return confirming.propose(turn, _NAME, question, delete_schedules, {"numbers": [*numbers]})
-    with reading_data():
+    with reading_data(turn):
         for one in meant:
             if action == "pause":
                 own.pause(one.id)

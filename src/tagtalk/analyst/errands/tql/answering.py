@@ -8,7 +8,7 @@ from tagtalk.analyst.errands.errand import done
 from tagtalk.analyst.errands.tql.compiling import Wishes, compiled
 from tagtalk.analyst.errands.tql.placing import server_of, servers
 from tagtalk.analyst.errands.tql.trying import rows_of
-from tagtalk.analyst.tools import NeedsTheUser, reading_data
+from tagtalk.analyst.tools import reading_data
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.errors import ConnectionLost
@@ -26,19 +26,19 @@ NAME = "tql"
 
 def written(turn: Turn, request: Request, stop: threading.Event) -> Output:
     job = turn.job(request)
-    with reading_data():
+    with reading_data(turn):
         try:
             neo = next((server_of(table, turn.desk) for table in job.tags), None)
             made = compiled(job, turn.language, Wishes(is_in_neo=neo is not None))
         except CannotAnswer as reason:
             if reason.result.outcome == "no_data":
                 return done(turn, NAME, reason.result)
-            raise NeedsTheUser(reason.result, turn.voice) from None
-        checked = _harmless(turn, made.script)
+            raise
+        checked = _harmless(made.script)
         result = Result([Message("tql.written", title=made.title), _block(checked)])
         if neo is None:
             result.lines.append(Message(f"tql.{'elsewhere' if servers(turn.desk) else 'not_run'}"))
-        elif (rows := _tried(turn, checked, neo, stop)) and not rows.rows:
+        elif (rows := _tried(checked, neo, stop)) and not rows.rows:
             return done(
                 turn,
                 NAME,
@@ -53,31 +53,28 @@ def written(turn: Turn, request: Request, stop: threading.Event) -> Output:
 
 
 def given(turn: Turn, script: str, stop: threading.Event) -> Output:
-    checked = _harmless(turn, script)
-    result = Result(
-        [Message("tql.mended_to" if turn.adjustments else "tql.valid"), _block(checked)]
-    )
-    neos = servers(turn.desk)
-    if len(neos) != 1:
-        result.lines.append(Message("tql.several" if neos else "tql.not_run"))
-    else:
-        _check_reach(turn, checked, neos[0], stop)
-        with reading_data():
-            rows = _tried(turn, checked, neos[0], stop)
-        _tell_rows(result, rows, checked)
-        if not _is_the_users(turn, script):
-            result.tables.clear()  # a model could have selected any figure that it liked
+    with reading_data(turn):
+        checked, neos = _harmless(script), servers(turn.desk)
+        opening = Message("tql.mended_to" if turn.adjustments else "tql.valid")
+        result = Result([opening, _block(checked)])
+        if len(neos) == 1:
+            _check_reach(turn, checked, neos[0], stop)
+            _tell_rows(result, _tried(checked, neos[0], stop), checked)
+        else:
+            result.lines.append(Message("tql.several" if neos else "tql.not_run"))
+    if not _is_the_users(turn, script):
+        result.tables.clear()  # a model could have selected any figure that it liked
     turn.memory.notes[NAME] = checked.text
     return done(turn, NAME, result, script=checked.text)
 
 
-def _harmless(turn: Turn, script: str) -> Checked:
+def _harmless(script: str) -> Checked:
     checked = check(script)
     if checked.may_run:
         return checked
     key = "tql.has_effects" if checked.is_valid else "tql.invalid"
     reasons = [Message("tql.reason", text=one) for one in (checked.problems or checked.effects)[:5]]
-    raise NeedsTheUser(Result([Message(key), *reasons], outcome="declined"), turn.voice)
+    raise CannotAnswer("declined", Message(key), *reasons)
 
 
 def _check_reach(turn: Turn, script: Checked, neo: "MachbaseSource", stop: threading.Event) -> None:
@@ -93,12 +90,11 @@ def _check_reach(turn: Turn, script: Checked, neo: "MachbaseSource", stop: threa
         for sql in script.queries:
             RawSql(neo.client, turn.zone, stop).check_reach(sql, own)
     except SqlRefused as error:
-        refusal = Result([Message("tql.out_of_reach", reason=str(error))], outcome="declined")
-        raise NeedsTheUser(refusal, turn.voice) from None
+        raise CannotAnswer("declined", Message("tql.out_of_reach", reason=str(error))) from None
 
 
 def _tried(
-    turn: Turn, script: Checked, neo: "MachbaseSource", stop: threading.Event
+    script: Checked, neo: "MachbaseSource", stop: threading.Event
 ) -> DataTable | None:
     """None if Neo cannot be reached: the script is still worth having."""
     try:
@@ -106,8 +102,7 @@ def _tried(
     except ConnectionLost:
         return None
     except Refused as error:
-        refusal = Result([Message("tql.refused", reason=error.reason)], outcome="declined")
-        raise NeedsTheUser(refusal, turn.voice) from None
+        raise CannotAnswer("declined", Message("tql.refused", reason=error.reason)) from None
 
 
 def _tell_rows(result: Result, rows: DataTable | None, script: Checked) -> None:
@@ -127,6 +122,6 @@ def _block(script: Checked) -> Message:
 
 
 def _is_the_users(turn: Turn, script: str) -> bool:
-    read = turn.asked.plan.call if turn.asked else None
+    read = turn.planned_call
     pasted = read.arguments.get("script") if read and read.tool == NAME else None
     return isinstance(pasted, str) and is_same(mend(pasted).text, script)

@@ -19,7 +19,7 @@ def tql(ctx: Context[Turn], script: str = "") -> Output:
     turn = ctx.state
     if script.strip():
         return answering.given(turn, script, ctx.cancelled)
-    read = turn.asked.plan.call if turn.asked else None
+    read = turn.planned_call
     if read and read.tool == tql_for.name and not any(f.is_analysis for f in turn.answered):
         return answering.written(
             turn, Request.model_validate(read.arguments["request"]), ctx.cancelled
