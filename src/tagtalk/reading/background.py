@@ -15,8 +15,9 @@ from tagtalk.reading.vocabulary import Vocabulary
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "cmp", "post", "compare")
 _ALWAYS_KEPT = ("glue", "stop", "premise", "zone", "stored", "is", "follow", "bearing")
 _OF_A_TIME_TO_COME = (
-    "rel=day:1", "rel=day:2", "next", "in", "number", "span", "length", "weekday", "month", "daypart"
-)  # fmt: skip
+    *("rel=day:1", "rel=day:2", "next", "in", "number"),
+    *("span", "length", "weekday", "month", "daypart"),
+)
 FEWEST_WORDS = 3
 
 

@@ -93,9 +93,7 @@ def _check_reach(turn: Turn, script: Checked, neo: "MachbaseSource", stop: threa
         raise CannotAnswer("declined", Message("tql.out_of_reach", reason=str(error))) from None
 
 
-def _tried(
-    script: Checked, neo: "MachbaseSource", stop: threading.Event
-) -> DataTable | None:
+def _tried(script: Checked, neo: "MachbaseSource", stop: threading.Event) -> DataTable | None:
     """None if Neo cannot be reached: the script is still worth having."""
     try:
         return rows_of(script, neo, stop)
