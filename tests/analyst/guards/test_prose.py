@@ -18,7 +18,7 @@ from tests.analyst.provider.leading import QUESTION, analyse
     ("text", "expected"),
     [
         ("-3.5 °C and 1,200.5 m3/h", [(-3.5, "°C"), (1200.5, "m³/h")]),
-        ("from 3-5 bar", [(3, None), (5, "bar")]),
+        ("from 3-5 bar", [(3, "bar"), (5, "bar")]),
         ("1.2 million, 35k, 2e3", [(1.2e6, None), (35e3, None), (2e3, None)]),
         ("a hundred and five samples", [(105, "samples")]),
         ("two and a half hours", [(2.5, "hour")]),

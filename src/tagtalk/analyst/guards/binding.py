@@ -321,19 +321,36 @@ def _in_order(item: Item, sentence: Sentence, test: _Test) -> Item | None:
         is_a_pair = _VERSUS.fullmatch(sentence.text, getattr(a, "unit_end", 0), b.start)
         if is_a_pair and item in (a, b) and len(named) == 2 and test is not _is_statistic:
             return named[item is b]  # "A beat B (7 vs 5)"
-    is_apart = found and (found[-1].start < figures[0].start or found[0].start > figures[-1].start)
-    if not is_apart or len(found) < len(figures):
+    run = _run_of(item, figures, sentence)
+    start = max((x.end for x in figures if x.start < run[0].start), default=0)
+    leading = [x for x in found if start <= x.start < run[0].start]
+    return _paired(item, found, figures, sentence) or _paired(item, leading, run, sentence)
+
+
+def _run_of(item: Item, figures: list[Item], sentence: Sentence) -> list[Item]:
+    """The figures that are listed with it, with nothing else between them."""
+    runs = [[figures[0]]]
+    for a, b in pairwise(figures):
+        if not _are_listed(a, b, sentence):
+            runs.append([])
+        runs[-1].append(b)
+    return next(run for run in runs if item in run)
+
+
+def _paired(item: Item, found: list[Item], figures: list[Item], sentence: Sentence) -> Item | None:
+    if not 1 < len(figures) <= len(found):
+        return None
+    if found[-1].start > figures[0].start and found[0].start < figures[-1].start:
         return None
     found = found[-len(figures) :]
-    gaps = [
-        sentence.text[getattr(a, "unit_end", a.end) : b.start].strip(" ,")
-        for row in (found, figures)
-        for a, b in pairwise(row)
-    ]
-    is_listed = all(gap in ("", "and", "and the", "와", "과", "및", "/", "·") for gap in gaps)
-    is_two_lists = is_listed and all(
-        sentence.text[a.end : b.start] != " " for a, b in pairwise(found)
-    )
+    is_two_lists = all(
+        _are_listed(a, b, sentence) for row in (found, figures) for a, b in pairwise(row)
+    ) and all(sentence.text[a.end : b.start] != " " for a, b in pairwise(found))
     return (
         found[figures.index(item)] if is_two_lists or sentence.whole.has("respectively") else None
     )
+
+
+def _are_listed(a: Item, b: Item, sentence: Sentence) -> bool:
+    gap = sentence.text[getattr(a, "unit_end", a.end) : b.start].strip(" ,")
+    return gap in ("", "and", "and the", "와", "과", "및", "/", "·")

@@ -115,7 +115,7 @@ class _Audit:
                 yield from self._limit_passed(numeral, sentence, clause)
             elif wrong := next(((f, fault) for f, fault in tried[numeral] if fault), None):
                 fact = wrong[0].fact
-                owner = ", ".join(filter(None, (fact.tag, *fact.labels)))
+                owner = ", ".join([*sorted(wrong[0].tags)[:3], *fact.labels])
                 when = f" for {wrong[0].finding.voice.plain(fact.period)}" * bool(fact.period)
                 yield f"{text} is the {fact.statistic} of {owner}{when}; the {wrong[1]} differs."
             else:

@@ -10,9 +10,10 @@ from dataclasses import replace
 from tagtalk.analyst.guards import timing
 from tagtalk.analyst.guards.binding import About
 from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.matching import COUNTED
 from tagtalk.analyst.guards.prose.dates import Date
 from tagtalk.analyst.guards.prose.names import Name
-from tagtalk.analyst.guards.prose.numerals import Numeral
+from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.guards.prose.sentences import Sentence, Word
 
 _Qualifier = Date | Name | Word
@@ -49,6 +50,25 @@ def other_readings(
             is_first = wrong[0].start < right[0].start
             if all((other.start < numeral.start) == is_first for other in takers):
                 yield _with(said, right[0])
+    yield from _by_its_unit(numeral, figure, said, sentence)
+
+
+def _by_its_unit(
+    numeral: Numeral, figure: Figure, said: About, sentence: Sentence
+) -> Iterator[About]:
+    """In "pressure was 6 bar and flow 118 m³/h, and only the 2 bar stands out", bar says which."""
+    own = next(clause for clause in sentence.clauses if numeral in clause.items)
+    if own.of(Name) or not numeral.unit or numeral.unit in (*COUNTED, *SECONDS_IN, "%"):
+        return
+    shown_in = {
+        name: {other.unit for other in clause.of(Numeral) if other.unit}
+        for clause in sentence.clauses
+        for name in clause.of(Name)
+        if name.kind == "tag"
+    }
+    alike = [name for name, units in shown_in.items() if not units or numeral.unit in units]
+    if len(alike) == 1 and shown_in[alike[0]] and _fits(alike[0], figure):
+        yield _with(said, alike[0])
 
 
 def _fits(item: _Qualifier, figure: Figure) -> bool:

@@ -14,6 +14,7 @@ _PART = re.compile(
     r"(?is).{1,600}?(?:[;:!?—]\s|,\s(?!\d)|\s(?=(?:but|so|because|then)\b)"
     r"|(?<=지만|으나|는데|으며)\s|$)|.{600}"
 )
+_MAKES_A_VERB = re.compile("[하한할함합해했되된될됨됩돼됐]")
 
 
 @dataclass(frozen=True)
@@ -34,6 +35,8 @@ def names_in(text: str, context: Context) -> list[Name]:
             if not (meaning := _meaning(token, slots, context)):
                 continue
             start, end = offset + token.start, offset + token.end
+            if not token.exact and _is_an_everyday_word(token, meaning[0], text[end:]):
+                continue
             last = found[-1] if found else None
             is_whole = bool(token.exact) and token.number is None
             if last and (last.kind, last.names) == meaning and start - last.end <= 1:
@@ -43,6 +46,13 @@ def names_in(text: str, context: Context) -> list[Name]:
             else:
                 found.append(Name(start, end, *meaning, is_whole))
     return found
+
+
+def _is_an_everyday_word(token: Token, kind: str, after: str) -> bool:
+    """A question's 사용 or 눈 is a quantity. In prose, 사용했다 and 눈에 띈다 name nothing."""
+    if not re.fullmatch("[가-힣]+", token.text):
+        return False
+    return bool(_MAKES_A_VERB.match(after)) or (kind == "quantity" and len(token.text) == 1)
 
 
 def _qualifies(last: Name, kind: str, start: int, is_whole: bool) -> bool:
