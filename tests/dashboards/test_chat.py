@@ -299,7 +299,7 @@ def test_when_its_data_is_gone_a_dashboard_says_so_and_still_has_its_file(home, 
         assert (layout.title, layout.missing_tables) == ("Old pump", ["pump"])
         assert layout.snapshot.endswith(answer.artifacts[0]["id"])
         assert boards.panel(layout.id, layout.panels[0].id, None, False).outcome == "failed"
-        assert boards.export(layout.id)[1] == Path(answer.artifacts[0]["path"]).read_text("utf-8")
+        assert boards.export(layout.id).content == Path(answer.artifacts[0]["path"]).read_bytes()
 
 
 def test_a_pinned_chart_of_the_last_hours_moves_on_with_the_clock():

@@ -38,8 +38,8 @@ def test_an_artifact_is_its_owners_until_it_is_shared(site):
 def test_a_title_cannot_write_a_header(site):
     saved = site.workspace.desk().artifacts.save("report", '펌프 "1"\r\nSet-Cookie: a=b', "<p>")
     headers = site.http.get(saved.url, params={"download": True}).headers
-    name = "%ED%8E%8C%ED%94%84-1-Set-Cookie-a-b.html"
-    assert headers["Content-Disposition"] == f"attachment; filename*=UTF-8''{name}"
+    name = "filename*=utf-8''%ED%8E%8C%ED%94%84%201%20Set-Cookie%20a%3Db.html"
+    assert headers["Content-Disposition"] == f'attachment; filename="tagtalk.html"; {name}'
     assert headers["Content-Security-Policy"].startswith("sandbox")
     assert "allow-same-origin" not in headers["Content-Security-Policy"]
 

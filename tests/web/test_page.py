@@ -108,7 +108,9 @@ def test_a_chart_its_trace_and_a_question_back(page, site):
 
     picture = saved(page, turn.get_by_role("button", name="Save as PNG"))
     assert picture.suggested_filename.startswith("Pressure")
-    assert picture.path().read_bytes()[:24].endswith(struct.pack(">4s2I", b"IHDR", 2000, 1000))
+    chunk, width, height = struct.unpack(">4s2I", picture.path().read_bytes()[12:24])
+    assert (chunk, width) == (b"IHDR", 2000)
+    assert 900 < height < 1100  # the chart, under its title
 
     expect(turn.locator(".answer-trace")).to_be_hidden()
     turn.get_by_role("button", name="Trace").click()

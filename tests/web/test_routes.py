@@ -54,7 +54,7 @@ def test_an_upload_is_previewed_imported_and_removed(site):
 def test_hanging_up_stops_an_import(site, monkeypatch):
     stopped = threading.Event()
 
-    def endless_import(workspace, path, options, progress):
+    def endless_import(workspace, path, options, progress, owner):
         with pytest.raises(Stopped):
             while not stopped.wait(0.01):
                 progress(0.5)

@@ -57,12 +57,7 @@ def page(figure: Json, title: str, language: str) -> bytes:
     place = "<plotly>"  # users' text is escaped, so it cannot spell this
     text = fill("chart.html", figure=figure, title=title, language=language, plotly=place)
     around = text.encode(errors="replace").split(place.encode())
-    return _plotly_bytes().join(around)
-
-
-@cache
-def _plotly_bytes() -> bytes:
-    return plotly_js().read_bytes()
+    return plotly_js().read_bytes().join(around)
 
 
 @cache
