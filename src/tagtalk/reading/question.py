@@ -51,6 +51,7 @@ def read(question: str, context: Context) -> Slots:
     slots.intent.cues |= when.cues
 
     thresholds = _with_their_tags(thresholds, slots, names, context)
+    slots.doubt = slots.doubt or names.doubt
     subject.fill_tags(slots, names, thresholds, index)
     subject.fill_labels(slots, names)
     subject.fill_conditions(slots, thresholds, index)

@@ -3,7 +3,9 @@
 import re
 
 from tagtalk.domain.catalog import Tag
+from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.reading.conditions import Threshold
+from tagtalk.reading.context import Doubt
 from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.names import Names
@@ -13,12 +15,17 @@ from tagtalk.reading.vocabulary import for_names, key_of
 _LINKING = ("glue", "is", "yesno", "not", "skip", "thing", "continuous")
 _TIMING = ("ask=share", "ask=howlong", "ask=howmany", "ask=howoften")
 _NOT_ABOUT_RUNNING = frozenset({"~open", "~occupancy", "~fault"})
+# A word with only these roles has no job in a question, so after "the pump is" it names a state.
+_JOBLESS = frozenset({"skip", "plain", "concept", "counted_thing", "inflected", "state", "thing"})
 
 
 def read_states(
     tokens: list[Token], names: Names, tested: set[str | None], index: NameIndex
 ) -> list[Threshold]:
-    """`tested` are the tags that already have a test with a number."""
+    """`tested` are the tags that already have a test with a number.
+
+    A state that the data does not have becomes the doubt of `names`.
+    """
     named = [m for m in names.series if len(m.found) == 1 and _is_flag(m.found[0])]
     found: list[Threshold] = []
     for token in tokens:
@@ -29,7 +36,10 @@ def read_states(
                 token.roles = {"run": "gap"}
             elif flag:
                 use(token)
-                found += _test(token, flag) if flag.name not in tested else []
+                if flag.name not in tested and (value := _value(token, flag.tag)) is not None:
+                    found.append(_test(token, flag, value))
+                elif flag.name not in tested and token.has("state") and not token.tags:
+                    names.doubt = names.doubt or _no_such(token, flag.tag.states)
     is_beside = any_has(tokens, "op", "view", "compare")  # "plot the flow with Running"
     joining = ("restrict",) if is_beside else ("restrict", "with")
     is_filter = len(names.series) > len(named) and any_has(tokens, *joining)
@@ -41,6 +51,8 @@ def read_states(
             found.append(
                 _negated(Threshold("=", 1, mention.tokens[0], mention.tokens[-1], tag=name))
             )
+            names.doubt = names.doubt or _doubt_that_it_is_set(mention)
+    names.doubt = names.doubt or _doubt_about_a_column(names) or _doubt_of_a_rival(found, index)
     amounts = (m for m in names.series if m not in named and m.found[0].name not in tested)
     return found + [test for mention in amounts for test in _presence(mention, tokens)]
 
@@ -76,14 +88,82 @@ def _flag_of(
     return next((pool[0] for pool in pools if len(pool) == 1), None)
 
 
-def _test(token: Token, flag: Entity) -> list[Threshold]:
-    value = _value(token, flag.tag)
-    if value is None:
-        return []
+def _test(token: Token, flag: Entity, value: float) -> Threshold:
     threshold = _negated(Threshold("=", value, token, token, tag=flag.name))
     if threshold.op == "!=" and len(flag.tag.states) <= 2:
         threshold.op, threshold.value = "=", 1 - value
-    return [threshold]
+    return threshold
+
+
+def _doubt_that_it_is_set(mention: Mention) -> Doubt | None:
+    """ "While the pump is TRIP" is not "while it runs", and of AUTO and HAND neither is set."""
+    flag, last = mention.found[0], mention.tokens[-1]
+    states, word = flag.tag.states or ("0", "1"), _said_of(mention)
+    is_worded = states not in (("0", "1"), ("false", "true"))
+    is_an_alarm = any("~fault" in own.keys for own in flag.words)
+    if word and not is_an_alarm and _is_a_state_of_its_own(word):
+        return _no_such(word, states)
+    if word and is_worded and (word.follows("is", "not", "in") or word.precedes("restrict")):
+        return _no_such(word, states)
+    if is_worded and list(map(_state_of, states[1:2])) != ["1"]:
+        choices = {state: f" is {state}" for state in states[:MOST_CHOICES]}
+        return Doubt(Message("clarify.which", choices=list(choices)), choices, last.end, last.end)
+    return None
+
+
+def _doubt_about_a_column(names: Names) -> Doubt | None:
+    """ "While the status is TRIP", where no row's is."""
+    given = {mention.found[0].column for mention in names.values}
+    for mention in names.columns:
+        column, word = mention.found[0], _said_of(mention)
+        if word and column.name not in given and governor(mention.tokens[0], word, "restrict"):
+            return _no_such(word, column.tables[0].labels_by_name[column.name].values)
+    return None
+
+
+def _doubt_of_a_rival(found: list[Threshold], index: NameIndex) -> Doubt | None:
+    """ "RUN or TRIP"."""
+    for threshold in found:
+        joint, flag = threshold.last.touches(1, "or", "compare"), index.named(threshold.tag or "")
+        word = joint.after if joint else None
+        if flag and flag.tag.states and word and not word.used and _is_a_state_of_its_own(word):
+            return _no_such(word, flag.tag.states)
+    return None
+
+
+def _said_of(mention: Mention) -> Token | None:
+    """The word after a name and its "is", if nothing else has a use for it."""
+    word = mention.tokens[-1].neighbour(1, past=("glue", "is", "not", "cmp"))
+    if word is None or word.used or not word.text.isalpha():
+        return None
+    is_spelt_as_a_state = word.text.isupper() and word.follows("is", "not", "cmp")
+    return word if is_spelt_as_a_state or word.roles.keys() <= _JOBLESS else None
+
+
+def _no_such(word: Token, states: tuple[str, ...]) -> Doubt:
+    use(word)
+    choices = {state: state for state in states[:MOST_CHOICES]}
+    question = Message("clarify.unknown_value", name=word.text, choices=list(choices))
+    return Doubt(question, choices, word.start, word.end)
+
+
+def _stems(word: Token) -> list[str]:
+    """Its key, and what that may be a form of: "tripped" of "trip", "faulty" of "fault"."""
+    key = key_of(word.text)
+    return [key, *(key[:size] for size in range(4, len(key)))]
+
+
+def _is_a_fault(word: Token) -> bool:
+    return any(for_names().words.get(stem, {}).get("concept") == "fault" for stem in _stems(word))
+
+
+def _is_a_state_of_its_own(word: Token) -> bool:
+    """ "Off" may stand for STOP. "Tripped" may not, nor IDLE when it is spelt as states are."""
+    return _is_a_fault(word) or (word.text.isupper() and word.text not in ("ON", "OFF"))
+
+
+def _state_of(word: str) -> str | None:
+    return for_names().roles(key_of(word)).get("state")
 
 
 def _negated(threshold: Threshold) -> Threshold:
@@ -96,19 +176,17 @@ def _negated(threshold: Threshold) -> Threshold:
 
 def _value(token: Token, flag: Tag) -> float | None:
     """The stored value that the word stands for."""
-
-    def state_of(word: str) -> str | None:
-        return for_names().roles(key_of(word)).get("state")
-
     spelt, wanted = [key_of(state) for state in flag.states], token.get("state")
-    if key_of(token.text) in spelt:
-        return spelt.index(key_of(token.text))
+    if named := [stem for stem in _stems(token) if stem in spelt]:
+        return spelt.index(named[0])
     if wanted is None:
         return None
     if spelt:
-        alike = [place for place, state in enumerate(spelt) if state_of(state) == wanted]
-        return alike[0] if len(alike) == 1 else None
-    own = set(map(state_of, re.split(r"[\W_]+", flag.name)))
+        alike = [place for place, state in enumerate(spelt) if _state_of(state) == wanted]
+        is_flag = token.tags or spelt == ["false", "true"]
+        is_its_own = not is_flag and _is_a_state_of_its_own(token)
+        return alike[0] if len(alike) == 1 and not is_its_own else None
+    own = set(map(_state_of, re.split(r"[\W_]+", flag.name)))
     is_inverted = "0" in own and "1" not in own  # a flag called "stopped" is 1 when stopped
     return float((wanted == "1") != is_inverted)
 
