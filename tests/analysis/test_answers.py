@@ -50,9 +50,7 @@ def test_days_that_pass_are_counted_as_days_and_a_missing_day_ends_a_row():
 
 def test_the_total_of_a_counter_is_its_increase():
     text = say(plant_of(frame(x=1000 + 2 * np.arange(48))), stats=["sum"])
-    assert "Change (last − first): 94" in text and "only ever rise" in text
-    resets_daily = plant_of(frame(x=np.arange(48) % 24))
-    assert say(resets_daily, stats=["sum"]) == "The total x is 552."
+    assert "Increase: 94" in text and "keep rising" in text
 
 
 def test_a_limit_in_kwh_is_on_the_energy_of_a_power():

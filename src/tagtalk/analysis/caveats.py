@@ -29,9 +29,8 @@ def add(
     if "last" in statistics and len(found) > 1 and not found[0].slots:
         result.warnings += _stale(job, found)
     result.assumptions += _pooled_labels(job, found[0])
-    if "integral" in statistics:
-        result.assumptions.append(Message("assume.integral"))
-    elif conversions.is_total_of(job.unit(found[0].series), job.request.unit):
+    is_in_a_totals_unit = conversions.is_total_of(job.unit(found[0].series), job.request.unit)
+    if is_in_a_totals_unit and "integral" not in statistics:
         result.warnings.append(unused.note("unit"))
     about = _subjects(found)
     if len(about) > quality.MOST_SERIES:  # too many to read, so check those that were picked out

@@ -33,14 +33,12 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         yield from _of_fleet(job, series, period, selection, is_additive)
     elif min((span.end - span.start) // step, count) > _most_samples(series):
         yield from _by_count(job, series, selection)
-    elif "integral" not in statistics and _is_known_sound(job, series, period, is_additive):
+    elif _is_known_sound(job, series, period, is_additive):
         return
     elif seen := _survey(job, series, selection):
         if seen.is_regular:
             yield from _gaps(job, series, period, selection, seen, is_additive)
             yield from _duplicates(job, series, seen, is_additive)
-        elif "integral" in statistics:
-            yield Message("quality.uneven", subject=job.name(series))
         yield from _frozen(job, series, seen)
 
 

@@ -17,7 +17,7 @@ from tagtalk.domain.times import SECOND, Span
 
 Row = dict[str, Any]
 COUNTS = ("count", "share")
-ADDITIVE = ("sum", "count", "integral")
+ADDITIVE = ("sum", "count", "integral", "increase")
 NEED_ORDER = ("first", "last", "change")  # so each station or machine has its own
 # Statistics that are worked out from the source's measures: which ones, and how.
 _DERIVED: dict[str, tuple[tuple[str, ...], Callable[..., float | None]]] = {
@@ -29,7 +29,8 @@ _DERIVED: dict[str, tuple[tuple[str, ...], Callable[..., float | None]]] = {
     "peak": (("min", "max"), lambda low, high: max(-low, high)),
     "crest": (("min", "max", "rms"), lambda low, high, rms: max(-low, high) / rms if rms else None),
 }
-_NOT_FROM_SOURCE = {"whole": "count", "integral": "sum"}  # and what each is worked out from
+# And what the source is asked for in their place.
+_NOT_FROM_SOURCE = {"whole": "count", "integral": "sum", "increase": "count"}
 _TIMED = {"first": "first_time", "last": "last_time"}
 
 

@@ -13,7 +13,7 @@ from tagtalk.domain.result import Message, Result, Value
 from tagtalk.domain.times import Span
 
 # The first and last values are added too: together, several meters read the sum of their readings.
-_ADDED = ("count", "sum", "integral", "marked", "whole", "first", "last")
+_ADDED = ("count", "sum", "integral", "increase", "marked", "whole", "first", "last")
 _MERGEABLE = {*_ADDED, "min", "max", "mean", "rms", "std", "var"}
 
 

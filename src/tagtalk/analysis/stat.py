@@ -34,6 +34,10 @@ def run(job: Job) -> Result:
     parts = compute(job, statistics)
     if not parts:
         raise job.no_data(job.first_series)
+    if {"integral", "increase"} & set(statistics):
+        from tagtalk.analysis import accruing  # it needs numpy
+
+        parts = accruing.filled_in(job, parts, statistics, result)
     result.rows = sum(figures.count for figures in parts)
     pooled = pooling.pool(job, parts, statistics, result) if job.request.pooled else []
     found = pooled or parts

@@ -1,13 +1,9 @@
 """What "total" means where adding the samples up would mislead: for a rate, and for a counter."""
 
-from tagtalk.analysis import conversions, figures
-from tagtalk.analysis.job import ALL_TIME, Job, Series
+from tagtalk.analysis import conversions
+from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.domain import units
 from tagtalk.domain.result import Message, Result
-from tagtalk.domain.times import Span
-
-PROBED_STEPS = 2000
-FEWEST_SAMPLES = 20
 
 
 def with_true_total(job: Job, statistics: list[str], result: Result) -> list[str]:
@@ -23,29 +19,17 @@ def with_true_total(job: Job, statistics: list[str], result: Result) -> list[str
         # A limit with no unit of energy or volume is on the plain sum, as it was asked.
         if having and not conversions.is_total_of(job.unit(every[0]), having.unit):
             place += 1
-    elif _are_counters(job, every[0]):
-        meant = "change"
+    elif all(_is_counter(job, series) for series in every):
+        meant = "increase"
         result.warnings.append(Message("stat.counter"))
     else:
         return statistics
     return list(dict.fromkeys([*statistics[:place], meant, *statistics[place:]]))
 
 
-def _are_counters(job: Job, first: Series) -> bool:
-    """Whether every series only ever rises. The start of one is read first, as few do."""
-    import numpy as np
+def _is_counter(job: Job, series: Series) -> bool:
+    from tagtalk.analysis import counters  # it needs numpy, which a plain figure does not wait for
 
-    if job.request.conditions or not (first.tag and first.step) or first.tag.is_state:
-        return False
-    whole = job.amended(periods=(), by=(), every=None, pooled=False)
-    series = whole.amended(tags=(first.tag.name,), tables=(first.table.name,)).series()[0]
-    start = Span(
-        first.extent.start, min(first.extent.end, first.extent.start + PROBED_STEPS * first.step)
-    )
-    for _, values in whole.samples(series, ALL_TIME, start):
-        rises = np.diff(values)
-        if (rises < 0).any() or np.count_nonzero(rises) < FEWEST_SAMPLES:
-            return False
-        rows = (one.row for one in figures.compute(whole, ("change", "p2p")))
-        return all((row["first"], row["last"]) == (row["min"], row["max"]) for row in rows)
-    return False
+    assert series.tag
+    stations = job.split(series.table, (series.tag,), splitting(series.table))
+    return bool(stations) and counters.is_counter(job, stations[0])

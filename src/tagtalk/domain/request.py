@@ -13,7 +13,7 @@ Operation = Literal[
 ]
 Statistic = Literal[
     "raw", "mean", "sum", "min", "max", "count", "share", "first", "last", "change", "median",
-    "integral", "pct", "std", "var", "rms", "peak", "p2p", "crest", "kurtosis",
+    "integral", "increase", "pct", "std", "var", "rms", "peak", "p2p", "crest", "kurtosis",
 ]  # fmt: skip
 RunKind = Literal["cond", "gap", "flat", "dup"]
 Measure = Literal[
@@ -111,7 +111,8 @@ class Request(_Part):
     conditions: tuple[Condition, ...] = Field(default=(), description="All must hold")
     stats: tuple[Statistic, ...] = Field(
         default=(),
-        description="share: percent of samples that meet the conditions. change: last - first",
+        description="share: percent of samples that meet the conditions. change: last - first. "
+        "increase: what a meter or counter has counted, across its resets",
     )
     percentiles: tuple[Annotated[float, Field(ge=0, le=100)], ...] = ()
     run: RunKind | None = Field(

@@ -45,7 +45,7 @@ def statistic(draft: Draft) -> None:
     draft.stats = draft.stats or _usual_statistics(draft, direction)
     _nest(draft)
     if draft.is_counter:  # a meter's readings are not added up
-        draft.stats = ["change" if stat == "sum" else stat for stat in draft.stats]
+        draft.stats = ["increase" if stat == "sum" else stat for stat in draft.stats]
     _test_the_groups(draft, direction)
     _compare_within(draft)
     draft.fields |= {"stats": draft.stats, "percentiles": intent.percentiles}

@@ -156,7 +156,7 @@ def _work(turn: Turn) -> Iterator[Value]:
     made |= {fact.statistic for finding in turn.findings for fact in finding.result.facts}
     made |= {"pct"} if any(request.percentiles for request in requests) else set()
     made |= {"min", "max"} if any(request.top or request.bottom for request in requests) else set()
-    made |= {"sum"} if "integral" in made else set()
+    made |= {"sum"} if made & {"integral", "increase"} else set()
     named = set(plan.slots.intent.stats) | {plan.slots.intent.direction}
     for name in wanted.stats:
         if name in named - made - {"raw", "count", "share"}:

@@ -12,7 +12,7 @@ OUTLINE_POINTS = 48
 # The measure whose course is that of a statistic. Other statistics get no outline.
 _OUTLINED_AS = {
     name: name for name in ("mean", "rms", "min", "max", "std", "last")
-} | dict.fromkeys(("sum", "integral", "change"), "mean")
+} | dict.fromkeys(("sum", "integral", "change", "increase"), "mean")
 
 
 def tile(job: Job, result: Result, earlier: Job | None) -> Tile:

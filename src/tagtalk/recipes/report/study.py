@@ -3,11 +3,9 @@
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-import numpy as np
-
 from tagtalk.analysis import phrases, trend
+from tagtalk.analysis.counters import is_counter
 from tagtalk.analysis.job import Job, Series, splitting
-from tagtalk.analysis.totals import PROBED_STEPS
 from tagtalk.domain.chart import Chart, Marker
 from tagtalk.domain.report import Level, Listing, Point, Report, ReportRequest
 from tagtalk.domain.request import LabelFilter, Period
@@ -166,15 +164,9 @@ class Study:
 
 
 def _keeps_rising(one: Summary) -> bool:
-    """From end to end, or at its start but for a few resets."""
-    if one["count"] > 3 and one["first"] == one["min"] < one["max"] == one["last"]:
-        return True
-    start = one["first_time"]
-    probed = Span(start, min(start + PROBED_STEPS * (one.series.step or 1), one["last_time"] + 1))
-    rises = np.diff(
-        np.concatenate([values for _, values in one.job.samples(one.series, span=probed)])
-    )
-    return bool(np.sum(rises > 0) >= 5 * max(1, int(np.sum(rises < 0))))
+    """From end to end, or but for its resets."""
+    is_steady = one["count"] > 3 and one["first"] == one["min"] < one["max"] == one["last"]
+    return is_steady or is_counter(one.job, one.series)
 
 
 def name_of(job: Job, series: Series) -> Value:

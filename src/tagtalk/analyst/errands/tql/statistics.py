@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from tagtalk.analysis import counting, figures, groups, phrases, totals
+from tagtalk.analysis import accruing, counting, figures, groups, phrases, totals
 from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.analyst.errands.tql.query import Field, Query, Scope, Subject, beyond, tests_of
 from tagtalk.domain.catalog import Label
@@ -50,6 +50,9 @@ def query_of(scope: Scope, is_drawn: bool) -> Query:
     statistics = totals.with_true_total(job, figures.statistics_of(request) or ["mean"], Result())
     if "kurtosis" in statistics:
         raise beyond("kurtosis")
+    rates = job.series() if "integral" in statistics else []
+    if "increase" in statistics or any(accruing.is_held(job, [s], job.period) for s in rates):
+        raise beyond("accrued")
     [(table, tags)] = job.tags.items()
     is_counting = set(statistics) <= set(figures.COUNTS)
     counts_rows = is_counting and all(c.tag for c in request.conditions) and not request.tags
