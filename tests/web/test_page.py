@@ -157,6 +157,24 @@ def test_korean_is_complete_and_enter_during_composition_does_not_send(page, sit
     assert set(used) - set(known) == set()
 
 
+def test_the_servers_notes_and_refusals_follow_the_pages_language(page, site):
+    visit(page, site)
+    page.get_by_role("button", name="한국어").click()
+    page.evaluate(DROP, ["tank.csv", "time,level\n01/02/2024 00:00,1\n01/02/2024 01:00,N/A\n"])
+    expect(page.locator("#import-problem")).to_contain_text("“날짜 순서” 항목을 지정하세요")
+    page.get_by_label("날짜 순서").select_option("dmy")
+    note = "'level'에 결측값 1개가 있습니다: 'N/A' (1)."
+    expect(page.locator("#preview")).to_contain_text(note)
+    page.locator("#import-confirm").click()
+    expect(page.locator(".imported")).to_contain_text(note)
+
+    refusal = site.http.get("/api/v1/conversations/gone", params={"language": "ko"}).json()
+    assert refusal == {
+        "detail": "해당 대화 항목이 없습니다. 삭제되었을 수 있습니다.",
+        "code": "not_found",
+    }
+
+
 def test_names_stay_text(page, serve):
     name = "<img src=x><b>P1</b>"
     visit(page, serve())

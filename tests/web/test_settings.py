@@ -284,7 +284,7 @@ def test_setting_up_in_the_browser(page, serve, provider, database):
     dialog.get_by_label("Address").fill(f"postgresql://admin@127.0.0.1:{database.port}/postgres")
     dialog.get_by_label("Password or token").fill("wrong")
     dialog.get_by_role("button", name="Test").click()
-    expect(dialog).to_contain_text("The login was refused")
+    expect(dialog).to_contain_text("refused the login")
     dialog.get_by_label("Password or token").fill(postgresql.PASSWORD)
     dialog.get_by_role("button", name="Save").click()
     expect(page.locator("#part")).to_contain_text("rows: 2 · tags: 2")

@@ -5,6 +5,7 @@ from tagtalk.chat.cited_html import cited_html
 from tagtalk.chat.conversation import MOST_QUESTION_CHARACTERS, Chat
 from tagtalk.chat.workspace import Workspace, connect
 from tagtalk.render.charts import plotly_js
+from tagtalk.wording.translating import translated
 
 __all__ = [
     "MOST_QUESTION_CHARACTERS",
@@ -15,4 +16,5 @@ __all__ = [
     "cited_html",
     "connect",
     "plotly_js",
+    "translated",
 ]

@@ -16,6 +16,7 @@ from tagtalk.chat.runs import Asker, Change, News, Question, Runs, new_id, story
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.web import events
 from tagtalk.web.failures import explain
+from tagtalk.web.language import worded
 from tagtalk.web.limits import Busy, limiter_of
 from tagtalk.web.users import CurrentUser
 
@@ -45,7 +46,7 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
             model = await runs.model_of(user.name)
             is_open = await is_theirs(conversation, user.name)
         except TagtalkError as error:
-            message = workspace.without_paths(explain(error), user.name)
+            message = worded(socket, workspace.without_paths(explain(error), user.name))
             await socket.send_text(events.Failed(message=message).as_text())
             return
         if not is_open or (protocol == 1 and runs.is_followed(user.name, conversation)):
@@ -131,10 +132,11 @@ class _Connection:
         return events.Refused(turn=turn, message=self._explain(error), retry_after=wait)
 
     def _explain(self, error: Exception) -> str:
-        return self._runs.history(self._asker.name).without_paths(explain(error))
+        message = self._runs.history(self._asker.name).without_paths(explain(error))
+        return worded(self._socket, message)
 
     def _text(self, item: events.Event | News) -> str:
-        return (events.event_of(item) if isinstance(item, News) else item).as_text()
+        return (events.event_of(item, self._socket) if isinstance(item, News) else item).as_text()
 
     async def _send_all(self) -> None:
         # When the client has gone, `run` hears of it next.
@@ -173,5 +175,5 @@ class _FirstProtocol(_Connection):
 
     def _text(self, item: events.Event | News) -> str:
         if isinstance(item, News):
-            item = events.event_of(item).model_copy(update={"turn": None})
+            item = events.event_of(item, self._socket).model_copy(update={"turn": None})
         return item.as_text()

@@ -3,10 +3,12 @@
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
+from starlette.requests import HTTPConnection
 
 from tagtalk.chat import cited_html
 from tagtalk.chat.runs import News
 from tagtalk.domain.imports import ImportReport
+from tagtalk.web.language import worded
 
 TurnId = Annotated[str, Field(pattern=r"^[\w-]{1,64}$")]
 
@@ -107,7 +109,7 @@ TurnEvent = Annotated[
 ]
 
 
-def event_of(news: News) -> TurnEvent:
+def event_of(news: News, client: HTTPConnection) -> TurnEvent:
     """An answer's is slow enough to make for it to belong off the event loop."""
     turn = news.turn
     if news.kind == "accepted":
@@ -129,7 +131,7 @@ def event_of(news: News) -> TurnEvent:
             requests=answer.requests,
         )
     if turn.status == "failed":
-        return Failed(turn=turn.id, message=turn.message or "")
+        return Failed(turn=turn.id, message=worded(client, turn.message or ""))
     return Halted(turn=turn.id) if turn.status == "stopped" else Interrupted(turn=turn.id)
 
 

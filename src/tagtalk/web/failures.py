@@ -18,6 +18,7 @@ from tagtalk.chat.dashboards import NoSuchDashboard
 from tagtalk.chat.history import NoSuchConversation, StillAnswering
 from tagtalk.domain.errors import TagtalkError
 from tagtalk.domain.manuals import NoSuchManual
+from tagtalk.web.language import worded
 from tagtalk.web.limits import Busy
 
 DISK_FULL = (
@@ -85,7 +86,8 @@ def response_to(connection: HTTPConnection, error: Exception) -> JSONResponse:
         headers = {"Retry-After": str(error.retry_after)}
     user = connection.scope.get("user")
     workspace: Workspace = connection.app.state.workspace
-    return refusal(status, workspace.without_paths(detail, user and user.name), headers)
+    detail = workspace.without_paths(detail, user and user.name)
+    return refusal(status, worded(connection, detail), headers)
 
 
 async def as_refusal(request: Request, error: Exception) -> JSONResponse:

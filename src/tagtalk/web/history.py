@@ -50,7 +50,9 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
         return Conversations(conversations=found[:most], has_more=len(found) > most)
 
     @routes.get("/{conversation}", response_model=Transcript)
-    async def read_conversation(conversation: str, user: CurrentUser, before: str = "") -> Response:
+    async def read_conversation(
+        conversation: str, user: CurrentUser, request: Request, before: str = ""
+    ) -> Response:
         """The last 20 questions, each with its steps so far or its ending."""
         turns = await runs.turns(user.name, conversation, TURNS_A_PAGE + 1, before)
         shown = turns[-TURNS_A_PAGE:]
@@ -59,7 +61,7 @@ def router(workspace: Workspace, runs: Runs) -> APIRouter:
             return Transcript(
                 id=conversation,
                 title=runs.history(user.name).conversations.get(conversation).title,
-                events=[event_of(news) for turn in shown for news in story_of(turn)],
+                events=[event_of(news, request) for turn in shown for news in story_of(turn)],
                 earlier=shown[0].id if len(turns) > len(shown) else None,
             ).model_dump_json()
 

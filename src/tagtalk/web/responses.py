@@ -4,10 +4,12 @@ from contextlib import suppress
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import MAX_BODY_SIZE_SCOPE_KEY
+from starlette.requests import HTTPConnection
 from starlette.responses import Response
 from starlette.types import Message, Scope, Send
 
 from tagtalk.web.failures import refusal
+from tagtalk.web.language import worded
 
 HEADERS = {
     # Plotly styles its drawings inline. Scripts are never inline, and nothing is fetched elsewhere.
@@ -77,4 +79,5 @@ class Reply:
         size = f"{most / 1e9:g} GB" if most >= 1e9 else f"{most / 1e6:.3g} MB"
         is_data = self._scope["path"].startswith(("/api/v1/uploads", "/api/v1/import"))
         remedy = "For a larger file, run: tagtalk import FILE" if is_data else "Send less."
-        return refusal(413, f"The request is larger than {size}, which is the limit. {remedy}")
+        detail = f"The request is larger than {size}, which is the limit. {remedy}"
+        return refusal(413, worded(HTTPConnection(self._scope), detail))

@@ -4,13 +4,14 @@ from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from typing import Annotated
 
-from fastapi import APIRouter, FastAPI, HTTPException, Query
+from fastapi import APIRouter, FastAPI, HTTPException, Query, Request
 from fastapi.concurrency import contextmanager_in_threadpool
 from pydantic import BaseModel, Field
 
 from tagtalk.chat import Workspace
 from tagtalk.chat.schedule_threads import running
 from tagtalk.chat.schedules import ListedResult, ListedSchedule, UsersSchedules
+from tagtalk.web.language import worded
 from tagtalk.web.users import CurrentUser
 
 _API = "/api/v1/schedules"
@@ -46,11 +47,15 @@ def router(workspace: Workspace) -> APIRouter:
     @routes.get(f"{_API}/results")
     def list_results(
         user: CurrentUser,
+        request: Request,
         most: Annotated[int, Query(ge=1, le=500)] = 50,
         before: Annotated[int | None, Query(ge=0, le=_MOST_ID)] = None,
     ) -> list[ListedResult]:
         """What they have produced, the newest first. `before` is a result's id."""
-        return UsersSchedules(workspace, user.name).results(most, before)
+        results = UsersSchedules(workspace, user.name).results(most, before)
+        for one in results:
+            one.delivery_problem = one.delivery_problem and worded(request, one.delivery_problem)
+        return results
 
     @routes.get(f"{_API}/unseen")
     def count_unseen(user: CurrentUser) -> Unseen:

@@ -1,11 +1,12 @@
 """Saved database connections, for administrators. No password is ever sent back."""
 
-from fastapi import APIRouter, Depends
+from fastapi import APIRouter, Depends, Request
 from pydantic import BaseModel, Field, SecretStr
 
 from tagtalk.chat import Workspace
 from tagtalk.chat.connections import ConnectionReport, Connections, SavedConnection
 from tagtalk.domain.imports import ColumnRole
+from tagtalk.web.language import worded
 from tagtalk.web.limits import run_place
 from tagtalk.web.users import Admin
 
@@ -37,26 +38,33 @@ def router(workspace: Workspace) -> APIRouter:
         return SavedConnections(connections=connections.saved(), are_used=workspace.saves_imports)
 
     @routes.put("", dependencies=limited)
-    def save_database(entered: EnteredConnection, user: Admin) -> ConnectionReport:
+    def save_database(
+        entered: EnteredConnection, user: Admin, request: Request
+    ) -> ConnectionReport:
         """Saves it if the login works. A saved password is kept only for the same address."""
         url, password = entered.url.get_secret_value(), entered.password.get_secret_value()
-        return connections.add(entered.name, url, password, zone=entered.zone)
+        return _worded(request, connections.add(entered.name, url, password, zone=entered.zone))
 
     @routes.post("/test", dependencies=limited)
-    def test_database(entered: EnteredConnection, user: Admin) -> ConnectionReport:
+    def test_database(
+        entered: EnteredConnection, user: Admin, request: Request
+    ) -> ConnectionReport:
         """Tries a connection, and reports its tables. Nothing is saved."""
         url, password = entered.url.get_secret_value(), entered.password.get_secret_value()
-        return connections.test(entered.name, url, password, entered.zone)
+        return _worded(request, connections.test(entered.name, url, password, entered.zone))
 
     @routes.post("/{name}/test", dependencies=limited)
-    def test_saved_database(name: str, user: Admin) -> ConnectionReport:
+    def test_saved_database(name: str, user: Admin, request: Request) -> ConnectionReport:
         """Tries a saved connection, and reports how its tables are read."""
-        return connections.test(name)
+        return _worded(request, connections.test(name))
 
     @routes.patch("/{name}", dependencies=limited)
-    def correct_database(name: str, corrections: Corrections, user: Admin) -> ConnectionReport:
+    def correct_database(
+        name: str, corrections: Corrections, user: Admin, request: Request
+    ) -> ConnectionReport:
         """Replaces the chosen tables, the columns' roles, or both."""
-        return connections.correct(name, tables=corrections.tables, roles=corrections.roles)
+        report = connections.correct(name, tables=corrections.tables, roles=corrections.roles)
+        return _worded(request, report)
 
     @routes.delete("/{name}", status_code=204)
     def remove_database(name: str, user: Admin) -> None:
@@ -64,3 +72,11 @@ def router(workspace: Workspace) -> APIRouter:
         connections.remove(name)
 
     return routes
+
+
+def _worded(request: Request, report: ConnectionReport) -> ConnectionReport:
+    report.message = worded(request, report.message)
+    for table in report.tables:
+        table.problem = table.problem and worded(request, table.problem)
+        table.advice = table.advice and worded(request, table.advice)
+    return report

@@ -3,7 +3,7 @@
 from datetime import tzinfo
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Depends, HTTPException, Query
+from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace
@@ -12,6 +12,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.searching import folded
 from tagtalk.domain.times import to_datetime
+from tagtalk.web.language import worded
 from tagtalk.web.limits import in_turn
 from tagtalk.web.users import Admin, CurrentUser
 
@@ -58,7 +59,7 @@ def router(workspace: Workspace) -> APIRouter:
 
     @routes.get("/tables")
     def list_tables(
-        user: CurrentUser, search: Annotated[str, Query(max_length=500)] = ""
+        user: CurrentUser, request: Request, search: Annotated[str, Query(max_length=500)] = ""
     ) -> Listing:
         """Tables with their tags and databases; with `search`, those that hold its every word."""
         words, zone = folded(search).split(), workspace.zone_of(user.name)
@@ -76,7 +77,9 @@ def router(workspace: Workspace) -> APIRouter:
                 DatabaseStatus(
                     name=str(one.connection),
                     ok=str(one.connection) not in catalog.absent,
-                    problem=str(one.failure) if one.failure and user.is_admin else None,
+                    problem=worded(request, str(one.failure))
+                    if one.failure and user.is_admin
+                    else None,
                 )
                 for one in workspace.databases.current()
             ],

@@ -5,7 +5,7 @@ import threading
 from collections import defaultdict
 from collections.abc import AsyncIterator, Callable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal, TypeVar
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
@@ -19,16 +19,19 @@ from tagtalk.domain.errors import Stopped
 from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
 from tagtalk.web import events
 from tagtalk.web.failures import explain
+from tagtalk.web.language import worded
 from tagtalk.web.limits import Limits, run_place
 from tagtalk.web.receiving import FILE_BODY, delete_body, received, save_body
 from tagtalk.web.users import Admin, User
 
 MOST_WAITING_UPLOADS = 8  # a closed tab leaves its file behind; the user's oldest then makes room
 _PROGRESS_SECONDS = 0.1
+Noted = TypeVar("Noted", ImportPreview, ImportReport)
 
 
 class FileToImport(ImportOptions):
     name: str = Field(description="The file's name, which tells its format and names the table.")
+    language: Literal["en", "ko"] = Field("en", description="Of the notes and refusals.")
 
     @field_validator("roles", mode="before")
     @classmethod
@@ -59,9 +62,10 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
         request: Request, user: Admin, file: Annotated[FileToImport, Query()]
     ) -> list[ImportReport]:
         """Imports the file in the body, appending to a table of the same name."""
-        options = ImportOptions(**file.model_dump(exclude={"name"}))
+        options = ImportOptions(**file.model_dump(exclude={"name", "language"}))
         async with received(request, folder, file.name) as path:
-            return await anyio.to_thread.run_sync(workspace.add, path, options, None, user.name)
+            reports = await anyio.to_thread.run_sync(workspace.add, path, options, None, user.name)
+        return [_with_notes_worded(request, report) for report in reports]
 
     @file_route("/uploads")
     async def upload_file(request: Request, user: Admin, name: str) -> dict[str, str]:
@@ -79,21 +83,31 @@ def router(workspace: Workspace, folder: Path, limits: Limits) -> APIRouter:
             await delete_body(path)
 
     @routes.post("/uploads/{upload}/preview", dependencies=limited)
-    def preview_upload(upload: str, options: ImportOptions, user: Admin) -> ImportPreview:
+    def preview_upload(
+        upload: str, options: ImportOptions, user: Admin, request: Request
+    ) -> ImportPreview:
         """How the file reads with these options. Send {} to have them worked out."""
-        return workspace.preview(find(upload, user), options, user.name)
+        preview = workspace.preview(find(upload, user), options, user.name)
+        preview.problem = preview.problem and worded(request, preview.problem)
+        return _with_notes_worded(request, preview)
 
     @routes.post("/uploads/{upload}/import", dependencies=limited)
-    def import_upload(upload: str, options: ImportOptions, user: Admin) -> StreamingResponse:
+    def import_upload(
+        upload: str, options: ImportOptions, user: Admin, request: Request
+    ) -> StreamingResponse:
         """One event a line: `progress`, then `imported` or `error`. Hanging up stops it."""
-        lines = _import_lines(workspace, find(upload, user), options, user.name)
+        lines = _import_lines(workspace, find(upload, user), options, user.name, request)
         return StreamingResponse(lines, media_type="application/x-ndjson")
 
     return routes
 
 
+def _with_notes_worded(request: Request, noted: Noted) -> Noted:
+    return noted.model_copy(update={"notes": [worded(request, note) for note in noted.notes]})
+
+
 async def _import_lines(
-    workspace: Workspace, path: Path, options: ImportOptions, owner: str
+    workspace: Workspace, path: Path, options: ImportOptions, owner: str, request: Request
 ) -> AsyncIterator[str]:
     abandoned = threading.Event()
     done = 0.0
@@ -106,9 +120,11 @@ async def _import_lines(
 
     def run() -> BaseModel:
         try:
-            return events.Imported(reports=workspace.add(path, options, note_progress, owner))
+            reports = workspace.add(path, options, note_progress, owner)
         except Exception as error:
-            return events.Failed(message=workspace.without_paths(explain(error), owner))
+            message = workspace.without_paths(explain(error), owner)
+            return events.Failed(message=worded(request, message))
+        return events.Imported(reports=[_with_notes_worded(request, one) for one in reports])
 
     work = asyncio.create_task(anyio.to_thread.run_sync(run))
     try:

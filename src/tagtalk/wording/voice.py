@@ -21,6 +21,7 @@ from tagtalk.domain.result import (
 )
 from tagtalk.domain.times import NOMINAL, SECOND, Span
 from tagtalk.wording import figures, korean, markdown
+from tagtalk.wording.translating import translated
 
 FALLBACK_LANGUAGE = "en"
 # These are readings as they were recorded, so they keep more digits than a computed figure.
@@ -159,7 +160,10 @@ class Voice:
             if not name:
                 continue
             is_capital = form == "cap" or (manner.is_capital and not text)
-            said = self._say(values[name], _Manner(manner.is_markdown, form or "", is_capital))
+            value = values[name]
+            if name == "reason" and isinstance(value, str):  # an error's own words
+                value = translated(value, self.language)
+            said = self._say(value, _Manner(manner.is_markdown, form or "", is_capital))
             follows_nothing = not (said or text)
             if form in korean.PARTICLES:
                 said = korean.with_particle(said, form)

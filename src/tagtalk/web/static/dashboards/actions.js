@@ -2,13 +2,11 @@
 
 import { download, request } from "../js/api.js";
 import { confirmDialog, renameDialog, toast } from "../js/controls.js";
-import { language, say, words } from "../js/language.js";
+import { say, words } from "../js/language.js";
 
 export const LONGEST_TITLE = 120;
 
-export function send(method, path, { query, ...options } = {}) {
-  return request(method, `/dashboards${path}`, { query: { language, ...query }, ...options });
-}
+export const send = (method, path, options) => request(method, `/dashboards${path}`, options);
 
 /** A menu's items. `period` is the one to export, if not the saved one. */
 export function dashboardItems(board, { period, onChange, onDelete }) {
@@ -19,7 +17,7 @@ export function dashboardItems(board, { period, onChange, onDelete }) {
   const rename = () => renameDialog({ name: board.title, longest: LONGEST_TITLE, onSubmit: (title) => change({ title }) });
   const exportFile = () => {
     toast(words("boards.exporting"));
-    return download(`/dashboards/${board.id}/export`, { language, ...(period && { period }) });
+    return download(`/dashboards/${board.id}/export`, period && { period });
   };
   const remove = () =>
     confirmDialog({

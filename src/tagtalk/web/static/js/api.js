@@ -2,7 +2,7 @@
 // the HTTP `status` if there was one.
 
 import { saveBlob } from "./dom.js";
-import { hasWords, language, words } from "./language.js";
+import { language, words } from "./language.js";
 
 export const API = "/api/v1";
 
@@ -29,13 +29,13 @@ export async function* requestEvents(method, path, options) {
 export function uploadFile(file, onProgress, signal) {
   return new Promise((resolve, reject) => {
     const transfer = new XMLHttpRequest();
-    transfer.open("POST", `${API}/uploads?${new URLSearchParams({ name: file.name })}`);
+    transfer.open("POST", `${API}/uploads?${new URLSearchParams({ name: file.name, language })}`);
     transfer.responseType = "json";
     transfer.upload.onprogress = (event) => onProgress(event.loaded / (event.total || 1));
     transfer.onloadend = () => {
       if (transfer.status === 401) goToLogin();
       if (transfer.status === 201) resolve(transfer.response.id);
-      else reject(new Error(reasonOf(transfer.response) ?? words("upload.failed")));
+      else reject(new Error(transfer.response?.detail ?? words("upload.failed")));
     };
     signal.addEventListener("abort", () => transfer.abort());
     transfer.send(file);
@@ -54,7 +54,9 @@ export async function download(path, query) {
 /** `body` is sent as JSON, unless it is a file. */
 async function send(method, path, { query = {}, body, signal } = {}) {
   const json = body && !(body instanceof Blob);
-  const response = await fetch(`${API}${path}?${new URLSearchParams(query)}`, {
+  const parameters = new URLSearchParams(query);
+  parameters.set("language", language);
+  const response = await fetch(`${API}${path}?${parameters}`, {
     method,
     signal,
     body: json ? JSON.stringify(body) : body,
@@ -63,13 +65,7 @@ async function send(method, path, { query = {}, body, signal } = {}) {
   if (response.ok) return response;
   if (response.status === 401) goToLogin();
   const refusal = await response.json().catch(() => null);
-  throw Object.assign(new Error(reasonOf(refusal) ?? words("refusal.internal")), { status: response.status });
-}
-
-/** The server speaks English. In another language, the kinds that any request may meet have words here. */
-function reasonOf(refusal) {
-  const key = `refusal.${refusal?.code}`;
-  return language !== "en" && hasWords(key) ? words(key) : refusal?.detail;
+  throw Object.assign(new Error(refusal?.detail ?? words("error.internal")), { status: response.status });
 }
 
 /** The address of a new chat, with the question in its box. */

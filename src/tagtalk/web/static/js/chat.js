@@ -5,7 +5,7 @@ import { Composer } from "./composer.js";
 import { showSocket } from "./connection.js";
 import { attempt, toast } from "./controls.js";
 import { byId } from "./dom.js";
-import { language, words } from "./language.js";
+import { words } from "./language.js";
 import { currentModel, showDefaultModel } from "./model-picker.js";
 import { ChatSocket } from "./socket.js";
 import { Transcript } from "./transcript.js";
@@ -150,11 +150,10 @@ export class Chat {
     this.#handlers.onChange();
   }
 
-  #refused({ turn, message, retry_after: seconds }) {
+  #refused({ turn, message }) {
     if (turn && turn === this.unsent?.turn) this.#takeBack();
     if (this.title === null) history.replaceState(null, "", addressOf(""));
-    const text = seconds && language !== "en" ? words("chat.limited", { seconds }) : message;
-    toast(text, { isProblem: true });
+    toast(message, { isProblem: true });
   }
 
   async #showEarlier() {

@@ -4,6 +4,7 @@ import { element } from "./dom.js";
 import { language, words } from "./language.js";
 
 const FLAG = /--(table|tz|sheet|date-order|time-format|header-row|encoding|separator|decimal|replace)\b/g;
+const ROLE_FLAG = /--role\b(?: COLUMN=\w+)?/g;
 
 /** The times are already in the workspace's zone, which need not be the browser's. */
 export function dayRange({ first, last }) {
@@ -18,7 +19,7 @@ export function unitView({ name, unit }) {
 
 /** Messages about a file name the command line's flags. Here the same choices have labels. */
 export function withLabels(message) {
-  return message.replace(FLAG, (_, flag) => {
+  return message.replace(ROLE_FLAG, words("option.roles")).replace(FLAG, (_, flag) => {
     const option = flag === "tz" ? "zone" : flag.replace("-", "_");
     return `“${words(`option.${option}`)}”`;
   });

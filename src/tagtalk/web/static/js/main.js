@@ -104,7 +104,7 @@ async function showWorkspace() {
 
 /** The page works without starters, so a failure to get them is not worth a message. */
 function startersFor(query) {
-  return request("GET", "/starters", { query: { language, ...query } }).catch(() => []);
+  return request("GET", "/starters", { query }).catch(() => []);
 }
 
 async function loadStarters() {

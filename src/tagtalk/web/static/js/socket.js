@@ -1,6 +1,7 @@
 // The chat's WebSocket. It connects again by itself, to the same conversation.
 
 import { API, goToLogin, request } from "./api.js";
+import { language, onLanguage } from "./language.js";
 
 const FIRST_RETRY_MS = 400;
 const LONGEST_RETRY_MS = 4000;
@@ -20,6 +21,7 @@ export class ChatSocket {
     // After a sleep or a change of network, a dead socket may look open for minutes.
     addEventListener("online", () => this.open(this.#conversation));
     addEventListener("pageshow", ({ persisted }) => persisted && this.open(this.#conversation));
+    onLanguage(() => this.#socket && this.open(this.#conversation)); // the server words its refusals in it
   }
 
   /** Leaves any earlier conversation. With no id, a new one begins. */
@@ -28,7 +30,7 @@ export class ChatSocket {
     this.#listening?.abort();
     this.#socket?.close();
     this.#conversation = conversation;
-    const address = new URL(`${API}/chat?${new URLSearchParams({ protocol: 2, conversation })}`, location.href);
+    const address = new URL(`${API}/chat?${new URLSearchParams({ protocol: 2, conversation, language })}`, location.href);
     address.protocol = address.protocol.replace("http", "ws");
     this.#socket = new WebSocket(address);
     this.#listening = new AbortController();

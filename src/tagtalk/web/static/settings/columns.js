@@ -10,9 +10,7 @@ import { good } from "./parts.js";
 const MOST_LISTED = 8;
 
 export function reportView({ state, message, version, milliseconds, tables }) {
-  if (!["ok", "reading"].includes(state)) {
-    return problem(element("span", {}, element("strong", {}, say(`database.${state}`)), " ", message));
-  }
+  if (!["ok", "reading"].includes(state)) return problem(message);
   const used = tables.filter((table) => !table.problem);
   const line = ({ name, rows, tags, first, last }) =>
     element("li", {}, element("b", {}, name), " ", say("database.size", { rows, tags }), first && ` · ${dayRange({ first, last })}`);

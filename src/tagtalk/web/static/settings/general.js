@@ -46,7 +46,7 @@ function zoneForm(saved) {
       show(await request("PATCH", PATH, { body: { zone: zone.value } }));
       toast(words("settings.saved"));
     } catch (error) {
-      fill(outcome, problem(error.status === 400 ? say("general.zoneUnknown") : error.message));
+      fill(outcome, problem(error.message));
     }
   }
   show(saved);
