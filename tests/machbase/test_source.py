@@ -275,3 +275,10 @@ def test_raw_sql_that_is_refused(raw, sql, error):
     with pytest.raises(error):
         raw(sql)
     assert raw("SELECT COUNT(*) FROM plant").rows == [[5 * len(series("flow"))]]
+
+
+def test_a_table_whose_values_are_text_says_so(neo, opened):
+    rows = samples(9, value="RUN").rename(columns={"name": "tag"})
+    source = opened(neo.url(neo.make(neo.owner(), "words", arrow(rows))))
+    assert source.catalog().tables == ()
+    assert "in 'VALUE', are text" in source.layouts()[0].problem

@@ -27,10 +27,18 @@ def cast(spelt, cells=None, epoch=None, **roles):
         ("@수집시간 $태그명 ~측정값 $단위", "time name value unit"),
         ("@time $operator_email $api_token ~value", "time ignored ignored tag"),
         ("@time #sensor_id ~reading", "time name value"),
+        ("$eqp_id $tag_nm ~tag_val @reg_dt @meas_dt", "label name value ignored time"),
     ],
 )
 def test_roles_are_found(spelt, roles):
     assert [column.role for column in cast(spelt).columns] == roles.split()
+
+
+def test_a_number_that_each_name_always_has_is_no_measurement():
+    spelt = "$_NAME #_NUMERICID $_VALUE @_TIMESTAMP #dataintegrity"
+    cells = {"_NAME": ["a", "b", "a"], "_NUMERICID": [4, 5, 4], "dataintegrity": [192, 0, 192]}
+    roles = [column.role for column in cast(spelt, cells).columns]
+    assert roles == ["name", "label", "value", "time", "quality"]
 
 
 @pytest.mark.parametrize(

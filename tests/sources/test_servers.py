@@ -306,6 +306,27 @@ def test_an_index_on_name_and_time_finds_new_rows_and_new_tags(postgresql, fetch
     assert any("Index Cond" in line and "tag = ANY" in line for (line,) in plan)
 
 
+def test_a_date_and_a_time_of_day_are_one_time(postgresql):
+    table = f"{postgresql.schema()}.meter"
+    postgresql.execute(
+        f"CREATE TABLE {table} AS SELECT date '2024-05-01' + n / 24 AS read_date, n AS level, "
+        "time '00:00' + n * interval '1 hour' AS read_time, now() AS created_at "
+        "FROM generate_series(0, 47) n"
+    )
+    with connect(postgresql.url(table), tz="Asia/Seoul") as chat:
+        assert "2024-05-02 23:00" in says(chat, "highest level, and when?", 47)["text"]
+
+
+def test_the_columns_that_clickhouse_merges_by_are_no_tags(clickhouse):
+    db = clickhouse.schema()
+    clickhouse.execute(
+        f"CREATE TABLE {db}.line (t DateTime, speed Float64, ver UInt8, sign Int8) "
+        "ENGINE VersionedCollapsingMergeTree(sign, ver) ORDER BY t"
+    )
+    with closing(open_source(Connection.parse(clickhouse.url(database=db)), UTC)) as source:
+        assert [tag.name for tag in source.catalog().tables[0].tags] == ["speed"]
+
+
 def test_clickhouse_as_it_is_found_in_the_wild(clickhouse):
     db = clickhouse.schema()
     for statement in (

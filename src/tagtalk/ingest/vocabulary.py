@@ -24,14 +24,15 @@ def key(text: str) -> str:
 
 
 TIME = _words(
-    """time timestamp datetime date ts t dt ds epoch unix unixtime utc stamp tmstamp when period
-    zeit datum zeitstempel uhrzeit zeitpunkt fecha hora heure horodatage data tijd
-    时间 日期 日時 時刻 日付 время дата 시간 시각 일시 일자 날짜 타임스탬프 년월일 연월일"""
+    """time timestamp datetime date ts t dt dtm dttm ds epoch unix unixtime utc stamp tmstamp
+    when period zeit datum zeitstempel uhrzeit zeitpunkt fecha hora heure horodatage data
+    tijd 时间 日期 日時 時刻 日付 время дата 시간 시각 일시 일자 날짜 타임스탬프 년월일 연월일"""
 )
 _TIME_ENDINGS = ("time", "timestamp", "date", "시간", "시각", "일시", "일자", "날짜", "년월일")
 # A time column with one of these words is seldom the time of the reading.
 SECONDARY_TIME = _words(
-    "end to until updated update modified received inserted exported server 종료 수정 등록 수신"
+    """end to until updated update upd modified mod received inserted insert ins reg registered
+    ingested loaded exported server 종료 수정 등록 수신"""
 )
 TIME_PARTS = {
     "year": _words("year yr yyyy jahr 년 연 년도 연도"),
@@ -50,18 +51,19 @@ NAME = _words(
     variable variablename varname metric metricname sensor sensorname sensorid signal signalname
     parameter param channel measurement measure field key series uniqueid attribute nodeid
     datapoint entityid messstelle 태그 태그명 태그이름 항목 항목명 측정항목 센서 센서명 변수 변수명
-    이름 포인트 관제점"""
+    이름 포인트 관제점 tagnm tagcd itemnm itemcd sensornm sensorcd"""
 )
 VALUE = _words(
     """value val values v y reading pv tagvalue varvalue measuredvalue numericvalue floatvalue
     realvalue datavalue sensorvalue result state wert messwert valeur valor
+    tagval sensorval measval measvalue
     값 측정값 측정치 수치 계측값 데이터 현재값 태그값"""
 )
 UNIT = _words("unit units uom engunit engunits engineeringunits eu einheit unité 단위")
 DESCRIPTION = _words("description desc descriptor tagdescription beschreibung 설명 태그설명")
 QUALITY = _words(
     """quality q qual opcquality dataquality qualitydetail status statuscode validity qualität
-    품질 상태"""
+    qualitycode dataintegrity 품질 상태"""
 )
 ROW_NUMBER = _words(
     """no nr index idx id row rowid rownum rownumber record recordno recno seq sequence
@@ -70,7 +72,7 @@ ROW_NUMBER = _words(
 _ASSET = _words(
     """machine device station site asset equipment sensor meter tag node host turbine inverter well
     line plant unit pump motor tank room zone building location channel symbol ticker city vehicle
-    anlage maschine"""
+    eqp equip anlage maschine"""
 )
 _ASSET_ENDINGS = re.compile(
     r"(설비|장비|호기|측정소|지점|라인|공장|센서|기기|장치|종목|계량기)(명|id|번호|코드)?$"

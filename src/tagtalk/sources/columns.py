@@ -127,7 +127,7 @@ def labels_of(layout: Layout) -> tuple[Label, ...]:
 
 def _time_rank(column: Column) -> tuple[bool, ...]:
     words = vocabulary.header_words(column.name)
-    is_secondary = not vocabulary.SECONDARY_TIME.union(("ingested", "loaded")).isdisjoint(words)
+    is_secondary = not vocabulary.SECONDARY_TIME.isdisjoint(words)
     is_date = column.tick > SECOND
     return is_secondary, is_date, "created" in words, not vocabulary.names_time(column.name)
 
@@ -179,6 +179,7 @@ def _long_roles(free: list[Column], roles: Roles, cells: Cells) -> Roles:
         and column not in names
         and key(column.name) not in vocabulary.QUALITY
         and not (column.kind == "integer" and _names_a_thing(column.name))
+        and not (names and _goes_with(column, names[0], cells))
     ]
     values = [column for column in free if key(column.name) in vocabulary.VALUE]
     values = [c for c in values if c.is_number] or (numbers if is_asked else []) or values
@@ -197,6 +198,14 @@ def _long_roles(free: list[Column], roles: Roles, cells: Cells) -> Roles:
     if "name" not in taken | set(found.values()):
         return {name: "tag" for name, role in (roles | found).items() if role == "value"}
     return found | {column.name: "ignored" for column in others}
+
+
+def _goes_with(column: Column, names: Column, cells: Cells) -> bool:
+    """Whether it is a number that each name always has, such as its address."""
+    named = cells.get(names.name, ())
+    pairs = set(zip(named, cells.get(column.name, ()), strict=False))
+    is_fixed = column.kind == "integer" and 0 < len(pairs) == len(set(named)) < len(named)
+    return is_fixed and not key(column.name).endswith("value") and not unit_of_header(column.name)
 
 
 def _about_the_tag(layout: Layout, roles: Roles, given: Roles, cells: Cells) -> Roles:

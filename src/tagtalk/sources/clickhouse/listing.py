@@ -15,7 +15,7 @@ from tagtalk.sources.server.engine import INTEGER, TEXT, Listed, Mark, Runner
 _KEEPS_ROWS = re.compile(r"\w*MergeTree|\w*Log|Memory|Distributed|View|Buffer|Merge")
 _READ_IF_NAMED = re.compile(r"MaterializedView|PostgreSQL|MySQL|S3|File|Iceberg\w*|DeltaLake")
 # Until its parts are merged, it still holds rows that have been replaced or cancelled.
-_NEEDS_FINAL = re.compile(r"\w*(Replacing|Collapsing|Summing|Coalescing)MergeTree")
+_NEEDS_FINAL = re.compile(r"\w*(Replacing|Collapsing|Summing|Coalescing)MergeTree(\(.*?\))?")
 _SHARD = re.compile(r"Distributed\([^,]+, *'?([^,']*)'?, *'?([^,')]+)")
 _KINDS: dict[str, ColumnKind] = {
     r"DateTime.*": "instant",
@@ -50,13 +50,13 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
         "ORDER BY database != currentDatabase(), database, name",
         [TEXT] * 5 + [INTEGER] * 2,
     )
-    engines = {(database, name): engine for database, name, engine, *_ in rows}
     shards = {
         (database, name): (local[1] or database, local[2])
         for database, name, _, definition, *_ in rows
         if (local := _SHARD.match(definition))
     }
     found, mutations = [], _mutations(runner, where)
+    definitions = {(database, name): definition for database, name, _, definition, *_ in rows}
     for database, name, engine, _, identity, count, size in rows:
         if not connection.wants(database, name):
             continue
@@ -68,8 +68,8 @@ def tables(runner: Runner, connection: Connection) -> list[Listed]:
             layout = replace(layout, problem=f"A {engine} table is never read.")
         elif key in shards.values() and not is_named:
             layout = replace(layout, problem="It is one shard of a Distributed table.")
-        elif _NEEDS_FINAL.fullmatch(_engine_behind(runner, shards.get(key, key), engines)):
-            layout = replace(layout, modifier="FINAL")
+        elif merging := _NEEDS_FINAL.match(_defined(runner, shards.get(key, key), definitions)):
+            layout = _with_final(layout, *merging.groups(""))
         if engine in ("Distributed", "Buffer") and not layout.problem:
             count = _count(runner, replace(layout, modifier=""))
         version = f"{count} {size}" if engine.endswith("MergeTree") else None
@@ -95,11 +95,22 @@ def _count(runner: Runner, layout: Layout) -> int | None:
     return None
 
 
-def _engine_behind(runner: Runner, key: tuple[str, str], known: dict[tuple[str, str], str]) -> str:
+def _with_final(layout: Layout, kind: str, arguments: str) -> Layout:
+    """The sign and the version by which its engine merges rows measure nothing."""
+    own = re.findall(r"[(,] *`?(\w+)", arguments) if kind in ("Replacing", "Collapsing") else []
+    columns = (
+        replace(column, kind="other") if column.name in own and column.kind == "integer" else column
+        for column in layout.columns
+    )
+    return replace(layout, columns=tuple(columns), modifier="FINAL")
+
+
+def _defined(runner: Runner, key: tuple[str, str], known: dict[tuple[str, str], str]) -> str:
+    """A table's engine, with its arguments."""
     if key in known:
         return known[key]
     database, name = map(runner.engine.dialect.text, key)
-    sql = f"SELECT engine FROM system.tables WHERE database = {database} AND name = {name}"
+    sql = f"SELECT engine_full FROM system.tables WHERE database = {database} AND name = {name}"
     return next((engine for (engine,) in runner.rows(sql, [TEXT])), "")
 
 

@@ -47,7 +47,7 @@ def tables(fetch: Fetch, connection: Connection) -> list[Listed]:
             if other and (named := _with_names(listed, column, other, target_column, fetch)):
                 listed = named
                 lookups.add((other.schema, other.name))
-        found[schema, name] = listed
+        found[schema, name] = _with_whole_time(listed)
     for place in lookups & found.keys():
         if not connection.names(*place):
             layout = replace(found[place].layout, problem="It holds the names for another table.")
@@ -91,6 +91,31 @@ def _with_names(listed: Listed, column: str, other: Layout, to: str, fetch: Fetc
         replace(listed.mark, edits=f"{listed.mark.edits} {names}"),
         None if any(index[0] == column for index in listed.indexes or ()) else listed.indexes,
     )
+
+
+def _with_whole_time(listed: Listed) -> Listed:
+    """Joins a date to the time of day beside it, or all of a day's rows would be at midnight."""
+    layout = listed.layout
+    times = [column for column in layout.columns if column.is_time and _is_of_readings(column)]
+    clocks = [
+        column
+        for column in layout.columns
+        if column.type == "time without time zone" and _is_of_readings(column)
+        if vocabulary.names_time(column.name) or key(column.name) in vocabulary.CLOCK
+    ]
+    if [column.type for column in times] != ["date"] or len(clocks) != 1:
+        return listed
+    date, clock = times[0].name, clocks[0].name
+    whole = _column(f"{date} + {clock}", "timestamp without time zone", "D", None)
+    ours = ", ".join(f"t.{identifier(column.name)}" for column in layout.columns)
+    joined = f"t.{identifier(date)} + t.{identifier(clock)} AS {identifier(whole.name)}"
+    query = f"SELECT {ours}, {joined} FROM {_source(layout)} t"
+    return Listed(replace(layout, columns=(*layout.columns, whole), query=query), listed.mark)
+
+
+def _is_of_readings(time: Column) -> bool:
+    """As against the time at which a row was written."""
+    return (vocabulary.SECONDARY_TIME | {"created"}).isdisjoint(vocabulary.header_words(time.name))
 
 
 def _source(layout: Layout) -> str:

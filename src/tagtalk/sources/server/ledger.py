@@ -145,9 +145,9 @@ class Bookkeeper:
         most = _latest_rows(layout)
         rows = survey.latest_rows(extent, most)
         layout = columns.with_roles(layout, self.connection, rows[:_ROWS_FOR_ROLES].to_pydict())
+        layout = layout if layout.problem else _with_states(layout, self.survey(layout, None))
         if layout.problem:
             return Ledger(found, layout, listed.mark)
-        layout = _with_states(layout, self.survey(layout, None))
         layout = sample.with_series(layout, self.connection, rows)
         step, steps = sample.usual_steps(layout, rows)
         ledger = Ledger(found, layout, listed.mark, step=step, steps=steps)
@@ -208,7 +208,12 @@ def _worded(layout: Layout) -> list[Column]:
 
 def _with_states(layout: Layout, survey: Surveying) -> Layout:
     if not isinstance(survey, LooksCloser):
-        return layout
+        problems = (
+            f"Its values, in {column.name!r}, are text, which is not read from this database. "
+            "Store them in a column of numbers, or export the table as a file."
+            for column in _worded(layout)
+        )
+        return replace(layout, problem=next(problems, None))
     found = {
         c: replace(c, states=states.found_in(survey.words(c, ALL_TIME))) for c in _worded(layout)
     }
