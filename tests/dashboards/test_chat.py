@@ -58,6 +58,7 @@ def holds(found, wanted):
 
 BOTH = {"action": None, "about": {"tags": [PRESSURE, FLOW]}, "panels": None}
 CALLS = {
+    "make a dashboard for pressure and flow for the past two weeks": BOTH,
     "build me a dashboard for this pump: pressure, flow": BOTH | {"title": "Pump overview"},
     "Make a dashboard. It should show pressure and flow.": BOTH,
     "pressure and flow dashboard for the morning meeting": BOTH | {"about": {"periods": None}},

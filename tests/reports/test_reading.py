@@ -46,6 +46,7 @@ REPORTS = {
         "conditions": [{"tag": "pump_flow", "op": ">", "value": 100}],
     },
     "year-over-year report": {"against_year_before": True},
+    "report on power for the morning meeting": {"tags": ["power"]},
     "what about flow?": {"tags": ["pump_flow"]},
     "단위는 g": LAST | {"stored_unit": "g"},
 }
@@ -79,6 +80,30 @@ ALERTS = {
 def test_a_report(demo, question):
     call = plan(demo, question, after_a_report=True).call
     assert (call.tool, call.arguments) == ("report", REPORTS[question])
+
+
+@pytest.mark.parametrize(
+    ("question", "asked_about"),
+    [
+        ("report for Thanksgiving week 2014", "Thanksgiving week"),
+        ("report on power since the retrofit", "retrofit"),
+        ("report for the week of the audit", "the week of the audit"),
+        ("report on power for harvest season", "harvest season"),
+        ("report on power for the last few days", "the last few days"),
+        ("make a dashboard of power during the trial", "trial"),
+        ("청소 기간 전력 보고서", "청소 기간"),
+        ("정비 이후 전력 대시보드 만들어줘", "정비"),
+    ],
+)
+def test_a_period_that_is_not_understood_is_asked_about(demo, question, asked_about):
+    [line] = plan(demo, question).reply.lines
+    assert (line.key, line.values["name"]) == ("clarify.occasion", asked_about)
+
+
+def test_a_weekly_report_without_sundays_is_still_on_one_week(demo):
+    [period] = plan(demo, "weekly report on power except Sundays").call.arguments["periods"]
+    start, end = (datetime.fromisoformat(period[name]) for name in ("start", "end"))
+    assert ((end - start).days, period["weekdays"]) == (7, [0, 1, 2, 3, 4, 5])
 
 
 @pytest.mark.parametrize("question", CADENCES)
@@ -123,6 +148,8 @@ def test_a_question_about_data_stays_one(demo, question):
         "alert me when pressure is too high",
         "alert me if the hourly average pressure exceeds 7",
         "report on humidity",
+        "report on the ratio of power to flow",
+        "alert me if power minus flow drops below 10",
     ],
 )
 def test_what_cannot_be_done_as_asked_is_not_done(demo, question):

@@ -7,7 +7,8 @@ from tagtalk.analysis.figures import Figures
 from tagtalk.analysis.job import Job
 from tagtalk.domain import calendar
 from tagtalk.domain.query import Test
-from tagtalk.domain.result import Fact, Message, Result, Value
+from tagtalk.domain.result import Fact, Message, Moment, Result, Value
+from tagtalk.domain.times import Span
 
 MOST_LABELS_SAID = 3
 
@@ -26,8 +27,15 @@ def said(job: Job, figures: Figures, statistic: str, result: Result) -> Message:
         moment = job.moment(fact.time, series)
         if not any(slot.cell == moment for slot in figures.slots):
             details.insert(0, moment)
-        result.focus = result.focus or calendar.day_of(fact.time, job.zone)
+        result.focus = result.focus or _around(moment, job)
     return Message("stat.value_at" if details else "stat.value", value=fact, details=details)
+
+
+def _around(moment: Moment, job: Job) -> Span:
+    """What "at that time" means next: the instant, unless the data has only days."""
+    if moment.precision == "day":
+        return calendar.day_of(moment.instant, job.zone)
+    return Span(moment.instant, moment.instant + 1)
 
 
 def _located(job: Job, figures: Figures, fact: Fact) -> tuple[Fact, list[Value]]:

@@ -4,6 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from tagtalk.domain.request import Condition, Period
+from tagtalk.reading.dates import length_of
 from tagtalk.reading.slots import Intent, Slots, Subject
 from tagtalk.reading.tokens import any_unused
 
@@ -20,11 +21,32 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
         return True
     names_data = (subject.tags and not subject.is_implied) or any(c.tag for c in new.conditions)
     is_complete = intent.says_what or "view" in new.options or (new.conditions and names_data)
+    is_complete = is_complete or _is_whole_without_a_statistic(new, earlier)
+    if (intent.run or intent.op) and "data" in intent.cues and not names_data:
+        return any_unused(new.tokens, "that", "follow")  # "any gaps in the data?"
     if is_complete and names_data:
         return any_unused(new.tokens, "that") and not new.periods
     # Where the data has one tag nobody names it, so a statistic and a period are a whole question.
     stands_alone = is_complete and new.periods and not earlier.subject.tags
     return not stands_alone or "pronoun" in intent.cues
+
+
+def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
+    """Another tag on other dates, or two tags that are compared, leave nothing to carry over."""
+    tags, words = new.subject.tags, [token for token in new.tokens if not token.has("mark")]
+    if not tags or (words[-1].has("glue") and words[-1].comes_last):  # 4월 압력은?
+        return False
+    is_dated = any(period.start or period.end for period in new.periods)
+    is_another = set(tags).isdisjoint(earlier.subject.tags) and bool(earlier.subject.tags)
+    is_another |= "edge" in new.intent.cues  # "the level at the end of May"
+    return (is_dated and is_another) or (len(tags) > 1 and "compare" in new.intent.cues)
+
+
+def take_horizon(new: Slots, earlier: Slots) -> None:
+    """After a forecast, "make it 3 days" is how far it looks."""
+    lengths = [t for t in new.tokens if t.has("length") and [t.text] == new.unread]
+    if lengths and earlier.options.get("op") == "forecast" and not new.intent.says_what:
+        new.options["horizon"], new.unread = length_of(lengths[0]), []
 
 
 def amended(earlier: Slots, new: Slots) -> Slots:
@@ -36,13 +58,13 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     changes_tag = bool(new.subject.tags) and set(new.subject.tags).isdisjoint(earlier.subject.tags)
     # "And the flow that day?" keeps only the day.
     starts_over = "points_back" in cues and (
-        new.intent.says_what or changes_tag or "view" in new.options
+        new.intent.says_what or changes_tag or "view" in new.options or "show" in cues
     )
     merged = replace(
         new,
         subject=_subject(earlier.subject, new.subject, is_added),
         intent=new.intent if starts_over else _intent(earlier.intent, new.intent),
-        periods=_periods(earlier.periods, new.periods, is_added),
+        periods=_periods(_kept_periods(earlier, new), new.periods, is_added),
         options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
     )
     kept = [] if starts_over else _kept_conditions(earlier, new, merged.subject, changes_tag)
@@ -50,6 +72,12 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     if len(new.numbers) == 1:
         _replace_number(merged, new.numbers[0])
     return merged
+
+
+def _kept_periods(earlier: Slots, new: Slots) -> list[Period]:
+    """A forecast's dates say how far it looks, and so does a new horizon."""
+    is_of_a_forecast = earlier.options.get("op") == "forecast"
+    return [] if is_of_a_forecast and "horizon" in new.options else earlier.periods
 
 
 def _kept_options(

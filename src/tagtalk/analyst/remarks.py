@@ -3,8 +3,8 @@
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.result import Message, Result
 
-# These change which samples the figure is about, so they are said in the answer itself.
-SAID_ALOUD = ("assume.slid_back", "assume.latest_date")
+# These change which samples the figure is about, or are what was asked, so the answer says them.
+SAID_ALOUD = ("assume.slid_back", "assume.latest_date", "export.below", "export.elsewhere")
 
 
 def add_remarks(plan: Plan, result: Result) -> None:

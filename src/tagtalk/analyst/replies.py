@@ -12,6 +12,7 @@ from tagtalk.reading.tokens import Token
 from tagtalk.reading.vocabulary import is_cjk
 
 _PADDING = ("glue", "skip", "mark", "pronoun", "numbered", "counter", "follow")
+_ABOUT_A_NAME = ("clarify.tie", "clarify.which_tag", "clarify.unknown_tag", "clarify.unknown_value")
 
 
 def completed(asked: Slots, doubt: Doubt, reply: Slots, context: Context) -> str | None:
@@ -26,7 +27,7 @@ def completed(asked: Slots, doubt: Doubt, reply: Slots, context: Context) -> str
     if choice := _choice(doubt, reply, words):
         return with_text(choice)
     is_new_question = reply.intent.says_what and not (reply.conditions and not reply.intent.asks)
-    if is_new_question or not words:
+    if is_new_question or not words or _has_its_own_scope(reply, doubt):
         return None
     said = reply.text[words[0].start : words[-1].end]
     if doubt.question.key == "clarify.limit" and reply.numbers:
@@ -38,6 +39,15 @@ def completed(asked: Slots, doubt: Doubt, reply: Slots, context: Context) -> str
             return text
     # Among thousands of tags, a reply may narrow the tie without settling it.
     return narrowed if doubt.question.key == "clarify.tie" and any(t.keys for t in words) else None
+
+
+def _has_its_own_scope(reply: Slots, doubt: Doubt) -> bool:
+    """A chart, or several tags with their dates, is a question even with no statistic in it."""
+    is_dated = any(period.start or period.end for period in reply.periods)
+    is_about_a_name = doubt.question.key in _ABOUT_A_NAME
+    return reply.is_refused or (
+        is_about_a_name and ("view" in reply.options or (is_dated and bool(reply.subject.tags[1:])))
+    )
 
 
 def _choice(doubt: Doubt, reply: Slots, words: list[Token]) -> str | None:

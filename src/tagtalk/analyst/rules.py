@@ -16,6 +16,7 @@ from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
+from tagtalk.reading.tokens import any_has
 
 
 @dataclass
@@ -43,7 +44,7 @@ def plan(question: str, context: Context, earlier: Slots | None, pending: Plan |
             slots = read(whole, asked)
     if lesson := lesson_in(slots, context.glossary, context.index):
         return Plan(slots, reply=Result([lesson.confirmation]), glossary=lesson.glossary)
-    if asks_to_change_data(slots, can_amend=earlier is not None):
+    if not slots.is_refused and asks_to_change_data(slots, can_amend=earlier is not None):
         return Plan(slots, reply=Result([Message("declined.write")], outcome="declined"))
     return plan_from(slots, context, earlier)
 
@@ -53,11 +54,13 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     if intent.op == "dashboard" or (intent.op == "report" and not intent.stats):
         return _abstaining(slots, context)  # unless its errand can read it
     if intent.op in ("report", "help", "greeting"):
-        said, intent.op = intent.op, None
+        said, intent.op = "thanks" if any_has(slots.tokens, "thanks") else intent.op, None
         if not (_says_anything(slots) or intent.nouns or slots.doubt):
             return Plan(slots, reply=Result([Message(f"chat.{said}")]))
     if slots.doubt:
         return _asking(slots, slots.doubt)
+    if earlier:
+        follow_up.take_horizon(slots, earlier)
     if slots.unread:
         return _abstaining(slots, context)
     if earlier and follow_up.is_follow_up(slots, earlier):
@@ -87,8 +90,7 @@ def _says_anything(slots: Slots) -> bool:
 
 
 def _asking(slots: Slots, doubt: Doubt) -> Plan:
-    reply = Result([doubt.question], choices=list(doubt.choices), outcome="clarify")
-    return Plan(slots, reply=reply, doubt=doubt)
+    return Plan(slots, reply=doubt.reply, doubt=doubt)
 
 
 def _abstaining(slots: Slots, context: Context) -> Plan:

@@ -65,9 +65,9 @@ def _quieten_purposes(tokens: list[Token]) -> None:
         due = _time_to_come(token)
         words = list(due)
         for word in token.walk(-1):
-            if (word.exact if due else word.is_name) or word.has(
-                "glue", "stop", "with", "number", *TIME
-            ):
+            is_its_name = word is token.before and word.has("daypart")  # the morning meeting
+            is_other = word.has("glue", "stop", "with", "number", *TIME) and not is_its_name
+            if is_other or (word.exact if due else word.is_name):
                 break
             words.append(word)
         is_phrase = token.comes_last or (words[-1] if words else token).follows("glue", "with")

@@ -65,7 +65,7 @@ def read_lasting(tokens: list[Token]) -> Length | None:
     """ "Longer than 10 minutes", "30분 이상". Alone, it tests a tag such as a wait."""
     for token in unused(tokens, "length"):
         word = token.near(-1, "cmp", past=("article",)) or token.near(1, "post")
-        if word is None:
+        if word is None or word.has("last"):  # "the past 3 days" is a period
             continue
         length, op = length_of(token), word.get("cmp") or word.roles["post"]
         others = (other for other in tokens if other is not word)

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.request import Period
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import Message, Outcome, Result
 from tagtalk.domain.times import Span
 from tagtalk.reading.name_index import NameIndex
 
@@ -33,3 +33,9 @@ class Doubt:
     choices: Mapping[str, str]  # what is shown, and the words that it stands for
     start: int
     end: int
+
+    @property
+    def reply(self) -> Result:
+        """A question back; or a refusal, where no reply could help."""
+        outcome: Outcome = "declined" if self.question.key.startswith("declined.") else "clarify"
+        return Result([self.question], choices=list(self.choices), outcome=outcome)

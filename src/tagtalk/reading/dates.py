@@ -51,6 +51,21 @@ def step_of(token: Token, role: str) -> tuple[int, TimeUnit]:
     return int(count), cast(TimeUnit, unit)
 
 
+def mark_week_numbers(tokens: list[Token]) -> None:
+    """Give "week 45" and 45주차 the role `week`. The 2주차 of "3월 2주차" is that month's."""
+    for word in unused(list(tokens), "numbered_week"):
+        number = word.near(-1 if word.comes_last else 1, "number", past=("numbered",))
+        if not (number and number.is_whole and 1 <= (number.number or 0) <= 53):
+            continue
+        is_counting = not word.comes_last and number.precedes("span", "month", "unit")
+        is_other = is_counting or number.follows("part=month")
+        if not (is_other or word.follows("last", "this", "next", "per") or number.has("ordinal")):
+            roles = {"week": f"{number.number:.0f}"}
+            first, last = sorted((word, number), key=lambda token: token.start)
+            absorb(first, last, tokens)
+            first.roles, first.number = roles, None
+
+
 def mark_lengths(tokens: list[Token]) -> None:
     """Give "3 days" and "30분" the role `length`, unless they are part of a date: 3일, 5시 30분."""
     for token in unused(tokens):

@@ -101,9 +101,10 @@ class _Accounts:
         is_few = token.is_whole and (
             not token.text.isdecimal() or token.follows("all", "pronoun", "the")
         )
+        is_few_of_them = token.text.isalpha() and token.follows("all", "pronoun")  # "those two"
         is_rate = self.slots.intent.run is not None and token.precedes("unit=Hz")
         is_aside = token.has("aside") and "premise" not in self.slots.intent.cues
-        return token.has("pronoun") or (counts and is_few) or is_rate or is_aside
+        return token.has("pronoun") or (counts and is_few) or is_few_of_them or is_rate or is_aside
 
     def _is_another_name(self, token: Token) -> bool:
         """ "Oil temp (OT)", or "passengers" where the data has one tag and it has no name."""

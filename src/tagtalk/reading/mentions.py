@@ -9,7 +9,7 @@ from tagtalk.reading.tokens import Token, any_has
 _NAMING_ROLES = frozenset(
     {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
      "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name",
-     "request", "counted_thing", "unwanted", "duration"}
+     "request", "counted_thing", "unwanted", "duration", "occasion", "period", "few"}
 )  # fmt: skip
 _GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")
@@ -58,6 +58,7 @@ class _Finder:
     def __init__(self, tokens: list[Token], index: NameIndex) -> None:
         self.tokens, self.index = tokens, index
         self.taken: set[Token] = set()
+        self._is_shouted = all(t.text.isascii() and t.text == t.text.upper() for t in tokens)
 
     def mentions(self) -> list[Mention]:
         found: list[Mention] = []
@@ -108,6 +109,8 @@ class _Finder:
     def _is_spelt_as_a_name(self, token: Token) -> bool:
         """ "DO" and "AT" are tags, where "do" and "at" are mostly not."""
         kinds = self._kinds(token.exact) - {"column"}
+        if len(token.text) > 1 and token.text.isupper() and not self._is_shouted:
+            kinds |= self._kinds(self.index.matching(token.keys)) & {"tag"}  # the DO of Basin_DO
         if "value" in kinds and token.has("state") and token.follows("yesno"):
             return True  # "while the fan is on"
         is_capitals = token.text.isupper() and (token.before is not None or len(token.text) > 1)

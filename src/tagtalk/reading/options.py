@@ -9,7 +9,7 @@ from tagtalk.reading.tokens import Token, any_has, any_unused, governor, silence
 Options = dict[str, object]
 
 
-def read_early(tokens: list[Token], options: Options) -> None:
+def read_early(tokens: list[Token], options: Options, is_live: bool) -> None:
     """These claim their numbers before dates and tests can."""
     for token in unused(tokens, "view"):
         token.roles.pop("view" if _is_pressure(token, tokens) else "unit", None)
@@ -26,7 +26,7 @@ def read_early(tokens: list[Token], options: Options) -> None:
         _read_limit_lines(tokens, options)
     looks_ahead = any(token.touches(1, "length") for token in unused(tokens, "next"))
     if looks_ahead or any_unused(tokens, "op=forecast"):
-        _read_forecast(tokens, options)
+        _read_forecast(tokens, options, is_live)
     if any_unused(tokens, "op=spectrum", "op=envelope", "op=vibration", "bearing"):
         _read_bearing(tokens, options)
 
@@ -55,12 +55,14 @@ def _read_limit_lines(tokens: list[Token], options: Options) -> None:
         use(*unused(tokens, "line", "limit"))
 
 
-def _read_forecast(tokens: list[Token], options: Options) -> None:
+def _read_forecast(tokens: list[Token], options: Options, is_live: bool) -> None:
+    """Where the data stopped before today, "tomorrow" is the day after it."""
     options["op"] = "forecast"
+    is_live &= not any_has(tokens, "op=report", "op=dashboard")  # whose dates are their history's
     for token in unused(tokens, "method"):
         options["method"] = token.text if token.has("method=other") else token.roles["method"]
         use(token)
-    for token in unused(tokens, "length", "span", "rel=day:1"):
+    for token in unused(tokens, "length", "span", *["rel=day:1"] * (not is_live)):
         is_step = token.follows("per", "last") or token.precedes("per")
         if not is_step and (not token.has("span") or token.follows("next", "article")):
             options["horizon"] = (

@@ -10,7 +10,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message
 from tagtalk.domain.times import MINUTE, SECOND, to_instant
-from tagtalk.reading import recurring, relative, spans
+from tagtalk.reading import portions, recurring, relative, spans
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point, find_points
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline, Window, as_time, wall_time
@@ -57,7 +57,7 @@ def _timeline(tables: list[Table], context: Context, zone: ZoneInfo) -> Timeline
 
 
 def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
-    relative.count_last_year_from_the_other_date(tokens)
+    relative.count_from_the_other_date(tokens)
     years = range(
         timeline.first.year - YEARS_AROUND_THE_DATA, timeline.last.year + YEARS_AROUND_THE_DATA + 1
     )
@@ -78,12 +78,13 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
             )
         elif start.has_clock:
             times.append(start)
-    stretches = [relative.part_of(_with_its_trimmings(s), timeline) for s in stretches]
+    stretches = portions.narrowed(list(map(_with_its_trimmings, stretches)), tokens, timeline)
     stretches += relative.undated(tokens, bool(stretches), timeline)
     stretches = stretches or list(relative.recent_weekdays(tokens, timeline))
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)
     stretches, months = _without_excluded_months(_without_retracted(stretches))
+    stretches = relative.widened(stretches, tokens, timeline)
     stretches, is_pivot = _bounded(stretches, tokens)
     stretches = relative.moved(stretches, tokens, timeline)
     relative.settle_bare_units(tokens, timeline)

@@ -4,14 +4,17 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.result import Message
 from tagtalk.domain.times import to_datetime, zone_named
 from tagtalk.reading import (
+    arithmetic,
     background,
     conditions,
     corrections,
     dates,
     intent,
     leftovers,
+    occasions,
     options,
     recurring,
+    relative,
     states,
     subject,
 )
@@ -33,14 +36,16 @@ def read(question: str, context: Context) -> Slots:
     slots = Slots(text, context.language if is_bare else language, tokens)  # a name has no language
     recurring.mark_taught_shifts(tokens, context.glossary)
     corrections.drop_retracted(tokens)
+    relative.mark_then(tokens, context.focus is not None)
     background.quieten(tokens, text, for_question(language), index)
 
     names = read_names(tokens, text, context)
     tables = names.homes(index)
     recurring.mark_named_shifts(tokens)
+    dates.mark_week_numbers(tokens)
     dates.mark_lengths(tokens)
     intent.read_percentiles(tokens, slots.intent)
-    options.read_early(tokens, slots.options)
+    options.read_early(tokens, slots.options, _reaches_today(tables, context))
     slots.intent.lasting = conditions.read_lasting(tokens)
     years = _years_of(tables, context)
     thresholds = conditions.read_comparisons(tokens, years) + conditions.read_ranges(tokens, years)
@@ -49,6 +54,7 @@ def read(question: str, context: Context) -> Slots:
     when = read_when(tokens, tables, context, zone)
     slots.periods, slots.notes, slots.doubt = when.periods, when.notes, names.doubt or when.doubt
     slots.intent.cues |= when.cues
+    occasion = occasions.doubt_about(slots)
 
     thresholds = _with_their_tags(thresholds, slots, names, context)
     slots.doubt = slots.doubt or names.doubt
@@ -62,6 +68,7 @@ def read(question: str, context: Context) -> Slots:
     options.read_units(tokens, asked, slots.options)
 
     leftovers.account(slots, names, index)
+    slots.doubt = arithmetic.refusal(slots, names) or occasion or slots.doubt
     slots.notes += [
         Message("assume.spelling", said=token.text, meant=token.roles["mended"])
         for token in tokens
@@ -74,6 +81,11 @@ def _years_of(tables: list[Table], context: Context) -> range:
     ends = [time for table in tables for time in (table.first, table.last) if time is not None]
     years = [to_datetime(time, context.zone).year for time in ends] or [context.now.year]
     return range(min(years) - 1, max(years) + 2)
+
+
+def _reaches_today(tables: list[Table], context: Context) -> bool:
+    ends = (to_datetime(table.last, context.zone) for table in tables if table.last is not None)
+    return any(end.date() == context.now.date() for end in ends)
 
 
 def _with_their_tags(

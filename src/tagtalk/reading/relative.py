@@ -1,4 +1,4 @@
-"""Times that are counted from another: "last week", "the first 3 days of May", "the day before"."""
+"""Times that are counted from another: "last week", "3 days ago", "the day before"."""
 
 from collections.abc import Iterator
 from datetime import timedelta
@@ -7,65 +7,39 @@ from tagtalk.domain import calendar
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.result import Message
 from tagtalk.reading.dates import length_of, step_of
+from tagtalk.reading.portions import LENGTHS, nth
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline
-from tagtalk.reading.tokens import Token, any_has, any_unused, unused, use
+from tagtalk.reading.tokens import Token, any_has, any_unused, governor, unused, use
 
-_LENGTHS = ("length", "span", "half")
-_PLACES = ("first", "last", "ordinal")
-_CLOCK_CHANGE = timedelta(hours=1)
+_CLOCK_CHANGE, _ONE_MINUTE = timedelta(hours=1), timedelta(minutes=1)
 
 
-def count_last_year_from_the_other_date(tokens: list[Token]) -> None:
+def mark_then(tokens: list[Token], has_focus: bool) -> None:
+    """After an answer that gave a time, "what was the flow then?" ends in that time."""
+    words = [token for token in tokens if not token.has("mark")]
+    if has_focus and words[1:] and words[-1].has("then") and not any_has(words, "follow"):
+        words[-1].roles = {"that": "", "then": ""}
+
+
+def count_from_the_other_date(tokens: list[Token]) -> None:
     """In "the same month last year", last year is not counted from today."""
-    for token in unused(tokens, "rel=year:-1", "last") if any_has(tokens, "same") else ():
-        if token.has("rel") or (year := token.touches(1, "span=year")):
-            use(None if token.has("rel") else year)
-            token.roles = {"move": "year:-1"}
-
-
-def part_of(whole: Stretch, timeline: Timeline) -> Stretch:
-    """ "The first week of March", "3월 마지막 날", "the week of March 4"."""
-    if not (ends := whole.ends):
-        return whole
-    if third := whole.last.near(1, "part_of_month"):  # ten days each, and the last to the end
-        use(third)
-        start = ends[0] + 10 * ONE_DAY * (int(third.roles["part_of_month"]) - 1)
-        end = ends[1] if third.has("part_of_month=3") else start + 10 * ONE_DAY
-        return Stretch(start, end, whole.first, third)
-    opener = whole.first.near(-1, "from", past=("glue", "once"))
-    unit = (opener or whole.first).near(-1, *_LENGTHS, past=("glue", "once"))
-    which = unit.touches(-1, *_PLACES) if unit else None
-    is_asked = unit and unit.touches(-1, "per", "which", "direction", "ask")
-    is_around = unit and (unit.has("span=week") or (opener and unit.has("length")))
-    if unit and is_around and not (which or is_asked) and ends[1] - ends[0] <= ONE_DAY:
-        start, length = ends[0] if opener else calendar.floor(ends[0], "week"), length_of(unit)
-        use(opener, unit)
-        return Stretch(start, timeline.shift(start, length.count, length.unit), unit, whole.last)
-    if not which and (which := whole.last.near(1, *_PLACES)):
-        unit = which if which.has("length") else which.touches(1, *_LENGTHS)
-        which = which if unit and unit.comes_last else None
-    if not (which and unit):
-        return whole
-    use(which, unit)
-    return Stretch(*_nth(which, unit, ends, timeline), whole.first, whole.last)
-
-
-def _nth(which: Token, unit: Token, whole: Ends, timeline: Timeline) -> Ends:
-    start, end = whole
-    if unit.has("half"):
-        middle = calendar.floor(start + (end - start) / 2, "day")
-        return (start, middle) if which.has("first") else (middle, end)
-    length = length_of(unit)
-    if which.has("last"):
-        return timeline.shift(end, -length.count, length.unit), end
-    since = timeline.shift(start, (int(which.get("ordinal") or 1) - 1) * length.count, length.unit)
-    return since, timeline.shift(since, length.count, length.unit)
+    same = next(unused(tokens, "same"), None)
+    if same is None:
+        return
+    # But "the same for last week" is no more than last week.
+    is_of_a_time = same.has("period") or same.precedes("period", "span", "noun=time")
+    for token in unused(tokens, "rel", "last"):
+        noun = token.touches(1, "span") if token.has("last") else None
+        count, unit = step_of(token, "rel") if token.has("rel") else (-1, noun and noun.get("span"))
+        if count == -1 and (unit == "year" or (unit and is_of_a_time)):
+            use(noun)
+            token.roles = {"move": f"{unit}:-1"}
 
 
 def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterator[Stretch]:
     """Stretches that name no date: "this week", "the last 6 hours", "2 days ago", "that day"."""
     for token in unused(tokens, "last", "first", "this", "rel", "length", "that"):
-        unit = token if token.has("length") else token.touches(1, *_LENGTHS)
+        unit = token if token.has("length") else token.touches(1, *LENGTHS)
         ends = None
         if token.has("rel"):
             count, name = step_of(token, "rel")
@@ -74,10 +48,11 @@ def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterato
             timeline.points_back |= unit is not None and unit.has("span=year", "span=month")
             use(*(token, unit) * timeline.points_back)
         elif token.has("that"):
-            ends = _pointed_at(token, unit, timeline)
+            unit = unit or token.touches(1, "noun=time", "instant")
+            ends = _pointed_at(token, unit, tokens, timeline)
         elif token.has("this") and token.precedes("daypart"):  # "this morning"
             ends, unit = timeline.whole(timeline.now, "day"), None
-        elif unit and token.has("last", "first", "this"):
+        elif unit and token.has("last", "first", "this") and not unit.has("ask=howmany"):
             ends = _at_an_edge(token, unit, tokens, timeline)
         elif (
             (ago := token.touches(1, "ago"))
@@ -90,7 +65,10 @@ def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterato
             )
         if ends:
             use(token, unit)
-            yield Stretch(*ends, token, unit or token)
+            is_moment = token.has("that") and ends[1] - ends[0] <= _ONE_MINUTE
+            yield Stretch(
+                *ends, token, unit or token, is_moment and not (unit and unit.has("span"))
+            )
 
 
 def recent_weekdays(tokens: list[Token], timeline: Timeline) -> Iterator[Stretch]:
@@ -99,14 +77,17 @@ def recent_weekdays(tokens: list[Token], timeline: Timeline) -> Iterator[Stretch
     is_live = timeline.now - timeline.last < 7 * ONE_DAY
     for token in unused(tokens, "weekday"):
         word = token.touches(-1, "last", "this")
-        is_one_day = (
-            token.has("once") and not token.has("plural") and token.follows("in") and is_live
-        )
+        is_bound = governor(token, token, "since", "until", "before", "after", past=())
+        is_a_range = any(token.near(step, "weekday", past=("to",)) for step in (1, -1))
+        is_placed = (token.has("once") and token.follows("in")) or (is_bound and not is_a_range)
+        is_one_day = is_placed and is_live and not token.has("plural")
         if "," in token.roles["weekday"] or not (word or is_one_day):
             continue
         offset = int(token.roles["weekday"]) - today.weekday()
         is_this_week = word is not None and word.has("this")
         days = offset if is_this_week else -(-offset % 7 or 7 * bool(word))
+        if any_has(tokens, "op=forecast") and not (word or token.follows("since")):
+            days = offset % 7 or 7
         use(word, token)
         yield Stretch(today + days * ONE_DAY, today + (days + 1) * ONE_DAY, word or token, token)
 
@@ -157,12 +138,12 @@ def _at_an_edge(word: Token, unit: Token, tokens: list[Token], timeline: Timelin
             timeline.first if word.has("first") else timeline.last, length_of(unit).unit
         )
     if is_of_the_data or unit.has("half"):
-        return _nth(word, unit, data, timeline)
-    start, _ = _nth(word, unit, (timeline.first, timeline.now), timeline)
+        return nth(word, unit, data, timeline)
+    start, _ = nth(word, unit, (timeline.first, timeline.now), timeline)
     if timeline.now - timeline.last < (timeline.now - start) / 2:
         return start, timeline.now
     timeline.notes.append(Message("assume.slid_back", last=timeline.moment(timeline.last)))
-    return _nth(word, unit, data, timeline)
+    return nth(word, unit, data, timeline)
 
 
 def _focus(unit: TimeUnit | None, timeline: Timeline) -> Ends | None:
@@ -174,16 +155,39 @@ def _focus(unit: TimeUnit | None, timeline: Timeline) -> Ends | None:
     return None
 
 
-def _pointed_at(word: Token, unit: Token | None, timeline: Timeline) -> Ends | None:
+def _pointed_at(
+    word: Token, unit: Token | None, tokens: list[Token], timeline: Timeline
+) -> Ends | None:
     """ "That day". After "which day was highest", the words are about this question's answer."""
     is_own_answer = any_has(word.walk(-1), "direction", "stat=max", "stat=min") and any_has(
         word.walk(-1), "span", "ask=when"
     )
-    if is_own_answer or not (word.has("then") or (unit and unit.has("span"))):
+    if is_own_answer or not (word.has("then") or (unit and not unit.has("length", "half"))):
         return None
     ends = _focus(length_of(unit).unit if unit and unit.has("span") else None, timeline)
+    if ends and ends[1] - ends[0] < _ONE_MINUTE and not (unit and unit.has("span")):
+        # A reading is wanted of that moment, but a chart or a statistic of its day.
+        is_of_more = any_unused(tokens, "stat", "direction", "view", "op", "run", "cause")
+        ends = timeline.whole(ends[0], "day" if is_of_more else "minute")
     timeline.points_back |= ends is not None
     return ends
+
+
+def widened(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:
+    """A chart of "two hours either side" of a moment: this question's, or the last answer's."""
+    for length in unused(tokens, "length") if any_has(tokens, "view", "show") else ():
+        word = length.near(1, "around") or length.near(-1, "around")
+        is_pointed_at = not stretches or stretches[0].first.has("that")
+        ends = timeline.focus if is_pointed_at else stretches[0].ends
+        if not (word and ends) or stretches[1:]:
+            continue
+        use(word, length)
+        timeline.points_back |= is_pointed_at
+        (start, end), size = ends, length_of(length)
+        end = start if end - start <= _ONE_MINUTE else end
+        since = timeline.shift(start, -size.count, size.unit)
+        return [Stretch(since, timeline.shift(end, size.count, size.unit), length, word)]
+    return stretches
 
 
 def _moves(tokens: list[Token]) -> Iterator[tuple[Token, float, TimeUnit]]:
@@ -208,6 +212,9 @@ def _is_one_length(token: Token) -> bool:
 def moved(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:
     """ "The month before" moves this question's period, or else the last question's."""
     for token, count, unit in _moves(tokens):
+        is_like_for_like = any(
+            t.has("period") or t.precedes("period") for t in unused(tokens, "same")
+        )
         for same in unused(tokens, "same"):
             use(same, same.touches(1, "span", "noun"))
         base = stretches[-1].ends if stretches else _base_for(unit, timeline)
@@ -215,7 +222,9 @@ def moved(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> 
             token.used = False
             continue
         timeline.points_back |= not stretches
-        target = (timeline.shift(base[0], count, unit), timeline.shift(base[1], count, unit))
+        # "The same period" of a month that is still running is as many days of the other.
+        end = timeline.end if is_like_for_like and base[0] < timeline.end < base[1] else base[1]
+        target = (timeline.shift(base[0], count, unit), timeline.shift(end, count, unit))
         wanted = sorted([base, target]) if any_unused(tokens, "compare") else [target]
         stretches = [*stretches[:-1], *(Stretch(*ends, token, token) for ends in wanted)]
     return stretches

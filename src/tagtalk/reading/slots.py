@@ -60,3 +60,7 @@ class Slots:
     notes: list[Message] = field(default_factory=list)  # what was assumed
     unread: list[str] = field(default_factory=list)  # words that might change the meaning
     doubt: Doubt | None = None
+
+    @property
+    def is_refused(self) -> bool:
+        return self.doubt is not None and self.doubt.reply.outcome == "declined"

@@ -14,7 +14,7 @@ from tagtalk.reading.vocabulary import for_question
 MUST_BE_USED = (
     "cmp", "post", "literal", "month", "length", "weekday", "test", "exclude", "unsupported",
     "state", "move", "rel", "outside", "method", "before", "after", "unread", "not", "shift",
-    "none", "part_of_month",
+    "none", "part_of_month", "week", "since",
 )  # fmt: skip
 _EXCUSES = ("glue", "skip", "quiet", "top", "lean", "compare", "op", "and", "all", "stat", "last")
 _ASKING = ("stat", "direction", "ask", "view", "op", "run", "measure", "compare")
@@ -45,8 +45,10 @@ def is_stray(token: Token) -> bool:
 def matters(token: Token, slots: Slots) -> bool:
     """For a known word that did not get to do its job."""
     intent = slots.intent
-    if token.has("unsupported", "unread"):
-        return not is_harmless(token, slots) or token.has("unread")
+    if token.has("unread"):
+        return True
+    if token.has("unsupported"):
+        return not is_harmless(token, slots)
     if token.has("exclude", "not"):
         # "Excursions, not samples" and "ignoring blanks" change nothing.
         negated = token.near(-1 if token.comes_last else 1, "noun", "run", past=("glue", "skip"))
@@ -71,7 +73,7 @@ def matters(token: Token, slots: Slots) -> bool:
 
 def is_harmless(token: Token, slots: Slots) -> bool:
     return (
-        _is_in_small_talk(token, slots) or _is_verb(token, slots) or _explains_a_date(token, slots)
+        _is_in_small_talk(token, slots) or _is_verb(token, slots) or explains_a_date(token, slots)
     )
 
 
@@ -130,7 +132,7 @@ def _is_verb(token: Token, slots: Slots) -> bool:
     return token.is_unknown and (after_subject or before_object)
 
 
-def _explains_a_date(token: Token, slots: Slots) -> bool:
+def explains_a_date(token: Token, slots: Slots) -> bool:
     """The event of "before and after the overhaul on May 3", or "Easter week (April 1-7)"."""
     bracket = token.near(1, "mark=(", past=("span", "noun"))
     is_glossed = (

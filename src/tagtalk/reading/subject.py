@@ -29,10 +29,17 @@ def fill_tags(slots: Slots, names: Names, thresholds: list[Threshold], index: Na
     if thresholds and not asked and not any_unused(slots.tokens, "stat", "direction"):
         slots.intent.cues.add("only_tested")
     slots.subject.tags = list(dict.fromkeys(entity.tag.name for entity in asked))
+    said = [token for mention in names.series for token in mention.tokens]
+    slots.subject.is_implied = bool(said) and all(map(_is_only_a_verb, said))
     _fill_tables(slots, names, series, asked)
     for threshold in thresholds:
         if (entity := index.named(threshold.tag or "")) and entity.kind == "table":
             threshold.tag = None if asked in ([], [entity]) else f"{entity.name}.{entity.tag.name}"
+
+
+def _is_only_a_verb(token: Token) -> bool:
+    """The "used" of "which day used the most", which points at Gas_Used without naming it."""
+    return token.has("additive") and not (token.exact or token.has("quantity", "plain", "unwanted"))
 
 
 def _fill_tables(slots: Slots, names: Names, series: list[Entity], asked: list[Entity]) -> None:

@@ -5,6 +5,7 @@ from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.errands import (
     confirming,
     dashboards,
+    downloads,
     manuals,
     publishing,
     reports,
@@ -19,7 +20,7 @@ _ERRANDS = (
     publishing.ERRAND,
     tql.ERRAND,
     manuals.FIRST,
-    *(one.ERRAND for one in (schedules, dashboards, reports, manuals)),
+    *(one.ERRAND for one in (schedules, dashboards, reports, downloads, manuals)),
 )
 TOOLS = tuple(tool for errand in _ERRANDS for tool in (*errand.tools, *errand.private_tools))
 

@@ -2,6 +2,7 @@
 
 import re
 
+from tagtalk.analyst.composer import Draft
 from tagtalk.analyst.errands.dashboards import details, finding, picking, wishing
 from tagtalk.analyst.errands.dashboards.said import blanked, joint
 from tagtalk.analyst.errands.dashboards.situation import (
@@ -14,6 +15,7 @@ from tagtalk.analyst.errands.dashboards.situation import (
 from tagtalk.analyst.errands.dashboards.wishing import Unclear, Wish
 from tagtalk.domain.calendar import is_recurring
 from tagtalk.domain.dashboard import Dashboard
+from tagtalk.domain.request import Request
 from tagtalk.reading.question import read
 
 
@@ -64,6 +66,8 @@ def _add(now: Situation, title: str | None) -> Arguments:
     panels, about = list(map(as_json, wish.panels)), None
     if wish.about and (wish.about.tags or (not panels and names_data(rest))):
         about = as_json(wish.about)
+    if about and target and not (rest.subject.labels or rest.intent.column or wish.per):
+        about |= _shared_labels(target, now)
     if said.has(*PANEL_WORDS) and not (points_back or about or panels):
         raise Unclear.saying("dashboard.what_to_add")
     if about and said.has("tile", "tiles") and not panels:
@@ -74,6 +78,15 @@ def _add(now: Situation, title: str | None) -> Arguments:
         panels, about = [panel | {"periods": dates} for panel in panels], None
     period = None if target else wish.period
     return _on(target, "add", about=about, panels=panels, per=wish.per, period=period, title=title)
+
+
+def _shared_labels(target: Dashboard, now: Situation) -> Arguments:
+    """On a dashboard that is all about line 1, a tag that is added is line 1's."""
+    shared = {panel.request.labels for panel in target.panels}
+    labels = shared.pop() if len(shared) == 1 else ()
+    homes = Draft(now.rest(), now.context.index).tables
+    fits = all(one.column in table.labels_by_name for one in labels for table in homes)
+    return as_json(Request(labels=labels)) if fits and "all" not in now.rest().intent.cues else {}
 
 
 def _rename(now: Situation, title: str) -> Arguments:

@@ -21,7 +21,7 @@ def says(tokens: list[Token]) -> bool:
         or (token.has("against") and len({other.tags for other in tokens if other.tags}) == 2)
         or (token.has("cmp", "post") and token.used and not is_a_filter)
         for token in tokens
-        if not token.tags
+        if not (token.tags or (token.has("last") and token.precedes("length", "span")))
     )
 
 

@@ -43,7 +43,8 @@ def _has_moved_on(asking: Asking) -> bool:
     if typed == completed or f'"{typed}"' in completed or re.search(r"#\d", completed):
         return False
     is_ours = Said(asking.usual.slots).has("dashboard", *_EDITING, "pin")
-    return is_ours and Said(read(typed, asking.context)).has(*_EDITING, "create", "show", "pin")
+    is_a_command = Said(read(typed, asking.context)).has(*_EDITING, "create", "show", "pin")
+    return is_ours and bool(is_a_command or re.match(rf"{joint('called')}\s", typed, re.I))
 
 
 def _plan(asking: Asking) -> Plan | None:

@@ -41,7 +41,7 @@ class Unclear(Exception):
 
     @classmethod
     def of(cls, doubt: Doubt) -> "Unclear":
-        return cls(Result([doubt.question], choices=list(doubt.choices), outcome="clarify"), doubt)
+        return cls(doubt.reply, doubt)
 
 
 @dataclass

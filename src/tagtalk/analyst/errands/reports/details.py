@@ -35,8 +35,9 @@ def words() -> dict[str, Any]:
 class AskBack(Exception):
     def __init__(self, asking: Asking, question: Doubt | Message) -> None:
         doubt = question if isinstance(question, Doubt) else None
-        line = question.question if isinstance(question, Doubt) else question
-        reply = Result([line], choices=list(doubt.choices) if doubt else [], outcome="clarify")
+        reply = (
+            question.reply if isinstance(question, Doubt) else Result([question], outcome="clarify")
+        )
         self.plan = Plan(asking.usual.slots, reply=reply, doubt=doubt)
 
 

@@ -38,9 +38,11 @@ def plan(asking: Asking) -> Plan | None:
     except AskBack as unsure:
         return unsure.plan
     wanted, notes = found.wanted, found.notes
-    if found.unit and not found.slots.periods:
+    if found.unit and not any(period.start or period.end for period in found.slots.periods):
         latest = _latest(found.unit, wanted, asking)
-        wanted = wanted.model_copy(update={"periods": (latest,)})
+        dates = {"start": latest.start, "end": latest.end}  # any weekdays or hours still hold
+        periods = [one.model_copy(update=dates) for one in found.slots.periods] or [latest]
+        wanted = wanted.model_copy(update={"periods": tuple(periods)})
         notes = [*notes, Message("report.latest", period=phrases.period(latest, asking.turn.zone))]
     call = Call("report", wanted.model_dump(mode="json", exclude_defaults=True))
     return Plan(slots, call=call, notes=notes)

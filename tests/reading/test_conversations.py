@@ -1,0 +1,116 @@
+"""What a question takes from the one before it, and what it leaves."""
+
+import pandas as pd
+import pytest
+
+from tagtalk.chat import Workspace
+from tests.reading.plant import Talk, table
+from tests.reading.test_periods import ends
+
+TIMES = pd.date_range("2024-03-01", "2024-04-10 11:00", freq="h")
+HOURS = pd.Series(range(len(TIMES)), index=TIMES, dtype=float)
+GAS = HOURS % 2 * HOURS
+FRAME = pd.DataFrame({"flow": 500 - (HOURS - 110).abs(), "level": HOURS, "Gas_Used (m3)": GAS})
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    frame = FRAME.rename_axis("time").reset_index()
+    with Workspace([frame], tz="UTC", home=tmp_path_factory.mktemp("home")) as opened:
+        yield opened
+
+
+@pytest.fixture
+def ask(workspace):
+    chat = workspace.chat("none")
+    return lambda *questions: [chat.ask(question) for question in questions][-1]
+
+
+@pytest.mark.parametrize("question", ["and the level at that time?", "level then?", "그때 수위는?"])
+def test_that_time_is_the_moment_of_the_last_answer(ask, question):
+    assert [fact["value"] for fact in ask("max flow", question).facts] == [110]
+
+
+def test_a_statistic_of_that_time_is_of_its_day(ask):
+    assert ask("max flow", "그때 수위 평균").facts[0]["value"] == HOURS["2024-03-05"].mean()
+
+
+def test_hours_either_side_of_it(ask):
+    answer = ask("max flow", "show the level two hours either side of it", "export that as CSV")
+    assert [row[-1] for row in answer.tables[0]["rows"]] == [108, 109, 110, 111]
+
+
+def test_a_verb_that_is_in_a_tags_name_keeps_the_period(ask):
+    answer = ask("total gas in March", "which day used the most?")
+    assert answer.facts[0]["value"] == GAS["2024-03-31"].sum()
+
+
+def test_the_same_period_is_only_as_long_as_the_data_has_come(ask):
+    values = [f["value"] for f in ask("total gas in April", "vs the same period last month").facts]
+    assert values[:2] == [GAS[:"2024-03-10 11:00"].sum(), GAS["2024-04"].sum()]
+
+
+@pytest.mark.parametrize(
+    "questions",
+    [
+        ["daily max level in March", "put that in an Excel file"],
+        ["download the daily max level in March as csv"],
+        ["3월 일별 수위 최댓값 엑셀로 뽑아줘"],
+    ],
+)
+def test_an_export_is_a_table_and_the_way_to_save_it(ask, questions):
+    answer = ask(*questions)
+    assert [row[1] for row in answer.tables[0]["rows"]] == list(range(23, 744, 24))
+    assert "tagtalk serve" in answer.text
+
+
+def test_the_file_that_was_loaded_is_no_export(ask):
+    assert not ask("what is the max flow in this csv?").tables
+
+
+def test_an_export_of_nothing_asks_and_mail_is_declined(ask):
+    assert ask("export that as CSV").outcome == "clarify"
+    assert ask("max flow", "email it to my manager").outcome == "declined"
+
+
+def test_another_tag_on_other_dates_takes_nothing_over():
+    alone = Talk().request("energy in May")
+    assert Talk().request("mean flow on weekdays in April", "energy in May") == alone
+
+
+def test_nor_do_two_tags_that_are_compared():
+    question = "difference between inlet and outlet pressure in May"
+    assert Talk().request("max flow in April", question) == Talk().request(question)
+
+
+def test_gaps_in_the_data_are_not_only_the_last_tags():
+    assert Talk().request("mean flow", "are there any gaps in the data?").tags == ()
+
+
+def test_a_forecast_for_tomorrow_and_then_for_longer():
+    talk = Talk()
+    assert ends(talk.request("forecast flow for tomorrow").periods[0]) == (
+        "2024-06-13",
+        "2024-06-14",
+    )
+    fields = talk.fields("make it 3 days")
+    assert (fields["horizon"], fields.get("periods")) == ({"count": 3, "unit": "day"}, None)
+
+
+def test_dates_given_for_an_occasion_complete_the_question():
+    request = Talk().request("max flow in Easter week", "March 25 to 31")
+    assert (request.stats, ends(request.periods[0])) == (("max",), ("2024-03-25", "2024-04-01"))
+
+
+def test_a_chart_is_no_reply_to_a_question_about_a_name():
+    assert Talk().request("max pressure in May", "plot the flow").periods == ()
+
+
+def test_the_past_days_are_a_period_and_not_how_long_it_lasted():
+    request = Talk().request("how many times was the flow above 5 in the past 3 days?")
+    assert (request.lasting, ends(request.periods[0])[0]) == (None, "2024-06-09 10:30")
+
+
+@pytest.mark.parametrize("question", ["mean DO", "DO가 가장 낮은 때는?"])
+def test_capitals_that_spell_a_small_word_are_part_of_a_name(question):
+    assert Talk(table("basin", ["Aeration_DO", "MLSS"])).request(question).tags == ("Aeration_DO",)
