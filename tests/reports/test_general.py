@@ -152,3 +152,18 @@ def test_a_models_checked_prose_is_added_and_the_questions_period_wins(plant):
     assert report.text(".period") == "2024-03"
     assert "Written by a language model" in report.text("#commentary")
     assert "The spike deserves a look." in report.text("#commentary")
+
+
+def test_one_trip_of_several_tags_is_one_finding():
+    random, names = np.random.default_rng(0), ["flow", "pressure", "current", "power"]
+    frame = pd.DataFrame(random.normal(50, 1, (1000, 4)), columns=names)
+    frame.loc[300:302], frame.loc[700:702] = 0.0, 20.0
+    frame["time"] = pd.date_range("2024-03-01", periods=1000, freq="h", tz="UTC")
+    with Workspace([frame], tz="UTC") as workspace:
+        text = workspace.chat("none").ask("write a report").text
+    trips = [line for line in text.splitlines() if "Also unusual" in line]
+    assert [re.search(r"2024-\S+ \S+", line)[0] for line in trips] == [
+        "2024-03-13 12:00,",
+        "2024-03-30 04:00,",
+    ]
+    assert all(line.count(name) == 1 for line in trips for name in names)

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from tagtalk.domain.chart import Chart
 from tagtalk.domain.report import Listing, Report
@@ -23,6 +23,11 @@ SECTIONS = (
 _DATE = re.compile(r"\d{4}-\d\d(?:-\d\d)?")
 _WORD = "report.word."
 _FIGURES = ("report.bare", "report.plus")
+
+
+def _with_dates_whole(html: str) -> Markup:
+    """So that no line breaks inside one."""
+    return Markup(_DATE.sub(r"<time>\g<0></time>", str(html)))
 
 
 @dataclass(frozen=True)
@@ -59,8 +64,7 @@ class Edition:
 
     def _inline(self, value: Value) -> Markup:
         html = markdown_to_html(self.voice.markdown(value)).strip()
-        html = _DATE.sub(r"<time>\g<0></time>", html)  # so that no line breaks inside one
-        return Markup(html.removeprefix("<p>").removesuffix("</p>"))
+        return _with_dates_whole(html.removeprefix("<p>").removesuffix("</p>"))
 
     def _values(self, commentary: str) -> Json:
         report, voice, plain = self.report, self.voice, self.voice.plain
@@ -86,7 +90,11 @@ class Edition:
             "made": f"{to_datetime(self.made, voice.zone):%Y-%m-%d %H:%M}",
             "warnings": list(map(self._inline, report.warnings)),
             "tiles": [
-                {"name": plain(tile.name), "value": plain(tile.value), "note": plain(tile.note)}
+                {
+                    "name": plain(tile.name),
+                    "value": plain(tile.value),
+                    "note": _with_dates_whole(escape(plain(tile.note))),
+                }
                 for tile in report.tiles
             ],
             "findings": [

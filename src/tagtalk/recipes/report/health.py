@@ -21,6 +21,7 @@ MOST_SAID = 3
 MOST_ANOMALIES = 20
 SILENT_STEPS = 10
 NOTABLE_GAPS = 1.0  # percent
+_SENSOR_FAULTS = ("frozen", "impossible")
 _BETWEEN_EXTREMES = ("between", "=")  # tests that a series may pass though its extremes do not
 
 
@@ -116,15 +117,21 @@ def add_anomalies(study: Study) -> dict[Series, list[Span]]:
     if not checked:
         return {}
     ranked = sorted((f for one in checked for f in one.found), key=lambda f: -f.event.score)
-    strongest: dict[tuple[Series, str], Found] = {}
-    for found in ranked:
-        strongest.setdefault((found.series, found.event.kind), found)
-    for found in list(strongest.values())[:MOST_SAID]:
+    incidents = _incidents(ranked)
+    for found, *others in incidents:
         _, start, _, kind, _, why = found.row()
-        advice = "sensor" if found.event.kind in ("frozen", "impossible") else "anomaly"
-        name = name_of(job, found.series)
-        study.find("watch", "anomaly", advice, name=name, time=start, kind=kind, why=why)
-    if len(ranked) > min(len(strongest), MOST_SAID):
+        names = [name_of(job, series) for series in dict.fromkeys(one.series for one in others)]
+        study.find(
+            "watch",
+            "anomaly_of_several" if names else "anomaly",
+            "sensor" if found.event.kind in _SENSOR_FAULTS else "anomaly",
+            name=name_of(job, found.series),
+            time=start,
+            kind=kind,
+            why=why,
+            others=phrases.some(names, MOST_SAID + 1),
+        )
+    if len(ranked) > sum(map(len, incidents)):
         study.find("note", "anomalies", count=counted(len(ranked), "anomalies"))
     if not ranked:
         study.find("note", "no_anomaly", count=counted(len(checked)))
@@ -139,6 +146,40 @@ def add_anomalies(study: Study) -> dict[Series, list[Span]]:
     for found in ranked[:MOST_ANOMALIES]:
         shaded[found.series].append(Span(found.event.start, found.event.end + 1))
     return shaded
+
+
+def _incidents(ranked: list[Found]) -> list[list[Found]]:
+    """The strongest, each with what other series did at the time: one trip is one finding.
+
+    After a series' strongest, its others of that kind give way to what would else go untold.
+    """
+    incidents: list[list[Found]] = []
+    repeats: list[Found] = []
+    for found in ranked:
+        leaders = [incident[0] for incident in incidents]
+        if same := next((one for one in incidents if _coincide(one[0], found)), None):
+            same.append(found)
+        elif any(
+            (one.series, one.event.kind) == (found.series, found.event.kind) for one in leaders
+        ):
+            repeats.append(found)
+        elif len(incidents) < MOST_SAID:
+            incidents.append([found])
+    for incident in incidents:
+        incident += [found for found in repeats if _coincide(incident[0], found)]
+    return incidents
+
+
+def _coincide(one: Found, other: Found) -> bool:
+    """Whether they share half of the longer one's time. A sensor's fault is a matter of its own."""
+    a, b = one.event, other.event
+    shared = min(a.end, b.end) - max(a.start, b.start)
+    is_alike = (a.kind in _SENSOR_FAULTS) == (b.kind in _SENSOR_FAULTS)
+    return (
+        one.series != other.series
+        and is_alike
+        and 2 * shared >= max(a.end - a.start, b.end - b.start)
+    )
 
 
 def add_quality(study: Study) -> None:
