@@ -28,6 +28,7 @@ def test_a_shared_dashboard_can_be_looked_at_and_no_more(site):
         bob.post(f"{board}/panels", json={"request": TREND}),
         bob.patch(panel, json={"wide": True}),
         bob.delete(panel),
+        bob.post(f"{board}/undo"),
         bob.delete(board),
     ]
     assert {response.status_code for response in changes} == {404}
@@ -54,6 +55,22 @@ def test_bad_input_is_refused_with_its_cause_and_changes_nothing(site):
     for cause, response in refusals.items():
         assert (response.status_code, cause in response.json()["detail"]) == (400, True), cause
     assert (http.get(board).json(), len(http.get(API).json())) == (made, 1)
+
+
+def test_the_latest_changes_are_undone_one_by_one_and_sharing_is_not(site, monkeypatch):
+    monkeypatch.setattr("tagtalk.store.dashboards.MOST_UNDONE", 2)
+    http = site.http
+    made = http.post(API, json={"title": "Pump", "requests": [TREND]}).json()
+    board = f"{API}/{made['id']}"
+    http.patch(board, json={"title": "Oven"})
+    http.patch(board, json={"title": "Kiln"})
+    site.workspace.chat("none").ask("add a histogram of Pressure to the dashboard")
+    assert len(http.patch(board, json={"shared": True}).json()["panels"]) == 2
+
+    steps = [http.post(f"{board}/undo").json() for _ in range(2)]
+    assert [(one["title"], one["can_undo"]) for one in steps] == [("Kiln", True), ("Oven", False)]
+    assert all(one["shared"] and one["panels"] == made["panels"] for one in steps)
+    assert "no change left" in http.post(f"{board}/undo").json()["detail"]
 
 
 def settled(page, panels):
@@ -122,6 +139,11 @@ def test_zooming_editing_reloading_and_exporting(plant_site, page, tmp_path):
     expect(page.locator("#charts h2").first).to_have_text("Pressure, Flow")
     choose(page, "Pressure, Flow", "Rename")
     confirm(page, "<b>Both</b>")
+    choose(page, "Distribution of Flow", "Remove")
+    confirm(page)
+    page.locator("#more").click()
+    page.get_by_role("menuitem", name="Undo").click()
+    settled(page, 4)
     choose(page, "Distribution of Flow", "Remove")
     confirm(page)
     with page.expect_download() as picture:

@@ -66,6 +66,7 @@ class Layout(Summary):
     zone: str
     notices: list[str]
     snapshot: str | None  # where its last file is, if its data is gone
+    can_undo: bool
     panels: list[Place]
 
 
@@ -97,6 +98,7 @@ class Dashboards:
             zone=voice.zone.key,
             notices=list(map(voice.plain, board.notices)),
             snapshot=f"/api/v1/artifacts/{found.snapshot}" if has_file else None,
+            can_undo=self._store.can_undo(found),
             panels=[self._place(board, one, n) for n, one in enumerate(found.numbered, 1)],
         )
 
@@ -152,6 +154,10 @@ class Dashboards:
         found = self._own(name)
         gone = _panel_of(found, panel)
         return self._saved(found.changed(panels=[one for one in found.panels if one is not gone]))
+
+    def undo(self, name: str) -> Layout:
+        self._store.undo(self._own(name))
+        return self.layout(name)
 
     def delete(self, name: str) -> None:
         self._store.delete(self._own(name).id)

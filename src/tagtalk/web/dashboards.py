@@ -11,12 +11,7 @@ from fastapi.responses import HTMLResponse
 from pydantic import BaseModel, ConfigDict, Field
 
 from tagtalk.chat import Workspace
-from tagtalk.chat.dashboards import (
-    Dashboards,
-    DrawnPanel,
-    Layout,
-    Summary,
-)
+from tagtalk.chat.dashboards import Dashboards, DrawnPanel, Layout, Summary
 from tagtalk.domain.dashboard import MOST_PANELS, PeriodText, Refresh, Title
 from tagtalk.domain.request import Request
 from tagtalk.domain.timeframe import SPELLING
@@ -98,6 +93,11 @@ def router(workspace: Workspace) -> APIRouter:
     ) -> Layout:
         """Rename it, share it, reorder it, or set its period or refresh interval."""
         return boards.change(name, **change.model_dump(exclude_none=True))
+
+    @routes.post(_API + "/{name}/undo")
+    def undo_change(name: str, boards: Annotated[Dashboards, mine]) -> Layout:
+        """Takes back its last change, from the page or the chat. Sharing stays as it is."""
+        return boards.undo(name)
 
     @routes.delete(_API + "/{name}", status_code=204)
     def delete_dashboard(name: str, boards: Annotated[Dashboards, mine]) -> None:

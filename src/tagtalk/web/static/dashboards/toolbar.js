@@ -33,8 +33,14 @@ export function toolbar(board, view) {
 export const addPanelLink = (board) => askingFor(words("boards.addAsk", { title: board.title }));
 
 function items(board, view) {
+  const undo = async () => {
+    await send("POST", `/${board.id}/undo`);
+    toast(words("boards.undone"));
+    await view.reload();
+  };
   const actions = { period: board.shown, onChange: view.reload, onDelete: () => location.assign("/dashboards") };
   return [
+    board.can_undo && { icon: "undo", text: say("boards.undo"), run: undo },
     board.is_own && { icon: "plus", text: say("boards.add"), run: () => location.assign(addPanelLink(board)) },
     { icon: "link", text: say("boards.copyLink"), run: () => copy(location.href) },
     ...dashboardItems(board, actions),

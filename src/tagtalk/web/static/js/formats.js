@@ -33,8 +33,9 @@ const UNIT_SECONDS = { year: 31_536_000, month: 2_592_000, day: 86_400, hour: 36
 /** An ISO time as "3 hours ago" or "in 2 days". */
 export function fromNow(time) {
   const seconds = (new Date(time) - Date.now()) / 1000;
-  const format = new Intl.RelativeTimeFormat(language, { numeric: "auto" });
   const [unit, length] = Object.entries(UNIT_SECONDS).find(([, length]) => Math.abs(seconds) >= length) ?? [];
+  // In figures, since "tomorrow" and "last month" would claim a place on the calendar.
+  const format = new Intl.RelativeTimeFormat(language, { numeric: unit ? "always" : "auto" });
   return unit ? format.format(Math.trunc(seconds / length), unit) : format.format(0, "second");
 }
 

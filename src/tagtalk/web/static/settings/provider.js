@@ -57,7 +57,7 @@ export function editProvider(provider, user) {
       field(say("provider.address"), address, say(user.is_admin ? "provider.addressHint" : "provider.addressByAdmin")),
       moved,
       field(say("provider.key"), key, say(`provider.key.${keyHint}`, { variable: provider.key_variable })),
-      provider.key === "saved" && element("label", { class: "check" }, forget, say("provider.forget")),
+      ["saved", "stale"].includes(provider.key) && element("label", { class: "check" }, forget, say("provider.forget")),
       element("div", { class: "row" }, testButton(outcome, fetchModels, { key: "provider.fetch" })),
       outcome,
       boxes,
