@@ -34,7 +34,7 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
 def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
     """Another tag on other dates, or two tags that are compared, leave nothing to carry over."""
     tags, words = new.subject.tags, [token for token in new.tokens if not token.has("mark")]
-    if not tags or (words[-1].has("glue") and words[-1].comes_last):  # 4월 압력은?
+    if not (tags and words) or (words[-1].has("glue") and words[-1].comes_last):  # 4월 압력은?
         return False
     is_dated = any(period.start or period.end for period in new.periods)
     is_another = set(tags).isdisjoint(earlier.subject.tags) and bool(earlier.subject.tags)
