@@ -109,12 +109,23 @@ def test_stop_cancels_the_query_in_the_database(server, question):
         asyncio.run(ask_then_stop(chat))
 
 
-def test_ctrl_c_cancels_the_first_count(postgresql):
+@pytest.mark.parametrize(
+    ("rows", "question", "running"),
+    [
+        ("pg_sleep(60)", "mean x", "slow"),  # which is stopped at the first count
+        (
+            "generate_series(1, 999)",
+            "SELECT count(*) FROM slow a, slow b, slow c, slow d",
+            "result",
+        ),
+    ],
+)
+def test_ctrl_c_cancels_the_query(postgresql, rows, question, running):
     view = f"{postgresql.schema()}.slow"
-    postgresql.execute(f"CREATE VIEW {view} AS SELECT now() AS time, 1 AS x FROM pg_sleep(60)")
-    command = [sys.executable, "-m", "tagtalk", "ask", "--source", postgresql.url(view), "mean x"]
+    postgresql.execute(f"CREATE VIEW {view} AS SELECT now() AS time, 1 AS x FROM {rows}")
+    command = [sys.executable, "-m", "tagtalk", "ask", "--source", postgresql.url(view), question]
     with subprocess.Popen(command, stderr=subprocess.PIPE) as process:
-        assert soon(lambda: "slow" in str(postgresql.running()), 60)
+        assert soon(lambda: running in str(postgresql.running()), 60)
         process.send_signal(signal.SIGINT)
         assert (process.wait(20), process.stderr.read().strip()) == (130, b"")
     assert soon(lambda: not postgresql.running())

@@ -144,7 +144,7 @@ class ClickHouseEngine:
         is_answer = isinstance(error, ClickHouseError) and not isinstance(error, OperationalError)
         is_cut_off = code is None and (not is_answer or re.search(r"HTTP status 50[234]", words))
         if code == _BUSY_CODE or is_cut_off:
-            cause = re.search(r"\[Errno -?\d+\] ([^'\")]+)|(timed out)", words)
+            cause = re.search(r"\[Errno -?\d+\] ([^'\")]+)|(timed out|Connection aborted)", words)
             return failures.lost(self._connection, (cause[1] or cause[2]) if cause else words)
         return failures.failed(self._connection, words)
 

@@ -28,7 +28,7 @@ from tagtalk.sources.machbase.spelling import identifier, instant
 from tagtalk.sources.machbase.terms import layout_of, source_of
 from tagtalk.sources.raw_child import plain
 from tagtalk.sources.raw_rows import Caps
-from tagtalk.sources.server.engine import cancelling
+from tagtalk.sources.server.engine import TimeLimit
 
 # The parser would take these for another dialect's and rewrite them, so a prefix hides them.
 _OWN = (
@@ -156,20 +156,14 @@ class RawSql:
         ]
 
     def _timed(self, sql: str) -> Rows:
-        over = threading.Event()
-        timer = threading.Timer(self.caps.seconds, over.set)
-        timer.start()
         try:
-            with cancelling(self.stop, over.set):
-                return self.client.query(sql, stop=over)
+            return self.client.query(sql, stop=TimeLimit(self.stop, self.caps.seconds))
         except Refused as error:
             raise SqlRefused(f"Machbase refused it: {error.reason}") from None
         except Stopped:
             if self.stop.is_set():
                 raise
             raise TooSlow(self.caps.seconds) from None
-        finally:
-            timer.cancel()
 
 
 def _prefixed(sql: str) -> str:

@@ -1,6 +1,7 @@
 """What a database's module provides, and how its queries are run, tried again and cancelled."""
 
 import threading
+import time
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
@@ -53,6 +54,22 @@ class Engine(Protocol):
         """Someone else's SQL, behind every guard that the server has: column names and rows."""
 
     def close(self) -> None: ...
+
+
+class TimeLimit(threading.Event):
+    """Counts as set once `stop` is, or once the time is up."""
+
+    def __init__(self, stop: threading.Event, seconds: float) -> None:
+        super().__init__()
+        self._stop, self._end = stop, time.monotonic() + seconds
+
+    def is_set(self) -> bool:
+        return self._stop.is_set() or time.monotonic() > self._end
+
+    def wait(self, timeout: float | None = None) -> bool:
+        left = max(0, self._end - time.monotonic())
+        self._stop.wait(left if timeout is None else min(left, timeout))
+        return self.is_set()
 
 
 @contextmanager

@@ -21,7 +21,7 @@ from tagtalk.sources import columns, raw_check, raw_rows
 from tagtalk.sources.failures import retrying
 from tagtalk.sources.raw_child import plain
 from tagtalk.sources.raw_rows import Caps
-from tagtalk.sources.server.engine import Engine, cancelling
+from tagtalk.sources.server.engine import Engine, TimeLimit
 
 _GRACE_SECONDS = 1  # for the server's own time limit to act first
 
@@ -65,20 +65,16 @@ class RawSql:
 
     def _guarded(self, sql: str) -> tuple[list[str], Sequence[Sequence[Any]]]:
         # A read-only user may be unable to set a time limit, so there is one on this side too.
-        seconds, over = self.caps.seconds, threading.Event()
-        timer = threading.Timer(seconds + _GRACE_SECONDS, over.set)
-        timer.start()
+        seconds = self.caps.seconds
+        over = TimeLimit(self.stop, seconds + _GRACE_SECONDS)
         try:
-            with cancelling(self.stop, over.set):
-                return retrying(lambda: self.engine.guarded(sql, self.zone, seconds, over), over)
+            return retrying(lambda: self.engine.guarded(sql, self.zone, seconds, over), over)
         except (SourceError, SqlRefused, Stopped):
             if self.stop.is_set():
                 raise Stopped("Stopped.") from None
             if over.is_set():
                 raise TooSlow(seconds) from None
             raise
-        finally:
-            timer.cancel()
 
     def _columns(self, table: Table, mentioned: set[str]) -> dict[str, str]:
         """Its own, and `time`, `tag` or `value` where the statement calls one of them that."""
