@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tagtalk.domain.connection import Connection
+from tagtalk.domain.connection import Connection, without_passwords
 from tagtalk.domain.errors import UsageError
 
 
@@ -67,3 +67,16 @@ def test_any_text_is_read_or_refused_in_words(rest):
     with suppress(UsageError):
         address = Connection.parse(f"clickhouse://{rest}").address
         assert address.startswith("clickhouse://")
+
+
+@pytest.mark.parametrize(
+    ("pasted", "kept"),
+    [
+        ("use postgresql://kim:p@ss/w#rd@db/plant now", "use postgresql://kim:***@db/plant now"),
+        ("machbase://:TOKEN@neo:5654", "machbase://:***@neo:5654"),
+        ("clickhouse://ch:8123/a?password=x1&tz=UTC", "clickhouse://ch:8123/a?password=***&tz=UTC"),
+        ("postgresql://kim@db:5432/plant at 10:30", "postgresql://kim@db:5432/plant at 10:30"),
+    ],
+)
+def test_a_password_that_is_pasted_into_a_question_is_blanked(pasted, kept):
+    assert without_passwords(pasted) == kept

@@ -23,6 +23,7 @@ from tagtalk.chat import models
 from tagtalk.chat.answer import Answer, Step
 from tagtalk.chat.presenting import present
 from tagtalk.chat.teaching import Teaching
+from tagtalk.domain.connection import without_passwords
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.result import Message, Result
 from tagtalk.wording.voice import templates
@@ -157,7 +158,7 @@ def checked_question(question: str) -> str:
             f"The question has {len(question):,} characters, and the limit is "
             f"{MOST_QUESTION_CHARACTERS:,}. Please shorten it."
         )
-    return question.encode(errors="replace").decode().strip()
+    return without_passwords(question.encode(errors="replace").decode().strip())
 
 
 def _step(

@@ -19,6 +19,10 @@ _PLACE = re.compile(
     r"(?s)(?:(?P<login>.*)@)?(?P<host>\[[\da-fA-F:.]+\]|[\w.%-]*)(?::(?P<port>\d{1,5}))?"
     r"(?:/(?P<database>[^?#@]*))?"
 )
+_PASTED_PASSWORD = re.compile(
+    r"(?i)(?P<before>\b(?:postgres|timescale|clickhouse|machbase)[\w+]*://"
+    r"(?:[^\s:/@]*:(?=\S*@)|\S*?[?&](?:password|token)=))(?:\S*(?=@)|[^\s&]*)"
+)
 
 
 @dataclass(frozen=True)
@@ -93,6 +97,11 @@ class Connection:
         for secret in (self.password, quote(self.password, safe="")):
             text = text.replace(secret, "***") if secret else text
         return text
+
+
+def without_passwords(text: str) -> str:
+    """For a question, into which someone may paste a database's URL."""
+    return _PASTED_PASSWORD.sub(r"\g<before>***", text)
 
 
 def is_url(item: object) -> bool:
