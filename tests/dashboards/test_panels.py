@@ -133,6 +133,22 @@ def test_a_vibration_record_gets_levels_a_spectrum_and_an_envelope():
     assert answer.facts[0]["value"] == pytest.approx(np.sqrt(np.mean(wave**2)))
 
 
+def test_a_plants_dashboard_leaves_out_prices_and_a_waveform_unless_they_are_named():
+    answer, panels = made([], "make a dashboard")
+    assert {panel.request.tables for panel in panels} == {("plant",)}
+    assert "left out: vibration, prices" in answer.text
+    assert made([], "make a dashboard of prices")[1][0].request.view == "candles"
+
+
+def test_a_steady_level_has_a_level_outline():
+    times = pd.date_range("2024-01-01", periods=4802, freq="ms")
+    frame = pd.DataFrame({"time": times, "accel": np.cos(np.arange(4802) * np.pi / 10)})
+    with Workspace([frame], tz="UTC") as workspace:
+        outline = run(workspace, "all", "tile", tags=("accel",), stats=("rms",)).tile.outline
+    assert len(outline) > 40
+    assert outline == pytest.approx([0.5**0.5] * len(outline), rel=0.03)
+
+
 def test_each_machine_of_a_long_table_gets_a_panel():
     rows = [
         (time, machine, tag, hour + size)

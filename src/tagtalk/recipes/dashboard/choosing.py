@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from tagtalk.analysis import lookup
+from tagtalk.analysis import lookup, phrases
 from tagtalk.analysis.job import Job
 from tagtalk.analysis.special_charts import tag_called
 from tagtalk.domain.catalog import Label, Table
@@ -50,7 +50,7 @@ def choose(job: Job, wishes: Wishes) -> Choice:
 class _Chooser:
     def __init__(self, job: Job, wishes: Wishes) -> None:
         self.request, self.wishes, self.choice = job.request, wishes, Choice()
-        self.every = subjects_of(job)
+        self.every = self._without_other_kinds(subjects_of(job))
         is_all_shown = self.request.tags and len(self.every) <= MOST_TRENDS
         shown = self.every if is_all_shown else worth_showing(self.every)
         self.subjects = shown
@@ -76,6 +76,22 @@ class _Chooser:
         choice.panels = [*special, *trends, *extras, *tiles]
         choice.extras = {panel.id for panel in (*special, *extras, *tiles)}
         return choice
+
+    def _without_other_kinds(self, subjects: list[Subject]) -> list[Subject]:
+        """Unasked, prices or a moment's waveform would only stretch a plant's dashboard."""
+
+        def is_other(one: Subject) -> bool:
+            is_brief = one.is_waveform and one.length < HOUR and not self.wishes.advanced
+            return is_brief or _has_all(one.tables[0], _PRICES)
+
+        kept = [one for one in subjects if not is_other(one)]
+        shown = {table for one in kept for table in one.tables}
+        if self.request.tags or self.request.tables or all(one.is_waveform for one in kept):
+            return subjects
+        left = dict.fromkeys(t.name for one in subjects for t in one.tables if t not in shown)
+        if left:
+            self.choice.notes.append(Message("dashboard.apart", names=phrases.some(list(left))))
+        return [one for one in subjects if shown.intersection(one.tables)]
 
     def _panel(self, subject: Subject, kind: str = "chart", **fields: Any) -> Panel:
         shared = {name: getattr(self.request, name) for name in _SHARED}

@@ -1,5 +1,7 @@
 """A headline tile: one figure, how it has changed, and its course."""
 
+from statistics import median
+
 from tagtalk.analysis import operations, phrases
 from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.domain import units
@@ -69,6 +71,11 @@ def _outline(job: Job, series: Series, measure: str) -> list[float | None]:
     width = max((span.end - span.start) // OUTLINE_POINTS, series.step or 0, 1000)
     bucket = Length(count=width / SECOND, unit="second")
     rows = job.aggregate(job.selection(series), (measure,), (bucket,))
+    if rows[2:] and measure != "last":
+        # A sliver at either end has too few samples, and would draw a jump that never was.
+        least = median(row["count"] for row in rows) / 2
+        ends = (0, len(rows) - 1)
+        rows = [row for at, row in enumerate(rows) if at not in ends or row["count"] >= least]
     if len(rows) < 2:
         return []
     places = {round((row["key0"] - rows[0]["key0"]) / width): row[measure] for row in rows}
