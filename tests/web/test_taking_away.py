@@ -56,15 +56,20 @@ def test_raw_readings_can_be_taken_away(serve, minutes):
     assert values == list(minutes["flow"][1440:2880])
 
 
-def test_a_header_has_a_unit_only_if_every_row_does(serve, minutes):
+def test_one_tags_unit_is_in_the_header_and_those_of_several_are_in_a_column(serve, minutes):
     site = serve(minutes.rename(columns={"flow": "flow (m³/h)"}).assign(**{"heat (kW)": 2.0}))
     for question, header in {
         "monthly average flow": "Average (m³/h),Samples",
-        "monthly average flow and heat": "Average,Samples",
+        "monthly average flow and heat": "Average,Samples,Unit",
     }.items():
         conversation, ending = converse(site, question)
         file = site.http.get(f"{PATH}/{conversation}/turns/{ending['turn']}/tables/0")
         assert file.text.splitlines()[0].endswith(header)
+    read = pd.read_csv(io.BytesIO(file.content))
+    assert set(zip(read["Tag"].str[:4], read["Unit"], strict=True)) == {
+        ("flow", "m³/h"),
+        ("heat", "kW"),
+    }
 
 
 def test_a_conversation_as_markdown(site):

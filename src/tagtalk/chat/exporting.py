@@ -1,6 +1,7 @@
 """Files that a user takes away: a page, a table, or a whole conversation."""
 
 import math
+from collections import defaultdict
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
@@ -45,7 +46,7 @@ def table_file(
         *((one["name"], one["value"]) for one in answer.understood),
         *((voice.plain(Message("export.note")), note) for note in answer.assumptions),
     ]
-    sheet = exports.sheet_of(_with_units(table, answer.facts), about, voice)
+    sheet = exports.sheet_of(_with_units(table, answer.facts, voice), about, voice)
     note = voice.plain(Message("export.first", count=len(sheet.rows))) if sheet.cut else ""
     name = exports.file_name(answer.question, kind, note)
     if kind == "csv":
@@ -53,15 +54,12 @@ def table_file(
     return File(name, _XLSX, exports.as_xlsx(sheet, voice))
 
 
-def _with_units(table: Json, facts: list[Json]) -> Json:
-    """On the page the sentences give the units. A file needs them in its headers.
-
-    Facts cover only the rows that are spoken of, so this is sure only in a table of one tag.
-    """
+def _with_units(table: Json, facts: list[Json], voice: Voice) -> Json:
+    """On the page the sentences give the units. A file of one tag has them in its headers."""
     names = [at for at, column in enumerate(table["columns"]) if column in ("tag", "table")]
     listed = {tuple(row[at] for at in names) for row in table["rows"]}
     if len(listed) != 1 or len({(fact["table"], fact["tag"]) for fact in facts}) != 1:
-        return table
+        return _with_unit_column(table, facts, voice)
 
     def headed(column: str, header: str, kind: str) -> str:
         units = {fact["unit"] for fact in facts if fact["statistic"] == column}
@@ -70,6 +68,25 @@ def _with_units(table: Json, facts: list[Json]) -> Json:
 
     return table | {
         "headers": list(map(headed, table["columns"], table["headers"], table["types"]))
+    }
+
+
+def _with_unit_column(table: Json, facts: list[Json], voice: Voice) -> Json:
+    """Facts cover only the rows that are spoken of, so a tag that has none gets an empty cell."""
+    columns = table["columns"]
+    if "tag" not in columns or {"table", "unit"} & set(columns) or table["kind"] == "sql":
+        return table
+    units: defaultdict[str, set[str | None]] = defaultdict(set)
+    for fact in facts:
+        if fact["statistic"] in columns and fact["statistic"] != "count":
+            units[fact["tag"]].add(fact["unit"])
+    if any(len(some) > 1 for some in units.values()) or not any(map(any, units.values())):
+        return table
+    unit_of, at = {tag: some.pop() for tag, some in units.items()}, columns.index("tag")
+    return table | {
+        "headers": [*table["headers"], voice.plain(Message("column.unit"))],
+        "types": [*table["types"], "text"],
+        "rows": [[*row, unit_of.get(row[at])] for row in table["rows"]],
     }
 
 
