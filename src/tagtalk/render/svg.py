@@ -64,7 +64,7 @@ def draw(chart: Chart, voice: Voice) -> Drawing | None:
             parts += _shapes(trace, colour, x, y)
     parts += _markers(chart, x, y, voice)
     parts.append(_text(left, 11, voice.plain(chart.y_title), "start"))
-    parts.append(_text((x.start + x.end) / 2, height - 3, voice.plain(chart.x_title), "middle"))
+    parts.append(_text((x.start + x.end) / 2, height - 4, voice.plain(chart.x_title), "middle"))
     title = voice.plain(chart.title)
     frame = Markup(
         '<svg viewBox="0 0 {} {}" role="img" aria-label="{}" font-size="11" fill="{}">{}</svg>'

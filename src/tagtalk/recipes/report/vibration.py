@@ -62,7 +62,8 @@ def _levels(study: Study, one: Summary, result: Result) -> list[Value]:
         elif detail.key in ("vibration.no_unit", "vibration.no_velocity"):
             detail, advice = Message("report.found.no_zone"), "unit"
         said = Message(f"report.advice.{advice}", name=one.name) if advice else None
-        report.points.append(Point(level, _about(one, detail), said))
+        text = Message("report.found.about", **_about(one, detail).values)
+        report.points.append(Point(level, text, said))
     study.find("note", "levels", name=one.name, rms=facts["rms"], peak=facts["peak"])
     is_waveform = "vibration.overall_readings" not in (note.key for note in result.assumptions)
     if is_waveform and "kurtosis" in facts and facts["kurtosis"].value > IMPULSIVE:

@@ -7,7 +7,6 @@ import { labelled, say, words } from "../js/language.js";
 import { startPage } from "../js/shell.js";
 import { en, ko } from "./words.js";
 
-const REFUSALS = { 403: "password.wrong", 429: "login.wait" };
 const user = await startPage({ words: { en, ko }, title: "account.title" });
 
 if (user.name) {
@@ -44,9 +43,7 @@ async function changePassword() {
   ];
   async function onSubmit() {
     if (wanted.value !== again.value) throw new Error(words("password.differ"));
-    await request("PUT", "/account/password", { body: { current: current.value, new: wanted.value } }).catch((error) => {
-      throw error.status in REFUSALS ? new Error(words(REFUSALS[error.status])) : error;
-    });
+    await request("PUT", "/account/password", { body: { current: current.value, new: wanted.value } });
   }
   if (await formDialog({ title: say("password.change"), body, onSubmit })) toast(words("password.changed"));
 }

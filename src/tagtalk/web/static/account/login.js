@@ -2,11 +2,8 @@
 
 import { request } from "../js/api.js";
 import { byId, fill, problem } from "../js/dom.js";
-import { say } from "../js/language.js";
 import { startPage } from "../js/shell.js";
 import { en, ko } from "./words.js";
-
-const REFUSALS = { 401: "login.wrong", 429: "login.wait" };
 
 startPage({ words: { en, ko }, title: "login.title", bare: true });
 
@@ -19,7 +16,7 @@ byId("login").addEventListener("submit", async (event) => {
     await request("POST", "/session", { body: { name: byId("name").value, password: byId("password").value } });
     location.replace(destination());
   } catch (error) {
-    fill(byId("refusal"), problem(error.status in REFUSALS ? say(REFUSALS[error.status]) : error.message));
+    fill(byId("refusal"), problem(error.message));
     byId("password").select();
     button.ariaBusy = null;
   }
