@@ -25,3 +25,11 @@ def test_a_plain_question_on_saved_data_loads_no_heavy_library(run, tank_file):
     loaded = set(asked.stderr.split())
     assert "duckdb" in loaded
     assert loaded & set(HEAVY) == set(), "Import these where they are first used."
+
+
+def test_an_import_does_not_load_the_planners(tank_file):
+    script = ASK[: ASK.index("main([")] + f"main(['import', {str(tank_file)!r}])"
+    done = subprocess.run(
+        [sys.executable, "-c", script], capture_output=True, text=True, check=True
+    )
+    assert {"tagtalk.agent", "tagtalk.reading"}.isdisjoint(done.stderr.split())

@@ -1,21 +1,21 @@
 """A user's data and settings, which any number of chats share."""
 
+from __future__ import annotations
+
 import os
 import threading
 from collections.abc import Callable, Hashable, Sequence
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 from zoneinfo import ZoneInfo
 
 import platformdirs
 
 from tagtalk import ingest
-from tagtalk.agent import Model
 from tagtalk.analyst.desk import Desk
 from tagtalk.analyst.starters import starters
-from tagtalk.chat.conversation import Chat
 from tagtalk.chat.databases import Databases
 from tagtalk.domain.catalog import Catalog
 from tagtalk.domain.connection import is_url
@@ -24,7 +24,6 @@ from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.imports import ImportOptions, ImportPreview, ImportReport
 from tagtalk.domain.times import zone_named
 from tagtalk.embedded.cache import cache_folder
-from tagtalk.reading.name_index import NameIndex
 from tagtalk.sources.combined import Combined
 from tagtalk.sources.parquet import ParquetSource
 from tagtalk.store import Store
@@ -33,6 +32,11 @@ from tagtalk.store.connections import SavedConnections
 from tagtalk.store.scratch import Scratch
 from tagtalk.wording import Voice
 from tagtalk.wording.markdown import escaped
+
+if TYPE_CHECKING:  # an import of files needs none of these
+    from tagtalk.agent import Model
+    from tagtalk.chat.conversation import Chat
+    from tagtalk.reading.name_index import NameIndex
 
 SECONDS_FOR_A_DATABASE = 10  # that a server waits for its catalog, before it goes on without
 
@@ -100,6 +104,8 @@ class Workspace:
 
     def names(self) -> tuple[NameIndex, Glossary]:
         """The index of names, which is built again only when the data or an alias changes."""
+        from tagtalk.reading.name_index import NameIndex
+
         glossary, catalog = self.store.glossary(), self.source.catalog(age=0)
         with self._lock:
             key = (id(catalog), tuple(glossary.aliases.items()))  # the index keeps it alive
@@ -172,6 +178,8 @@ class Workspace:
         snapshot: str | None = None,
     ) -> Chat:
         """With `illustrate`, answers come with a chart in `figures` even if none was asked for."""
+        from tagtalk.chat.conversation import Chat
+
         return Chat(self, model, illustrate, desk=self.desk(owner, is_admin), snapshot=snapshot)
 
     def close(self) -> None:
@@ -227,6 +235,8 @@ def connect(
         A model from `tagtalk.agent.providers` will do too, for settings of your own.
     options: settles how the data is read, where that cannot be told from it.
     """
+    from tagtalk.chat.conversation import Chat
+
     items = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
     workspace = Workspace(items, tz=tz, options=options)
     try:

@@ -29,6 +29,7 @@ def _grammar(mark: str, group: str) -> re.Pattern[str]:
 
 
 _GRAMMAR = {".": _grammar(".", ","), ",": _grammar(",", ".")}
+_TO_PLAIN = {".": str.maketrans("", "", ", '’"), ",": str.maketrans(",", ".", ". '’")}
 _PLAIN = r"^[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d+)?$"
 _PARTS = re.compile(
     r"(?P<before>[(+-]?) ?(?P<currency>[$€£₩¥]?) ?(?P<sign>-?)"
@@ -48,7 +49,7 @@ class Spelling:
     def value(self, mark: Mark) -> float | None:
         if not _GRAMMAR[mark].fullmatch(self.digits):
             return None
-        number = float(re.sub(rf"[^\deE+\-{mark}]", "", self.digits).replace(",", "."))
+        number = float(self.digits.translate(_TO_PLAIN[mark]))
         return -number if self.negative else number
 
     @cached_property

@@ -19,6 +19,8 @@ _INVISIBLE = re.compile(r"\x1b\[[0-9;]*m|[\x00-\x08\x0e-\x1f\x7f\u200b\u200e\u20
 
 def tidy(cell: str) -> str:
     """A cell without what cannot be seen, so that cells that look the same are the same."""
+    if cell.isascii() and cell.isprintable() and " " not in cell and '"' not in cell:
+        return cell  # as nearly every number is
     text = " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", cell)).split())
     if text.endswith('"') and text.startswith(('"', '="')) and text.count('"') == 2:
         return text[text.index('"') + 1 : -1].strip()
