@@ -38,6 +38,16 @@ def test_a_shared_dashboard_can_be_looked_at_and_no_more(site):
     assert (after["title"], after["panels"]) == ("Pump", made["panels"])
 
 
+def test_a_panel_that_fails_does_not_tell_a_user_where_the_servers_files_are(site):
+    ann, folder = site.user("ann").http, site.workspace.scratch
+    made = ann.post(API, json={"title": "Pump", "requests": [TREND]}).json()
+    for file in folder.rglob("*.parquet"):
+        file.write_text("damaged")
+    for part in (f"panels/{made['panels'][0]['id']}", "export"):
+        text = ann.get(f"{API}/{made['id']}/{part}").text
+        assert ("could not be read" in text, folder.name in text) == (True, False)
+
+
 def test_bad_input_is_refused_with_its_cause_and_changes_nothing(site):
     http = site.http
     made = http.post(API, json={"title": "Pump", "requests": [TREND]}).json()

@@ -1,7 +1,8 @@
 """One user's dashboards, for the page and the HTTP API."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Literal
 
 from tagtalk.analysis import operations
@@ -10,8 +11,9 @@ from tagtalk.chat.exporting import File, page_file
 from tagtalk.chat.workspace import Workspace
 from tagtalk.domain.dashboard import Dashboard, Panel
 from tagtalk.domain.errors import TagtalkError, UsageError
+from tagtalk.domain.panel_view import PanelView
 from tagtalk.domain.request import Request
-from tagtalk.domain.result import CannotAnswer, Message
+from tagtalk.domain.result import CannotAnswer, Message, Result
 from tagtalk.domain.timeframe import Timeframe
 from tagtalk.domain.times import to_datetime
 from tagtalk.recipes.dashboard import Board, editing
@@ -75,6 +77,7 @@ class Dashboards:
 
     def __init__(self, workspace: Workspace, owner: str = "", language: str = "en") -> None:
         self._desk = workspace.desk(owner)
+        self._without_paths = partial(workspace.without_paths, reader=owner)
         self._store = DashboardStore(self._desk.store, owner)
         self._voice = Voice(language, workspace.zone_of(owner))
         self._catalog, self._reader = self._desk.source.catalog(), self._desk.source.reader()
@@ -108,7 +111,7 @@ class Dashboards:
         found = _panel_of(board.dashboard, panel)
         if is_zoomed:
             found = editing.following(found)
-        return drawing.panel(board.run(found, self._reader), self._voice)
+        return drawing.panel(self._run(board, found), self._voice)
 
     def export(self, name: str, period: str | None = None) -> File:
         """An HTML file that opens with no server."""
@@ -118,7 +121,7 @@ class Dashboards:
             kept := self._desk.artifacts.page(found.snapshot or "")
         ):
             return page_file(found.title, kept)
-        views = [board.run(panel, self._reader) for panel in found.numbered]
+        views = [self._run(board, panel) for panel in found.numbered]
         page = board.page(views, self._voice.language)
         return page_file(found.title, page.encode(errors="replace"))
 
@@ -170,15 +173,20 @@ class Dashboards:
             panels = [Panel(request=editing.anchored(r, catalog), title=title) for r in requests]
             board = self._board(editing.with_panels(found, panels, voice.zone))
             new = {panel.id for panel in panels}
-            views = [
-                board.run(one, self._reader) for one in board.dashboard.panels if one.id in new
-            ]
+            views = [self._run(board, one) for one in board.dashboard.panels if one.id in new]
             editing.refuse_unless_shown(views, new)
         except CannotAnswer as reason:
             raise UsageError(" ".join(map(voice.plain, reason.result.lines))) from None
         except operations.Malformed as error:
             raise UsageError(str(error)) from None
         return self._saved(board.dashboard)
+
+    def _run(self, board: Board, panel: Panel) -> PanelView:
+        view = board.run(panel, self._reader)
+        if view.error is None:
+            return view
+        failed = Message("dashboard.failed", reason=self._without_paths(view.error))
+        return replace(view, result=Result([failed], outcome="failed"))
 
     def _saved(self, dashboard: Dashboard) -> Layout:
         return self.layout(self._store.save(dashboard).id)

@@ -19,6 +19,7 @@ addEventListener("hashchange", showPart);
 showPart();
 
 async function showPart() {
+  document.querySelector("dialog[open]")?.close(); // the browser's Back may have left its part
   const name = Object.hasOwn(PARTS, location.hash.slice(1)) ? location.hash.slice(1) : "models";
   for (const link of byId("parts").children) link.ariaCurrent = link.hash === `#${name}` ? "page" : null;
   // Its own element, so that a slow part cannot draw over the next.
