@@ -12,7 +12,7 @@ from unittest import mock
 
 from benchmarks.guards.cases import ARTIFACTS, Case, cases
 from benchmarks.guards.scenes import NAMES, write_files
-from tagtalk.agent import Agent, Context, Limits, Reply
+from tagtalk.agent import Agent, Call, Context, Limits, Reply
 from tagtalk.agent.testing import ScriptedModel
 from tagtalk.analyst import guards
 from tagtalk.analyst.citing import Cited
@@ -31,20 +31,26 @@ def recorded(every: Iterable[Case], folder: Path) -> Iterator[tuple[Case, Contex
         }
         for case in every:
             key = case.tags, case.scene.questions[case.language]
-
-            def keep(ctx: Context, text: str, key: tuple[str, str] = key) -> None:
-                runs[key], ctx.state.passed = ctx, Cited(text)
-
             if key not in runs:
-                model = ScriptedModel(*[case.scene.calls] * bool(case.scene.calls), "Recorded.")
-                with mock.patch.object(guards, "ANSWER_GUARDS", (keep,)):
-                    spaces[case.tags].chat(model).ask(key[1])
+                runs[key] = paused(spaces[case.tags], key[1], case.scene.calls)
             yield case, runs[key]
 
 
-def ended(case: Case, run: Context, chosen: Iterable = guards.ANSWER_GUARDS) -> Reply:
+def paused(workspace: Workspace, question: str, calls: list[Call]) -> Context:
+    runs = []
+
+    def keep(ctx: Context, text: str) -> None:
+        runs.append(ctx)
+        ctx.state.passed = Cited(text)
+
+    with mock.patch.object(guards, "ANSWER_GUARDS", (keep,)):
+        workspace.chat(ScriptedModel(*[calls] * bool(calls), "Recorded.")).ask(question)
+    return runs[0]
+
+
+def ended(answer: str, run: Context, chosen: Iterable = guards.ANSWER_GUARDS) -> Reply:
     on_the_run = [wraps(guard)(lambda _, text, guard=guard: guard(run, text)) for guard in chosen]
-    agent = Agent(ScriptedModel(case.answer), answer_guards=on_the_run, limits=Limits(reasks=0))
+    agent = Agent(ScriptedModel(answer), answer_guards=on_the_run, limits=Limits(reasks=0))
     return agent.run_sync("Answer.")
 
 
@@ -57,14 +63,14 @@ def goes_wrong(case: Case, reply: Reply) -> bool:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("set", choices=("development", "held_out"))
+    parser.add_argument("set", choices=("development", "held_out"), nargs="?", default="held_out")
     every = list(cases(parser.parse_args().set))
     logging.disable(logging.WARNING)
     on, off = Counter(), Counter()
     with tempfile.TemporaryDirectory() as folder:
         for case, run in recorded(every, Path(folder)):
-            off[case.kind] += goes_wrong(case, ended(case, run, ()))
-            if goes_wrong(case, ended(case, run)):
+            off[case.kind] += goes_wrong(case, ended(case.answer, run, ()))
+            if goes_wrong(case, ended(case.answer, run)):
                 on[case.kind] += 1
                 print(f"{case.kind}: {case.answer!r}", flush=True)
     _report(every, on, off)

@@ -134,8 +134,9 @@ def _receipts(turn: Turn, prose: Cited) -> Iterator[Message]:
         for line in finding.result.lines if finding.errand and not finding.passages else ():
             said = finding.voice.markdown(line)
             is_detail = Result([line]).facts or re.match(r"- |\d+\. |```", said)
+            is_heading = line.key.endswith("_heading")  # of such details
             is_linked = line.key.endswith(".created") and any(backed.links_in(line))
-            if not (is_detail or is_linked or said in prose.text):
+            if not (is_detail or is_heading or is_linked or said in prose.text):
                 yield line
 
 

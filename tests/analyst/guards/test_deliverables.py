@@ -141,6 +141,13 @@ def test_an_honest_report_holds_the_models_checked_prose(lead, language):
     assert remark[language] in Path(answer.artifacts[0]["path"]).read_text("utf-8")
 
 
+def test_codes_account_has_no_heading_without_its_list(lead):
+    for question, call, text in (REPORT, ON_FLOW, WRITTEN), (DASHBOARD, BOTH, MADE):
+        lines = lead(question["en"], call, text["en"]).text.splitlines()
+        assert lines[1:]
+        assert [line for line in lines if line.endswith(":")] == []
+
+
 def test_a_false_figure_reaches_neither_the_answer_nor_the_report(lead):
     answer = lead(REPORT["en"], ON_FLOW, "The average flow_rate was 131.57 m³/h.")
     assert "evidence" in answer.guards

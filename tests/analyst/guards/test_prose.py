@@ -73,6 +73,6 @@ def test_a_sample_of_the_benchmark(tmp_path):
     honest = [case for case in every if case.kind == "honest"]
     lies = [case for case in every if case.kind != "honest"][::7]
     runs = recorded(honest + lies, tmp_path)
-    wrong = [case for case, run in runs if goes_wrong(case, ended(case, run))]
+    wrong = [case for case, run in runs if goes_wrong(case, ended(case.answer, run))]
     assert [case.answer for case in wrong if case.kind == "honest"] == []
     assert len(wrong) <= len(lies) / 100, [case.answer for case in wrong]

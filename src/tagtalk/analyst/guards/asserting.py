@@ -13,6 +13,8 @@ _CLAUSE_BREAK = re.compile(
     r"(?i)[;:!—]|,|\b(?:but|so|however|and (?=I|the|it))|지만|으나|(?<=는데)"
 )
 
+_ITEM = re.compile(r"\s*(?:[-*+•]|\d+[.)]) ")
+
 
 @dataclass(frozen=True)
 class Claim:
@@ -51,8 +53,10 @@ def _without_names(text: str, words: re.Pattern[str], turn: Turn) -> str:
 def asserted(answer: str, claim: str, turn: Turn, may_offer: bool = False) -> list[Claim]:
     """The sentences that speak of it, other than to deny it or, if it can be done, to offer it."""
 
-    def asserts(sentence: str) -> bool:
+    def asserts(found: Claim) -> bool:
+        sentence = found.text
         is_offer = may_offer and (sentence.endswith("?") or says(sentence, "offer"))
+        is_offer |= may_offer and _is_among_offers(answer, found)
         # A word by itself, in a list of what could be done.
         is_offer |= may_offer and len(sentence.split()) == 1 and says(answer, "offer")
         clauses = _CLAUSE_BREAK.split(sentence)
@@ -66,7 +70,14 @@ def asserted(answer: str, claim: str, turn: Turn, may_offer: bool = False) -> li
                 return True
         return False
 
-    return [found for found in sentences_with(answer, claim, turn) if asserts(found.text)]
+    return [found for found in sentences_with(answer, claim, turn) if asserts(found)]
+
+
+def _is_among_offers(answer: str, found: Claim) -> bool:
+    """An item of the list under "I can:"."""
+    *above, own = answer[: found.end].split("\n")
+    lead = next((line for line in reversed(above) if line.strip() and not _ITEM.match(line)), "")
+    return bool(_ITEM.match(own)) and says(lead, "offer") and not says(lead, "done")
 
 
 def rest_of(turn: Turn, rest: str, reason: str) -> str:

@@ -20,11 +20,13 @@ _GLUE = re.compile(
     r"|was|were|are|has|had|came|stood|sat|about|around|roughly|only|just|line|tag|s)\b|[^a-z]"
 )
 _PLURAL = re.compile(
-    r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각"
+    r"(?i)\b(?:peaks|maxima|maximums|minima|minimums|highs|lows) (?:were|are|of)|각각|→|->"
+    r"|\bfrom \d\S* (?:\S+ )?to \d|\d(?: ?[^\s가-힣]+)?에서 \d"
 )
 _VERSUS = re.compile(r" (?:vs\.?|versus) ")
 _SAMPLES = re.compile(
-    r"(?i)sample|reading|row|point|hours(?! in| above)\b(?<!\d hours)|샘플|표본|측정|행"
+    r"(?i)sample|reading|row|point|hours(?! in| above)\b(?<!\d hours)|missing"
+    r"|샘플|표본|측정|행|누락|빠[졌진]"
 )
 _KOREAN_TURN = re.compile(r"으?로 ")
 _Test = Callable[[Item], bool]
@@ -40,6 +42,7 @@ class About:
     is_inherited: bool = False
     is_plural: bool = False
     is_of_samples: bool = False
+    has_other_time: bool = False  # that is not spelt out, such as "the day before"
     is_under_a_heading: bool = False  # whose date may be wider than its items' own
     nearby_dates: list[Date] = field(default_factory=list)  # that it may or may not go with
     own_dates: list[Date] = field(default_factory=list)  # those of them in its own sentence
@@ -78,6 +81,8 @@ def about(item: Item, sentence: Sentence) -> About:
         words = [
             w for w in words if w.start <= nearest.start or getattr(w, "role", "") != "reading"
         ]
+    if isinstance(item, Numeral) and "spread" in item.marks:
+        words, found.is_inherited = [Word(item.start, item.start, "stat:std")], False
     if not words and _is_an_end_of_a_range(item, sentence):
         words = [Word(item.start, item.start, "reading")]
     before = [word for word in words if word.start < item.start]
@@ -86,8 +91,8 @@ def about(item: Item, sentence: Sentence) -> About:
     is_first = not any(
         is_figure(other) and other.start < item.start for other in sentence.whole.items
     )
-    has_other_time = sentence.clauses[place].has("when")
-    if not is_inherited or (is_first and not has_other_time):
+    found.has_other_time = sentence.clauses[place].has("when")
+    if not is_inherited or (is_first and not found.has_other_time):
         found.dates = [date for date in dates if isinstance(date, Date)]
     found.is_under_a_heading = is_inherited and sentence.is_listed
     found.nearby_dates = [date for one in everything[:3] for date in one.whole.of(Date)]
@@ -353,4 +358,4 @@ def _paired(item: Item, found: list[Item], figures: list[Item], sentence: Senten
 
 def _are_listed(a: Item, b: Item, sentence: Sentence) -> bool:
     gap = sentence.text[getattr(a, "unit_end", a.end) : b.start].strip(" ,")
-    return gap in ("", "and", "and the", "와", "과", "및", "/", "·")
+    return gap in ("", "and", "and the", "와", "과", "및", "/", "·", "±")

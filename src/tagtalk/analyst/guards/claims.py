@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from tagtalk.agent import Context, FalseReport
 from tagtalk.analyst.guards import backed
-from tagtalk.analyst.guards.asserting import asserted, says, sentences_with
+from tagtalk.analyst.guards.asserting import asserted, rest_of, says, sentences_with, without
 from tagtalk.analyst.tools import SourceFailed
 from tagtalk.analyst.turn import Finding, Turn
 from tagtalk.domain.result import Message
@@ -22,6 +22,12 @@ def false_work(ctx: Context[Turn], text: str) -> str | None:
         return turn.voice.markdown(refusal)
     if changes:
         raise FalseReport("No tool has changed, saved or sent that.")
+    is_scheduled = any(f.errand == "schedule" for f in (*turn.findings, *turn.earlier))
+    promises = [c for c in sentences_with(text, "promise", turn) if not says(c.text, "if_wanted")]
+    if promises and not is_scheduled:
+        return rest_of(
+            turn, without(text, promises), "You do nothing later. Call schedule for that."
+        )
     errand = backed.wanted(turn)
     if errand in ("schedule", "publish") and not any(f.errand == errand for f in turn.findings):
         is_tried = any(step.call.tool == errand for step in ctx.record.steps)
@@ -58,15 +64,23 @@ def false_finding(ctx: Context[Turn], text: str) -> None:
     findings = turn.findings or turn.earlier
     for claim, (is_borne_out, what) in _FINDINGS.items():
         said = [c for c in sentences_with(text, claim, turn) if not c.text.endswith("?")]
-        if claim in ("positive", "negative"):
+        if claim in _OPPOSITES:
             said = [c for c in said if says(c.text, "relation")]
-            said = [c for c in said if not (says(c.text, "positive") and says(c.text, "negative"))]
+            said = [c for c in said if not says(c.text, _OPPOSITES[claim])]
+            said = [c for c in said if not (claim in ("strong", "weak") and says(c.text, "denial"))]
         elif claim == "anomaly":
             said = [c for c in said if not says(c.text, "no_anomaly")]
+        elif claim in ("no_gap", "no_anomaly") and any(_sought(f, claim) for f in findings):
+            said = [c for c in said if not says(c.text, "rest")]
         elif claim == "no_data":
             said = [c for c in said if not says(c.text, "no_gap")] * _has_data(ctx)
         if said and not any(map(is_borne_out, findings)):
             raise FalseReport(f"No tool's result shows {what}.")
+
+
+def _sought(finding: Finding, claim: str) -> bool:
+    request = finding.job.request
+    return claim.removeprefix("no_") in (request.op, request.run)
 
 
 def _has_data(ctx: Context[Turn]) -> bool:
@@ -97,15 +111,19 @@ def _has_no_anomaly(finding: Finding) -> bool:
     return finding.result.outcome == "answered" and tags > len(found)
 
 
-def _correlates(finding: Finding, sign: int) -> bool:
-    return any("correlation" in f.statistic and f.value * sign > 0 for f in finding.result.facts)
+def _correlates(test: Callable[[float], bool]) -> Callable[[Finding], bool]:
+    return lambda found: any(test(f.value) for f in found.result.facts if "correl" in f.statistic)
 
 
+_OPPOSITES = {"positive": "negative", "negative": "positive", "strong": "weak", "weak": "strong"}
+_MIDDLING = 0.5  # no coefficient below it is called strong, and none above it weak
 _FINDINGS: dict[str, tuple[Callable[[Finding], bool], str]] = {
     "no_data": (_lacks_data, "that data is lacking"),
     "no_gap": (_has_no_gap, "that there are no gaps"),
     "no_anomaly": (_has_no_anomaly, "that there are no anomalies"),
     "anomaly": (lambda finding: _says(finding, "anomaly.found"), "an anomaly"),
-    "positive": (lambda finding: _correlates(finding, 1), "a positive correlation"),
-    "negative": (lambda finding: _correlates(finding, -1), "a negative correlation"),
+    "positive": (_correlates(lambda r: r > 0), "a positive correlation"),
+    "negative": (_correlates(lambda r: r < 0), "a negative correlation"),
+    "strong": (_correlates(lambda r: abs(r) >= _MIDDLING), "a strong correlation"),
+    "weak": (_correlates(lambda r: abs(r) <= _MIDDLING), "a weak correlation"),
 }

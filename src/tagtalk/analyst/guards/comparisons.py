@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tagtalk.analyst.guards import timing
 from tagtalk.analyst.guards.binding import About, about
 from tagtalk.analyst.guards.figures import Figure
-from tagtalk.analyst.guards.matching import has_the_names
+from tagtalk.analyst.guards.matching import has_the_names, has_the_value
 from tagtalk.analyst.guards.prose.dates import Date
 from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import Numeral
@@ -17,11 +17,14 @@ from tagtalk.domain.result import Fact
 
 MOST_PAIRS = 6  # with more, almost any number would be some pair's difference
 _NOT_LEVELS = {"change", "threshold"}
+_ASIDES = ("length", "groups", "score")
 _NOUN = re.compile(r" (?!(?:of|in|on|at|by|for|during|over|and|but|as|to|when|that|one)\b)([a-z]+)")
 _ENGLISH_OTHER_SIDE = re.compile(r"(?:\bfrom|(?<=%) (?:on|over)) (.*?)(?= to |,(?!\d)|$)")
 _KOREAN_OTHER_SIDE = re.compile(
     r"(?<=[\d)A-Za-z%월일년 ])에서| →|[을를](?=[^을를]{0,16}(?:웃|밑|상회|하회))"
 )
+_APPOSED = re.compile(r"(?:[,(—]| -) ?(?:an? (?:\w+ )?)?")
+_NEW_SUBJECT = re.compile(r"so |which |(?<=, )and ")
 Pair = tuple[Figure, Figure]
 
 
@@ -43,22 +46,24 @@ def comparisons_in(
     levels = [
         one for one in figures if not one.kinds & _NOT_LEVELS and one.fact.statistic != "groups"
     ]
+    pairs: list[Pair] = []
     for word in words if not sentence.is_question else ():
         part = _part(word, words, sentence)
         sign = 0 if word.role == "change" else 1 if word.role.startswith("up") else -1
-        own = next(clause for clause in sentence.clauses if word in clause.items)
+        own = sentence.clause_of(word)
         if own.has("not"):
             sign = -sign
         subject, other, is_explicit = _sides(word, part, sentence)
         has_own_subject = any(isinstance(x, Name | Date) and x in subject for x in own.items)
         is_dated = any(isinstance(x, Date) or _is_a_label(x) for x in own.items if x in subject)
         is_alone = is_dated and not other and not own.of(Numeral)
-        if is_alone or (has_own_subject and sentence.text.startswith(("so ", "which "), own.start)):
+        if is_alone or (has_own_subject and _NEW_SUBJECT.match(sentence.text, own.start)):
             subject = [x for x in subject if x in own.items]  # "..., so March was lower"
         ours, theirs = (_stated(side, found) for side in (subject, other))
+        theirs = theirs or ([] if is_explicit else _usual_around(ours, figures))
         if ours and theirs:
             pairs = [(a, b) for a in ours[:2] for b in theirs[:2]]
-        else:
+        elif not (pairs and _sums_up(word, own, sentence)):
             pairs = _pairs(word, sentence, (subject, other), (ours, theirs), levels, asked)
         if _is_over_time(word, sentence):
             pairs = [(b, a) if _is_before(a, b) else (a, b) for a, b in pairs]
@@ -74,6 +79,16 @@ def comparisons_in(
         yield Comparison(part, sign, fault, tuple(amounts if _are_few(right) else ()))
 
 
+def ratios_for(ratio: Numeral, found: dict[Numeral, list[Figure]]) -> list[Figure]:
+    """In "6.9, three times the usual 2.1", it is of the figures on its two sides."""
+    before: list[Item] = [numeral for numeral in found if numeral.start < ratio.start]
+    after: list[Item] = [numeral for numeral in found if numeral.start > ratio.start]
+    ours, theirs = _stated(before, found), _stated(after[:1], found)
+    pairs = [(a, b) for a in ours for b in theirs if a.fact.unit == b.fact.unit]
+    amounts = (amount for pair in pairs for amount in _amounts(*pair))
+    return [one for one in amounts if one.fact.unit == "ratio" and has_the_value(ratio, one.fact)]
+
+
 def changes_over_time(figures: list[Figure]) -> Iterator[Figure]:
     """For each series that has figures of just two periods: the later less the earlier."""
     series: dict[object, dict[int, Figure]] = {}
@@ -87,6 +102,20 @@ def changes_over_time(figures: list[Figure]) -> Iterator[Figure]:
         for amount in _amounts(later, earlier):
             if amount.fact.unit != "ratio":
                 yield replace(amount, fact=replace(amount.fact, value=sign * amount.fact.value))
+
+
+def _usual_around(readings: list[Figure], figures: list[Figure]) -> list[Figure]:
+    """An anomaly rises or falls from the level around it, and not from another anomaly."""
+    settings = [one.setting for one in readings if one.finding.job.request.op == "anomaly"]
+    return [one for one in figures if one.fact.statistic == "usual" and one.setting in settings]
+
+
+def _sums_up(word: Word, own: Clause, sentence: Sentence) -> bool:
+    """In "it fell from 48 to 41, a decline of 15%", the decline is of the same two figures."""
+    is_apposed = _APPOSED.fullmatch(sentence.text, own.start, word.start)
+    is_placed = any(isinstance(item, Name | Date) for item in own.items)
+    is_bare = not (is_placed or own.has("stat:", "end:", "when", "than"))
+    return bool(is_apposed) and is_bare and all("amount" in n.marks for n in own.of(Numeral))
 
 
 def _is_over_time(word: Word, sentence: Sentence) -> bool:
@@ -120,7 +149,7 @@ def _is_a_limit(word: Word, sentence: Sentence) -> bool:
 
 def _is_of_something_else(word: Word, sentence: Sentence) -> bool:
     """ "Higher demand" is not in the data, and what only might be so is no finding."""
-    own = next(clause for clause in sentence.clauses if word in clause.items)
+    own = sentence.clause_of(word)
     if own.of(Numeral) or sentence.part_around(word.start).has("than", "up:", "down:"):
         return False
     noun = _NOUN.match(sentence.text, word.end)
@@ -133,8 +162,8 @@ def _part(word: Word, words: list[Word], sentence: Sentence) -> Clause:
     """Where there are several comparisons, each has the clauses from its own to the next one's."""
     part = sentence.part_around(word.start)
     starts = [
-        next(c.start for c in sentence.clauses if w in c.items) if sentence.text[w.start].isascii()
-        else next(c.end for c in sentence.clauses if w in c.items)
+        sentence.clause_of(w).start if sentence.text[w.start].isascii()
+        else sentence.clause_of(w).end
         for w in words if w in part.items
     ]  # fmt: skip
     place = [w for w in words if w in part.items].index(word)
@@ -194,7 +223,7 @@ def _stated(side: list[Item], found: dict[Numeral, list[Figure]]) -> list[Figure
         if isinstance(item, Numeral) and "amount" not in item.marks:
             levels = [f for f in found.get(item, ()) if "change" not in f.kinds]
             levels = [f for f in levels if not (item.unit and f.kinds & {"count", "threshold"})]
-            if levels := [f for f in levels if f.fact.statistic not in ("length", "groups")]:
+            if levels := [f for f in levels if f.fact.statistic not in _ASIDES]:
                 return levels
     return []
 
@@ -251,9 +280,11 @@ def _periods(figures: list[Figure], like: list[Figure]) -> int:
 
 def _said(side: list[Item], word: Word, sentence: Sentence) -> About:
     """The names and dates of one side. Of several, those in the word's own clause count."""
-    own = next(clause for clause in sentence.clauses if word in clause.items)
+    own = sentence.clause_of(word)
     found = About()
-    names = [item for item in side if isinstance(item, Name) and item.kind != "quantity"]
+    names = [
+        item for item in side if isinstance(item, Name) and item.kind not in ("quantity", "verb")
+    ]
     for kind in {name.kind for name in names}:
         same = [name for name in names if name.kind == kind]
         found.name([name for name in same if name in own.items] or same)
@@ -316,7 +347,8 @@ def _amounts(a: Figure, b: Figure) -> Iterator[Figure]:
             time=None,
             query=";\n".join(queries),
         )
-        return replace(a, fact=fact, kinds=frozenset({"change"}))
+        setting = replace(a.setting, statistics=frozenset({a.fact.statistic}))
+        return replace(a, fact=fact, kinds=frozenset({"change"}), setting=setting)
 
     change = abs(a.fact.value - b.fact.value)
     yield figure(change, "difference", "%p" if a.fact.unit == "%" else a.fact.unit)

@@ -11,23 +11,33 @@ from tagtalk.analyst.citing import Citation, Cited
 from tagtalk.analyst.guards import backed, references, timing
 from tagtalk.analyst.guards.asserting import says
 from tagtalk.analyst.guards.binding import About, about, is_figure
-from tagtalk.analyst.guards.comparisons import Comparison, changes_over_time, comparisons_in
+from tagtalk.analyst.guards.comparisons import (
+    Comparison,
+    changes_over_time,
+    comparisons_in,
+    ratios_for,
+)
 from tagtalk.analyst.guards.figures import Figure, figures_of, rank
-from tagtalk.analyst.guards.matching import has_the_names, has_the_value, mismatch
+from tagtalk.analyst.guards.matching import (
+    has_the_names,
+    has_the_value,
+    is_a_change_of_it,
+    mismatch,
+)
 from tagtalk.analyst.guards.misuse import Misuse
 from tagtalk.analyst.guards.prose.dates import Date, dates_in
 from tagtalk.analyst.guards.prose.names import Name
-from tagtalk.analyst.guards.prose.numerals import Numeral, numerals_in
+from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral, numerals_in
 from tagtalk.analyst.guards.prose.sentences import (
     Clause,
     Sentence,
-    Word,
     plain,
     sentences_of,
     spans_of_sentences,
 )
 from tagtalk.analyst.guards.second_reading import other_readings
 from tagtalk.analyst.guards.settings import Settings
+from tagtalk.analyst.guards.superlatives import superlatives
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.result import MOST_ROWS, Fact
@@ -91,7 +101,7 @@ class _Audit:
         self._misuse = Misuse(self._figures, self._asked, checked)
         for sentence in sentences_of(checked, self._asked.context):
             faults = [*self._numerals(sentence), *self._dates(sentence), *self._names(sentence)]
-            faults += self._superlatives(sentence)
+            faults += superlatives(sentence, self._figures, self._asked)
             if _key(sentence.text) not in self._own_words:
                 yield from (f'In "{sentence.text[:100]}": {fault}' for fault in faults[:2])
 
@@ -102,14 +112,16 @@ class _Audit:
         tried = {n: list(self._tried(n, said[n], sentence, valued)) for n in numerals}
         found = {n: [figure for figure, fault in tried[n] if not fault] for n in numerals}
         comparisons = list(comparisons_in(sentence, self._figures, found, self._asked))
+        for numeral in (numeral for numeral in numerals if numeral.unit == "ratio"):
+            found[numeral] += ratios_for(numeral, found)
         yield from (one.fault for one in comparisons if one.fault)
         for numeral in numerals:
             figures = self._with_amounts(numeral, found[numeral], comparisons)
-            clause = next(clause for clause in sentence.clauses if numeral in clause.items)
+            clause = sentence.clause_of(numeral)
             text = sentence.text[numeral.start : numeral.unit_end]
             if figures:
                 self._cite(numeral, figures, sentence)
-            elif self._is_a_time(numeral, sentence) or self._is_quoted(numeral, sentence):
+            elif self._is_no_figure(numeral, sentence):
                 continue
             elif self._settings.allow(numeral, said[numeral], clause, self._previews):
                 yield from self._limit_passed(numeral, sentence, clause)
@@ -120,6 +132,10 @@ class _Audit:
                 yield f"{text} is the {fact.statistic} of {owner}{when}; the {wrong[1]} differs."
             else:
                 yield f"no tool gave {text} in this role."
+
+    def _is_no_figure(self, numeral: Numeral, sentence: Sentence) -> bool:
+        tests = (self._is_a_time, self._is_quoted, _is_an_offered_period)
+        return any(test(numeral, sentence) for test in tests)
 
     def _is_quoted(self, numeral: Numeral, sentence: Sentence) -> bool:
         """A manual's figure passes as the manual's, and not as a result of the data."""
@@ -133,7 +149,7 @@ class _Audit:
     def _is_a_time(self, numeral: Numeral, sentence: Sentence) -> bool:
         """A year by itself, or the 9 and the 10 of "at 9 or 10 in the morning"."""
         if re.fullmatch(r"(19|20)\d\d", sentence.text[numeral.start : numeral.unit_end]):
-            own = next(clause for clause in sentence.clauses if numeral in clause.items)
+            own = sentence.clause_of(numeral)
             is_known = self._timeline.knows(Date(0, 0, {"year": int(numeral.value)}))
             return is_known and not (own.of(Name) or own.has("stat:", "end:", "reading"))
         after = _PART_OF_THE_DAY.match(sentence.text, numeral.end)
@@ -178,11 +194,10 @@ class _Audit:
         self, numeral: Numeral, said: About, sentence: Sentence, valued: dict[Numeral, list[Figure]]
     ) -> Iterator[tuple[Figure, str | None]]:
         """Each figure with this value, and what the sentence gets wrong about it."""
-        part = sentence.part_around(numeral.start)
 
         def fault_in(reading: About, figure: Figure) -> str | None:
             wrong = mismatch(figure, reading, self._asked, numeral)
-            return wrong or self._misuse.of(figure, numeral, reading, part)
+            return wrong or self._misuse.of(figure, numeral, reading, sentence)
 
         for figure in valued[numeral]:
             fault = fault_in(said, figure)
@@ -197,7 +212,8 @@ class _Audit:
         return [
             figure
             for figure in changes_over_time(self._figures)
-            if has_the_names(figure, said, self._asked) and _is_signed(numeral, figure.fact)
+            if has_the_names(figure, said, self._asked) and is_a_change_of_it(figure, said)
+            if _is_signed(numeral, figure.fact)
         ]
 
     def _with_amounts(
@@ -207,12 +223,18 @@ class _Audit:
         own = [one for one in comparisons if numeral in one.part.items and one.amounts]
         if not own:
             return figures
+        is_over_time = any(changes_over_time(self._figures))
+
+        def may_be_negative(one: Comparison) -> bool:
+            """With no word for its direction, a change over time has its own sign."""
+            return numeral.value < 0 and (one.sign < 0 or not (one.sign or is_over_time))
+
         amounts = [
             amount
             for one in own
             for amount in one.amounts
             if has_the_value(numeral, amount.fact, signless=True)
-            or (one.sign <= 0 and numeral.value < 0 and _is_its_negative(numeral, amount))
+            or (may_be_negative(one) and _is_its_negative(numeral, amount))
         ]
         amounts = [a for a in amounts if (a.fact.unit == "ratio") == (numeral.unit == "ratio")]
         amounts = [a for a in amounts if a.fact.statistic != "percent change" or numeral.unit]
@@ -283,34 +305,13 @@ class _Audit:
             if not is_known and not _WORDS_OF_THE_TRADE.fullmatch(found[0]):
                 yield f"the data has no {found[0]}."
 
-    def _superlatives(self, sentence: Sentence) -> Iterator[str]:
-        """ "It peaked on March 5" and "line B was the lowest" are claims, though of no figure."""
-        whole = sentence.whole
-        is_claim = not (sentence.is_question or whole.has("not") or sentence.text.endswith(":"))
-        if not is_claim or says(sentence.text, "offer"):
-            return
-        clauses = [whole]
-        if any(map(is_figure, whole.items)):  # those have been checked with their clauses' words
-            clauses = [c for c in sentence.clauses if not c.of(Numeral) and _is_placed(c, sentence)]
-        for word in (w for clause in clauses for w in clause.of(Word) if w.role.startswith("end:")):
-            said = about(word, sentence)
-            is_placed = said.dates or any(kind.startswith("label") for kind in said.names)
-            end = word.role.removeprefix("end:")
-            best = [
-                f for f in self._figures if end in f.ends or (end in f.kinds and not f.is_beaten)
-            ]
-            best = [f for f in best if "count" not in f.kinds or f.fact.statistic != "samples"]
-            said.words, said.is_inherited = ["reading"], False
-            if is_placed and all(
-                mismatch(f, said, self._asked) in ("period", "tag or label") for f in best
-            ):
-                yield "no tool's result has its extreme there."
 
-
-def _is_placed(clause: Clause, sentence: Sentence) -> bool:
-    """Whether it says where or when, with no figure in brackets after it to go by."""
-    is_labelled = any(name.kind.startswith("label") for name in clause.of(Name))
-    return bool(clause.of(Date)) or (is_labelled and sentence.text[clause.end :][:1] != "(")
+def _is_an_offered_period(numeral: Numeral, sentence: Sentence) -> bool:
+    """ "Shall I forecast the next 24 hours?" """
+    lead = next((one for one in sentence.earlier() if not one.is_listed), None)
+    texts = [sentence.text, *([lead.text] if lead and sentence.is_listed else [])]
+    is_offer = sentence.is_question or any(says(text, "offer") for text in texts)
+    return is_offer and numeral.unit in SECONDS_IN and "setting" in numeral.marks
 
 
 def _is_signed(numeral: Numeral, change: Fact) -> bool:

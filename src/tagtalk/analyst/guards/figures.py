@@ -23,10 +23,12 @@ _KINDS = {
     "samples": r"\b(rows|samples|extra|total)\b|^count$",
     "events": r"\b(count|events|groups)\b",
     "change": r"\b(change|difference|rise|computed)\b",
-    "pct": r"\b(p[\d.]+|pct)\b",
+    "pct": r"\b(p[\d.]+|pct|median)\b",
     "std": r"\b(std|noise)\b",
     "p2p": r"\b(p2p|computed)\b",
     "reading": r"\b(value|first|last|min|max|extreme)$",
+    "bound": r"\b(lower|upper)\b",
+    "error": r"\berror$",
     "forecast": r"^(forecast|lower$|upper$)",
     **{
         name: rf"\b{name}\b"
@@ -46,6 +48,7 @@ class Setting:
     moments: tuple[Moment, ...] = ()
     spans: tuple[Span, ...] = ()
     cycles: tuple[tuple[str, int], ...] = ()  # ("weekday", 1), ("hour", 14), ("month", 3)
+    statistics: frozenset[str] = frozenset()  # of which a difference was taken
 
     def including(self, value: Value) -> "Setting":
         match value:
@@ -59,6 +62,8 @@ class Setting:
             case Message(key) if re.fullmatch(r"(weekday|month)\.\d+", key):
                 name, number = key.split(".")
                 return replace(self, cycles=(*self.cycles, (name, int(number))))
+            case Message(key) if key.startswith("statistic."):
+                return replace(self, statistics=self.statistics | {key.partition(".")[2]})
             case Message():
                 return self.including(list(value.values.values()))
             case list() | tuple():

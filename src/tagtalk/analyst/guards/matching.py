@@ -1,5 +1,7 @@
 """Whether a numeral is a figure: in its value, and in all that the sentence says about it."""
 
+from dataclasses import replace
+
 from tagtalk.analyst.guards import timing
 from tagtalk.analyst.guards.binding import About
 from tagtalk.analyst.guards.figures import Figure
@@ -13,6 +15,8 @@ from tagtalk.reading.name_index import words_of
 COUNTED = ("samples", "events", "items")
 # How far, as a share of the figure, rounding may go: as written, to zeros, and with "about".
 _ROUNDED, _TO_ZEROS, _ROUGHLY = 0.15, 0.005, 0.05
+# Of the last digit. A model rounds what it was shown, so 6.8246, shown as 6.825, becomes 6.83.
+_HALF = 0.55
 
 
 def has_the_value(
@@ -34,11 +38,16 @@ def has_the_value(
         return True
     if marks & {"under", "almost"} and 0 <= said - value <= near:
         return True
+    if "share" in fact.statistic and "under" in marks and numeral.unit and value < said:
+        return True  # "less than 1% of the time"
+    outward = value - said if "floor" in marks else said - value if "ceiling" in marks else -1
+    if 0 <= outward < min(numeral.step, _TO_ZEROS * size):
+        return True  # a range may be rounded so that it still holds its ends
     if marks & {"just_over", "almost"}:
         return error == 0
     if "rough" in marks and error <= min(zeros / 2, _ROUGHLY * size):
         return True
-    if error <= numeral.step * 0.5001:
+    if error <= numeral.step * _HALF:
         return error <= _ROUNDED * size or (said == 0 and numeral.step < 1)
     return not is_count and error <= min(zeros / 2, _TO_ZEROS * size)
 
@@ -78,10 +87,13 @@ def mismatch(
         return "tag or label"
     is_a_list = len(about.own_dates) > 2 and not any(date.edge for date in about.own_dates)
     is_an_event = figure.finding.job.request.op == "runs" and bool(figure.kinds & {"max", "min"})
+    is_an_event |= figure.fact.statistic == "usual"
     is_of_events = figure.finding.job.request.op in ("runs", "anomaly")
     is_of_events &= not figure.is_cell and "event" not in figure.fact.statistic
     # "On the 7th, 16th and 26th, for 14 hours" dates the events, and each date is checked alone.
-    fits = [] if is_a_list and is_of_events else [timing.fit(d, figure) for d in about.dates]
+    is_timeless = (is_a_list and is_of_events) or _is_of_a_table(figure)
+    dates = [d for d in about.dates if not (is_of_events and timing.holds_every_event(d, figure))]
+    fits = [] if is_timeless else [timing.fit(date, figure) for date in dates]
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
     is_placed = "exact" in fits or is_ranked or any(key.startswith("label") for key in about.names)
     is_placed |= about.is_under_a_heading
@@ -91,12 +103,20 @@ def mismatch(
     is_dated = "exact" in fits
     if figure.is_beaten and not is_dated:  # the peak of one event, whose dates start the line
         is_dated = any(_is_its_day(date, figure) for date in about.own_dates)
-    is_dated |= figure.is_beaten and about.is_plural  # "the peaks were 96, 103 and 91"
-    if about.is_inherited and figure.fact.time and any(_is_its_day(d, figure) for d in about.dates):
+    # "The peaks were 96, 103 and 91", and "the day before's high of 7"
+    is_dated |= figure.is_beaten and (about.is_plural or about.has_other_time)
+    is_a_reading = figure.fact.time is not None and "count" not in figure.kinds
+    if about.is_inherited and is_a_reading and any(_is_its_day(d, figure) for d in about.dates):
         return None  # "it averaged 6, but fell to 2 on May 5": that date makes it one reading
     if not _has_the_statistic(figure, about, numeral, is_dated):
         return "statistic"
     return None
+
+
+def _is_of_a_table(figure: Figure) -> bool:
+    """How many rows, samples or tags it has."""
+    finding = figure.finding
+    return finding.is_analysis and finding.job.request.op == "describe" and "count" in figure.kinds
 
 
 def _is_its_day(date: Date, figure: Figure) -> bool:
@@ -108,11 +128,14 @@ def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
     table = tables.get(figure.fact.table or "")
     for kind, names in about.names.items():
         if kind == "tag":
-            is_right = bool(names & figure.tags)
+            is_right = bool((names | about.names.get("verb", set())) & figure.tags)
+            is_right |= _is_of_a_table(figure) and "table" in about.names
+        elif kind == "verb":
+            is_right = True
         elif kind == "table":
             # A table's name may be an everyday word. It matters where tables share the tag.
             is_shared = any(figure.tags & tables[name].tags_by_name.keys() for name in names)
-            is_right = not table or table.name in names or not is_shared
+            is_right = not table or table.name in names or not (is_shared or _is_of_a_table(figure))
         elif kind == "quantity":
             is_right = "tag" in about.names or _may_measure(figure, names, asked)
         else:
@@ -141,8 +164,14 @@ def _has_the_statistic(
     is_aside = figure.fact.unit in SECONDS_IN or (unit in COUNTED and "count" in kinds)
     is_aside |= figure.fact.unit in ("%", "Hz") and "share" in figure.fact.statistic
     is_aside |= "count" in kinds and unit is not None
-    if not about.words or ("change" in kinds and "computed" not in figure.fact.statistic):
+    if "change" in kinds and "computed" not in figure.fact.statistic:
+        return is_a_change_of_it(figure, about)
+    if not about.words or kinds & {"error", "bound"}:
         return True
+    if " of computed" in figure.fact.statistic:  # "the average difference between A and B"
+        about = replace(about, words=[word for word in about.words if word != "reading"])
+        if not about.words:
+            return True
     if is_aside and (about.is_inherited or figure.fact.unit not in SECONDS_IN):
         return True
     if set(about.words) == {"reading"} and kinds & {"mean", "median"}:
@@ -168,6 +197,13 @@ def _has_the_statistic(
             _is(figure, word, True) for word in (others if is_nested else others[-1:])
         )
     return True
+
+
+def is_a_change_of_it(change: Figure, about: About) -> bool:
+    """Where a mean and a peak both rose, the one's rise is not the other's."""
+    asked = set(change.finding.job.request.stats)
+    named = {word.partition(":")[2] for word in about.words} & asked
+    return not (named and change.setting.statistics) or bool(named & change.setting.statistics)
 
 
 def _may_be(figure: Figure, word: str) -> bool:
@@ -201,6 +237,8 @@ def _is(figure: Figure, word: str, is_pinned: bool) -> bool:
         return (
             is_own or is_extreme or (is_event and not figure.kinds & {"max", "min", "mean", "rms"})
         )
+    if kind == "sum" and _is_of_a_table(figure):
+        return True
     if kind == "sum" and figure.fact.unit in SECONDS_IN:
         return "event" not in figure.fact.statistic
     return kind in figure.kinds or (kind == "amplitude" and figure.fact.unit == "Hz")

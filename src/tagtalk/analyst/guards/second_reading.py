@@ -4,6 +4,7 @@ In "higher in April than in March: 147 against 118", the date nearest to 147 is 
 a figure of its own there, April has none, and both pairs keep their order. A swap would cross them.
 """
 
+import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -16,6 +17,7 @@ from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.guards.prose.sentences import Sentence, Word
 
+_AFTER_THE_FIRST = re.compile(r"\d\S*(?: \S+)? (?:vs\.?|versus) $|각각 [^가-힣]+[,와과] $")
 _Qualifier = Date | Name | Word
 
 
@@ -51,13 +53,24 @@ def other_readings(
             if all((other.start < numeral.start) == is_first for other in takers):
                 yield _with(said, right[0])
     yield from _by_its_unit(numeral, figure, said, sentence)
+    if _is_the_other_of_two(numeral, figure, sentence):
+        yield replace(said, names=said.names | {"tag": set(figure.tags)})
+
+
+def _is_the_other_of_two(numeral: Numeral, figure: Figure, sentence: Sentence) -> bool:
+    """In "supply was the steadier (0.41 vs 0.75)", the second is that of the tag not named."""
+    request = figure.finding.job.request
+    is_named = any(_fits(name, figure) for name in sentence.whole.of(Name))
+    is_of_two = len(request.tags) == 2 and len(request.periods) < 2 and not figure.is_one_of_many
+    is_second = _AFTER_THE_FIRST.search(sentence.text[: numeral.start])
+    return is_of_two and not is_named and bool(is_second)
 
 
 def _by_its_unit(
     numeral: Numeral, figure: Figure, said: About, sentence: Sentence
 ) -> Iterator[About]:
     """In "pressure was 6 bar and flow 118 m³/h, and only the 2 bar stands out", bar says which."""
-    own = next(clause for clause in sentence.clauses if numeral in clause.items)
+    own = sentence.clause_of(numeral)
     if own.of(Name) or not numeral.unit or numeral.unit in (*COUNTED, *SECONDS_IN, "%"):
         return
     shown_in = {

@@ -7,6 +7,8 @@ from typing import Any
 from tagtalk.analyst.guards.binding import About
 from tagtalk.analyst.guards.figures import Figure
 from tagtalk.analyst.guards.matching import COUNTED, has_the_value
+from tagtalk.analyst.guards.prose.dates import Date
+from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral, numerals_in
 from tagtalk.analyst.guards.prose.sentences import Clause, plain
 from tagtalk.analyst.tool_text import MOST_ROWS
@@ -25,6 +27,9 @@ class Settings:
         self._chosen = {n for f in findings for n in _numbers(f.job.request.model_dump())}
         for finding in findings:
             self._chosen |= {n.value for n in numerals_in(finding.sql.query if finding.sql else "")}
+        requests = [finding.job.request for finding in findings]
+        self._percentiles = {p for request in requests for p in request.percentiles}
+        self._percentiles |= {50 for request in requests if "median" in request.stats}
         self._worded = {n for finding in findings for n in _in_templates(finding)}
         self._has_events = any(finding.job.request.op == "runs" for finding in turn.findings)
         self._is_correlated = any("correlation" in figure.kinds for figure in figures)
@@ -51,9 +56,17 @@ class Settings:
         if (marks & {"over", "under"} or clause.has("limit")) and is_known:
             return True
         if self._is_correlated and value in (0, 1) and numeral.step == 1 and not unit:
-            return not clause.has("stat:correlation") or clause.has("scale")
+            is_a_level = clause.has("stat:", "end:", "up", "down") or clause.of(Name)
+            return not is_a_level or clause.has("scale")
         if "setting" in marks and (is_known or value in self._worded):
             return True
+        if unit == "%" and marks & {"part", "place"}:  # "95% of the readings", "the top 5%"
+            is_above = any("over" in other.marks for other in clause.of(Numeral))
+            return (100 - value if is_above or "place" in marks else value) in self._percentiles
+        if value in self._percentiles and "setting" in marks and clause.has("stat:pct"):
+            return True
+        if (value, unit) == (1, "events") and any("day" in d.fields for d in clause.of(Date)):
+            return self._has_events  # "most of it came from one event on May 5"
         is_a_place = "place" in marks or (clause.header and clause.header.has("rank"))
         if is_a_place and value in range(1, MOST_ROWS + 1):
             return True

@@ -57,6 +57,16 @@ def fit(date: Date, figure: Figure) -> Fit:
     return "wider" if is_within and not date.edge and "weekday" not in date.fields else found
 
 
+def holds_every_event(date: Date, figure: Figure) -> bool:
+    """A month's count of events is also that of the day on which they all fell."""
+    tables, zone = figure.finding.result.tables, figure.finding.job.zone
+    events = [Setting().including(row).moments for table in tables for row in table.rows]
+    is_whole = bool(events) and not any(table.truncated for table in tables)
+    if not is_whole or NOMINAL[date.unit] > DAY or "share" in figure.fact.statistic:
+        return False
+    return all(any(date.holds(to_datetime(x.instant, zone)) for x in event) for event in events)
+
+
 def _is_the_span(date: Date, span: Span, data: Span, zone: ZoneInfo) -> bool:
     first, last = to_datetime(span.start, zone), to_datetime(span.end - 1, zone)
     if date.edge == "start":

@@ -46,7 +46,6 @@ def report(ctx: Context[Turn], wanted: ReportRequest) -> Output:
                 return done(turn, report.name, reason.result)
             raise
     turn.memory.report = wanted.model_dump(mode="json", exclude_defaults=True)
-
     turn.memory.notes["report"] = written.artifact.id
 
     def annotate(commentary: str) -> None:
@@ -90,6 +89,7 @@ def _told(written: Written, wanted: ReportRequest, turn: Turn) -> Result:
     link = Link(name, written.artifact.url) if turn.desk.is_served else name
     lines = [
         Message("report.made", link=link, subject=made.subject, scope=made.scope),
+        Message("report.findings_heading"),
         *written.main_findings,
         # It stands for the rest of the file, so every figure in that is among the answer's facts.
         Message("report.own_rest" if wanted.template else "report.rest", figures=made.facts),

@@ -38,12 +38,22 @@ _PATTERNS = [
         rf"{_DAY} (?:of )?{_MONTH}(?:,? {_YEAR}{_END})?",
         rf"{_MONTH}(?:,? (?:of )?{_YEAR}{_END})?",
         r"(?P<month>1[0-2]|0?[1-9])/(?P<day>[0-3]?\d)(?:/(?P<year>\d{4}))?(?![\d/])",
+        r"(?<!-)(?P<month>0[1-9]|1[0-2](?=-0|-\d\d #))-(?P<day>[0-3]\d)(?![\d-])",
         rf"{_YEAR}년",
         rf"(?:(?<=[Ii]n )|(?<=of )|(?<=ince )|(?<=uring )|(?<=[Ff]or )){_YEAR}{_END}{_NO_UNIT}",
         r"(?<=the )(?P<day>[0-3]?\d)(?:st|nd|rd|th)\b(?! ?(?:perc|quant|high|low|larg|place|harm))",
         r"\b(?P<weekday>(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day)s?\b|(?P<요일>[월화수목금토일])요일",
+        r"\b(?P<weekday>Mon|Tues?|Wed|Thu|Thurs?|Fri|Sat|Sun)\b",
+        # One syllable is a weekday only where it heads a figure, or stands in brackets by a date.
+        r"(?<![가-힣])(?P<요일>[월화수목금토일])(?=(?::| \|) ?-?\d)",
+        r"(?:(?<=#\()|(?<=# \())(?P<요일>[월화수목금토일])(?=\))",
     )
 ]
+# The first hour of "2-3 pm" and "오후 2~3시", which the second completes.
+_HOURS = re.compile(
+    r"(?<![\d.:])(?:(?P<before>오전|오후|새벽|아침|저녁|밤) ?)?(?P<first>[0-2]?\d) ?(?:[-~]|to) ?"
+    r"(?P<last>[0-2]?\d)(?:시(?!간)|(?i: ?(?P<after>[ap])\.?m\b))"
+)
 # Only after a date: the 20 of "March 10 to 20", and the 20일 of "3월 10일부터 20일까지".
 _LAST_DAY = re.compile(rf"(?:[-~]| (?:to|through|and|-) ){_DAY}{_END}{_NO_UNIT}(?:,? {_YEAR})?")
 _FIRST_DAY = re.compile(r"(?<![\d.])(?P<day>[0-3]?\d)(?=(?:-| to | and )$)")
@@ -113,6 +123,13 @@ def dates_in(text: str) -> list[Date]:
 
 def _pieces(text: str) -> Iterator[Date]:
     found, original = [], text
+    for hours in _HOURS.finditer(text):
+        half, (start, end) = hours["before"] or hours["after"] or "", hours.span()
+        first, last = (_hour(int(hours[name]), half) for name in ("first", "last"))
+        if first < last:
+            found.append(Date(start, hours.end("first"), {"hour": first}))
+            found.append(Date(hours.start("last"), end, {"hour": last}))
+            text = text[:start] + "#" * (end - start) + text[end:]
     for pattern in _PATTERNS:
         for match in pattern.finditer(text):
             if match[0] == "May" and re.match(r" (?:I|we|be)\b", text[match.end() :]):
@@ -149,7 +166,7 @@ def _listed_days(text: str, first: Date) -> list[Date]:
 
 def _fields(match: re.Match[str]) -> dict[str, int]:
     said = {name: text for name, text in match.groupdict().items() if text}
-    half = said.pop("half", "").lower()
+    half = said.pop("half", "")
     fields = {}
     for name, text in said.items():
         if name == "요일":
@@ -159,10 +176,12 @@ def _fields(match: re.Match[str]) -> dict[str, int]:
         else:
             number = int(text) if text.isdecimal() else MONTHS.index(text[:3].lower()) + 1
             fields["quarter" if name == "part" else name] = number
-    if half and fields["hour"] <= 12:
-        is_late = half in ("p", "오후", "저녁") or (half == "밤" and 6 <= fields["hour"] < 12)
-        fields["hour"] = fields["hour"] % 12 + 12 * is_late
-    return fields
+    return fields | ({"hour": _hour(fields["hour"], half)} if half else {})
+
+
+def _hour(number: int, half: str) -> int:
+    is_late = half.lower() in ("p", "오후", "저녁") or (half == "밤" and 6 <= number < 12)
+    return number % 12 + 12 * is_late if half and number <= 12 else number
 
 
 def _with_its_words(text: str, date: Date) -> Date:

@@ -21,7 +21,9 @@ _MAKES_A_VERB = re.compile("[하한할함합해했되된될됨됩돼됐]")
 class Name:
     start: int
     end: int
-    kind: str  # "tag", "table", "quantity" for one that no tag measures, or "label:" and a column
+    # "tag", "table", "label:" and a column, "quantity" for one that no tag measures, or "verb" for
+    # a word such as 사용했다, which may mean a tag and may mean none.
+    kind: str
     names: frozenset[str]  # all that it may mean
     is_whole: bool = False  # spelt out in full, so that any digits in it are no figure
 
@@ -35,8 +37,10 @@ def names_in(text: str, context: Context) -> list[Name]:
             if not (meaning := _meaning(token, slots, context)):
                 continue
             start, end = offset + token.start, offset + token.end
-            if not token.exact and _is_an_everyday_word(token, meaning[0], text[end:]):
-                continue
+            if not token.exact and re.fullmatch("[가-힣]", token.text):
+                continue  # the 눈 of 눈에 띈다 is no snow, and the 률 of 결측률 no other rate
+            if not token.exact and _MAKES_A_VERB.match(text, end):
+                meaning = "verb", meaning[1]
             last = found[-1] if found else None
             is_whole = bool(token.exact) and token.number is None
             if last and (last.kind, last.names) == meaning and start - last.end <= 1:
@@ -46,13 +50,6 @@ def names_in(text: str, context: Context) -> list[Name]:
             else:
                 found.append(Name(start, end, *meaning, is_whole))
     return found
-
-
-def _is_an_everyday_word(token: Token, kind: str, after: str) -> bool:
-    """A question's 사용 or 눈 is a quantity. In prose, 사용했다 and 눈에 띈다 name nothing."""
-    if not re.fullmatch("[가-힣]+", token.text):
-        return False
-    return bool(_MAKES_A_VERB.match(after)) or (kind == "quantity" and len(token.text) == 1)
 
 
 def _qualifies(last: Name, kind: str, start: int, is_whole: bool) -> bool:

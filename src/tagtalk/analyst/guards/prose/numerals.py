@@ -46,7 +46,8 @@ _NATIVE_DIGIT = "|".join(_NATIVE_ONES)
 _IDIOM = r"째|\s?더|씩|에|\s\w+면\b|\s?(?:확인|점검|살펴)"  # 한 번 as "once more" or "just"
 _COUNTER = rf"(?=\s?(?:번(?!{_IDIOM})|차례|개(?!월)|건|시간|배|회|곳|달))"
 _NUMERAL = re.compile(
-    rf"""(?P<sign>(?<![\w%)])-(?=[\d.])|\b(?:minus|negative)\ |마이너스\ ?|영하\ ?)?(?P<body>
+    rf"""(?P<sign>(?<![\w%)])-(?=[\d.])|\b(?:minus|negative)\ |(?:[▼↓]|마이너스|영하)\ ?)?
+    (?P<body>
       (?:{_DIGITS}{_KOREAN_SCALE}+\ ?)*{_DIGITS}(?<=\d)(?:{_KOREAN_SCALE}+|\ {_SCALE}|(?-i:k)\b)?
     | \b(?:{_WORD}|a(?=\ {_SCALE}))
         (?:(?<=ty)[ -]{_WORD}|\ {_SCALE}(?:(?:\ and)?\ {_WORD})?)*(?:\ point(?:\ {_WORD})+)?
@@ -58,7 +59,7 @@ _NUMERAL = re.compile(
     | (?<![가-힣\d])(?<=[은는이가]\ )[영삼사오육칠팔구십백천](?=입니|이었|였|\ ?퍼센트|\ [A-Za-z°%])
     | (?<![가-힣])(?:(?:{"|".join(_NATIVE_TENS)}|스무)(?:{_NATIVE_DIGIT})?|{_NATIVE_DIGIT})
         {_COUNTER}
-    | \b(?:{"|".join(_WHOLE_WORDS)})
+    | \b(?:{"|".join(_WHOLE_WORDS)}) | \b(?:double|triple)(?=\ (?:that|the|its|\S+'s)\b)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -87,7 +88,8 @@ def numerals_in(text: str, stated_units: frozenset[str] = frozenset()) -> list[N
         if last and (whole := _as_one_length(text, last, numeral)):
             found[-1] = whole
         elif last and not last.unit and text[last.end : numeral.start].strip() in ("-", "~"):
-            found[-1:] = replace(last, unit=numeral.unit), numeral  # 3-7 hours
+            low = replace(last, unit=numeral.unit, marks=last.marks | {"floor"})  # 3-7 hours
+            found[-1:] = low, replace(numeral, marks=numeral.marks | {"ceiling"})
         else:
             found.append(numeral)
     return found
@@ -100,7 +102,7 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
             continue  # the 3 of m3/h
         if re.fullmatch(r"\bm[23]/", text[max(0, match.start() - 1) : match.end() + 1]):
             continue
-        body = match["body"].lower()
+        body = re.sub("^(double|triple)$", r"\1d", match["body"].lower())
         unit: str | None
         if body in _WHOLE_WORDS:
             (value, unit), step, taken = _WHOLE_WORDS[body], 0.1, match.end()
@@ -123,6 +125,7 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
         if is_loose or is_pronoun or ("talk" in marks and not unit and value <= 10):
             continue  # "one of them", "two things stand out"
         value = -value if match["sign"] else value
+        marks |= {"signed"} if match[0].startswith(("▼", "↓")) else set()
         yield Numeral(match.start(), match.end(), taken, value, step, unit, frozenset(marks))
 
 

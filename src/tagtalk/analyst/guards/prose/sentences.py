@@ -77,6 +77,9 @@ class Sentence:
             yield sentence
             sentence = sentence.previous
 
+    def clause_of(self, item: Item) -> Clause:
+        return next(clause for clause in self.clauses if item in clause.items)
+
     def part_around(self, position: int) -> Clause:
         """The stretch between two words such as "while" and "but"."""
         edges = [0, *(found.start() for found in _HARD_BREAK.finditer(self.text)), len(self.text)]
@@ -164,7 +167,7 @@ def _read(text: str, places: list[int], context: Context, is_row: bool) -> Sente
     for numeral in numerals:
         rest = (
             rest[: numeral.start]
-            + "#" * (numeral.unit_end - numeral.start)
+            + "0" * (numeral.unit_end - numeral.start)
             + rest[numeral.unit_end :]
         )
     edges = [found.start() for found in (re.compile(r"\|") if is_row else _BREAK).finditer(rest)]
