@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tagtalk.chat import Workspace
-from tests.reading.plant import Talk, table
+from tests.reading.plant import SHOPS, Talk, table
 from tests.reading.test_periods import ends
 
 TIMES = pd.date_range("2024-03-01", "2024-04-10 11:00", freq="h")
@@ -26,7 +26,9 @@ def ask(workspace):
     return lambda *questions: [chat.ask(question) for question in questions][-1]
 
 
-@pytest.mark.parametrize("question", ["and the level at that time?", "level then?", "그때 수위는?"])
+@pytest.mark.parametrize(
+    "question", ["and the level at that time?", "level then?", "level at the peak?", "그때 수위는?"]
+)
 def test_that_time_is_the_moment_of_the_last_answer(ask, question):
     assert [fact["value"] for fact in ask("max flow", question).facts] == [110]
 
@@ -114,3 +116,51 @@ def test_the_past_days_are_a_period_and_not_how_long_it_lasted():
 @pytest.mark.parametrize("question", ["mean DO", "DO가 가장 낮은 때는?"])
 def test_capitals_that_spell_a_small_word_are_part_of_a_name(question):
     assert Talk(table("basin", ["Aeration_DO", "MLSS"])).request(question).tags == ("Aeration_DO",)
+
+
+@pytest.mark.parametrize("question", ["and the lowest in the whole dataset?", "and overall?"])
+def test_the_whole_of_the_data_lifts_the_dates_and_keeps_the_tag(question):
+    request = Talk().request("min Current in May", question)
+    assert (request.tags, request.stats, request.periods) == (("Current",), ("min",), ())
+
+
+@pytest.mark.parametrize("question", ["mean flow that day", "flow at the top one"])
+def test_pointing_at_nothing_is_asked_about(question):
+    assert Talk().plan("mean Current in May", question).reply.outcome == "clarify"
+
+
+def test_a_question_in_the_past_tense_ends_a_forecast():
+    talk = Talk()
+    coming = talk.request("what will the energy be over the weekend?").periods[0]
+    assert ends(coming) == ("2024-06-15", "2024-06-17")
+    assert talk.request("how much energy did we use last week?").op == "stat"
+
+
+def test_days_ago_in_a_whole_question_count_from_today():
+    [period] = Talk().request("mean flow in May", "max flow 3 days ago").periods
+    assert ends(period) == ("2024-06-09", "2024-06-10")
+
+
+def test_the_other_shops():
+    [labels] = Talk(SHOPS).request("부산점 매출 평균", "나머지 지점은?").labels
+    assert (labels.values, labels.exclude) == (("부산점",), True)
+
+
+def test_for_so_many_minutes_is_at_least_that_long():
+    lasting = Talk().request("how often was the flow above 5 for 20 minutes?").lasting
+    assert (lasting.count, lasting.unit) == (pytest.approx(20), "minute")
+
+
+def test_a_report_is_scheduled_although_a_question_came_before_it(ask):
+    answer = ask("max level", "report on flow for March", "have it run weekly")
+    assert "Report on flow, every" in answer.text
+
+
+def test_a_dashboard_of_the_same_has_the_reports_tags(ask):
+    answer = ask("report on flow for March", "now a dashboard of the same")
+    assert {fact["tag"] for fact in answer.facts} == {"flow"}
+
+
+def test_a_number_before_a_limit_line_is_no_panels(ask):
+    answer = ask("유량이랑 수위 대시보드 만들어줘", "수위 그래프에 20 기준선 그어줘")
+    assert (answer.outcome, "“level”" in answer.text) == ("answered", True)

@@ -73,6 +73,11 @@ def ends(period):
         ("in the leap day week", "2024-02-26", "2024-03-04"),
         ("since Monday", "2024-06-10", None),
         ("during the overhaul, May 3 to May 5", "2024-05-03", "2024-05-06"),
+        ("last weekend", "2024-06-08", "2024-06-10"),
+        ("지난 주말", "2024-06-08", "2024-06-10"),
+        ("in the two weeks before May 1", "2024-04-17", "2024-05-01"),
+        ("in the week after May 1", "2024-05-02", "2024-05-09"),
+        ("어린이날", "2024-05-05", "2024-05-06"),
         ("this morning", "2024-06-12 06:00", "2024-06-12 12:00"),
         ("on Tuesday", "2024-06-11", "2024-06-12"),
         ("du 1er au 3 mars 2024", "2024-03-01", "2024-03-04"),
@@ -92,6 +97,7 @@ def test_a_period_as_people_say_it(said, start, end):
         ("except Sundays", {"weekdays": (0, 1, 2, 3, 4, 5)}),
         ("주말 제외", {"weekdays": (0, 1, 2, 3, 4)}),
         ("between 10pm and 6am", {"clock_from": time(22), "clock_to": time(6)}),
+        ("from 8 to 5", {"clock_from": time(8), "clock_to": time(17)}),
         ("outside 08:00-18:00", {"clock_from": time(18), "clock_to": time(8)}),
         ("leaving out March and April", {"months": (1, 2, 5, 6, 7, 8, 9, 10, 11, 12)}),
     ],
@@ -118,6 +124,11 @@ def test_hours_within_a_month_are_every_nights(question):
     ("said", "expected"),
     [
         ("March vs April", [("2024-03-01", "2024-04-01"), ("2024-04-01", "2024-05-01")]),
+        (
+            "in the first and last week of May",
+            [("2024-05-01", "2024-05-08"), ("2024-05-25", "2024-06-01")],
+        ),
+        ("5월 첫 주랑 마지막 주", [("2024-05-01", "2024-05-08"), ("2024-05-25", "2024-06-01")]),
         ("4월 전월 대비", [("2024-03-01", "2024-04-01"), ("2024-04-01", "2024-05-01")]),
         (
             "before and after 9 March 07:15",

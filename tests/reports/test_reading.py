@@ -160,6 +160,7 @@ def test_what_cannot_be_done_as_asked_is_not_done(demo, question):
     "question",
     [
         "let me know whenever pressure is over 7 for 30 minutes",
+        "warn me if pressure stays over 7 for half an hour",
         "압력이 7을 30분 이상 넘으면 경고해줘",
         "압력이 2 미만으로 30분 이상 지속되면 알려줘",
     ],

@@ -32,14 +32,23 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
 
 
 def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
-    """Another tag on other dates, or two tags that are compared, leave nothing to carry over."""
+    """Another tag on other dates, or a comparison with both its sides, needs nothing more."""
     tags, words = new.subject.tags, [token for token in new.tokens if not token.has("mark")]
     if not (tags and words) or (words[-1].has("glue") and words[-1].comes_last):  # 4월 압력은?
         return False
     is_dated = any(period.start or period.end for period in new.periods)
+    if earlier.options.get("op") == "forecast" and any_unused(new.tokens, "past"):
+        return True  # "how much did we use" is no longer about what will be
     is_another = set(tags).isdisjoint(earlier.subject.tags) and bool(earlier.subject.tags)
     is_another |= "edge" in new.intent.cues  # "the level at the end of May"
-    return (is_dated and is_another) or (len(tags) > 1 and "compare" in new.intent.cues)
+    has_rivals = len(tags) > 1 or len(new.periods) > 1
+    return (is_dated and is_another) or (has_rivals and "compare" in new.intent.cues)
+
+
+def asks_again(new: Slots, earlier: Slots) -> bool:
+    """ "And overall?", or "which ones?" after a count of days, whose answer lists them."""
+    wants_the_list = {"which", "pronoun"} <= new.intent.cues and bool(earlier.intent.counted)
+    return wants_the_list or _kept_periods(earlier, new) != earlier.periods
 
 
 def take_horizon(new: Slots, earlier: Slots) -> None:
@@ -57,8 +66,9 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     )
     changes_tag = bool(new.subject.tags) and set(new.subject.tags).isdisjoint(earlier.subject.tags)
     # "And the flow that day?" keeps only the day.
-    starts_over = "points_back" in cues and (
-        new.intent.says_what or changes_tag or "view" in new.options or "show" in cues
+    is_split = new.intent.column or new.intent.groups or new.intent.every
+    starts_over = "points_back" in cues and bool(
+        new.intent.says_what or changes_tag or is_split or "view" in new.options or "show" in cues
     )
     merged = replace(
         new,
@@ -69,15 +79,21 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     )
     kept = [] if starts_over else _kept_conditions(earlier, new, merged.subject, changes_tag)
     merged.conditions = _conditions(kept, new.conditions, earlier, merged.subject)
+    column = new.intent.column or ""
+    if "other" in cues and column in earlier.subject.labels:
+        merged.subject.excluded[column] = merged.subject.labels.pop(column)  # "the other lines"
+        merged.intent.cues.discard("other")
+        merged.intent.groups = [*merged.intent.groups, "label"] * bool(merged.intent.says_what)
     if len(new.numbers) == 1:
         _replace_number(merged, new.numbers[0])
     return merged
 
 
 def _kept_periods(earlier: Slots, new: Slots) -> list[Period]:
-    """A forecast's dates say how far it looks, and so does a new horizon."""
-    is_of_a_forecast = earlier.options.get("op") == "forecast"
-    return [] if is_of_a_forecast and "horizon" in new.options else earlier.periods
+    """ "And ever?" lifts the dates. So does a new horizon, where they were a forecast's."""
+    is_further = earlier.options.get("op") == "forecast" and "horizon" in new.options
+    is_lifted = any(t.has("ever") and not t.follows("yesno", "pronoun") for t in new.tokens)
+    return [] if is_further or is_lifted else earlier.periods
 
 
 def _kept_options(

@@ -42,12 +42,13 @@ def completed(asked: Slots, doubt: Doubt, reply: Slots, context: Context) -> str
 
 
 def _has_its_own_scope(reply: Slots, doubt: Doubt) -> bool:
-    """A chart, or several tags with their dates, is a question even with no statistic in it."""
+    """A chart, or dates that come with no one name, cannot be the name that was asked for."""
     is_dated = any(period.start or period.end for period in reply.periods)
-    is_about_a_name = doubt.question.key in _ABOUT_A_NAME
-    return reply.is_refused or (
-        is_about_a_name and ("view" in reply.options or (is_dated and bool(reply.subject.tags[1:])))
-    )
+    is_one_name = len(reply.subject.tags) == 1 or bool(reply.subject.labels)
+    is_whole = "view" in reply.options or (is_dated and not is_one_name)
+    if doubt.question.key == "dashboard.which_panel":
+        return is_dated
+    return reply.is_refused or (is_whole and doubt.question.key in _ABOUT_A_NAME)
 
 
 def _choice(doubt: Doubt, reply: Slots, words: list[Token]) -> str | None:

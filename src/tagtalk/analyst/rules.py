@@ -64,7 +64,7 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     if slots.unread:
         return _abstaining(slots, context)
     if earlier and follow_up.is_follow_up(slots, earlier):
-        if not _says_anything(slots):
+        if not (_says_anything(slots) or follow_up.asks_again(slots, earlier)):
             return _abstaining(slots, context)
         slots = follow_up.amended(earlier, slots)
     is_whole = slots.intent.op == "corr" or (slots.subject.tags and slots.intent.says_what)

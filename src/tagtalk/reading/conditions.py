@@ -65,6 +65,8 @@ def read_lasting(tokens: list[Token]) -> Length | None:
     """ "Longer than 10 minutes", "30분 이상". Alone, it tests a tag such as a wait."""
     for token in unused(tokens, "length"):
         word = token.near(-1, "cmp", past=("article",)) or token.near(1, "post")
+        if word is None and (word := _held_for(token)):
+            word.roles["cmp"] = ">="
         if word is None or word.has("last"):  # "the past 3 days" is a period
             continue
         length, op = length_of(token), word.get("cmp") or word.roles["post"]
@@ -76,6 +78,13 @@ def read_lasting(tokens: list[Token]) -> Length | None:
         if length.unit in _TIME_UNITS and not token.follows("last", "first"):
             token.number, token.roles = length.count, {"in_unit": _TIME_UNITS[length.unit]}
     return None
+
+
+def _held_for(length: Token) -> Token | None:
+    """The "for" of "above 5 for 30 minutes", which means at least that long."""
+    word = length.touches(-1, "lasts")
+    is_after_a_test = word and word.near(-1, "number", past=("unit", "degrees", "post"))
+    return word if is_after_a_test and length_of(length).unit in _TIME_UNITS else None
 
 
 def read_comparisons(tokens: list[Token], years: range) -> list[Threshold]:

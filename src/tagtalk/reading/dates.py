@@ -6,7 +6,7 @@ from typing import cast
 
 from tagtalk.domain import calendar
 from tagtalk.domain.request import Length, TimeUnit
-from tagtalk.reading.tokens import Token, absorb, between, unused, use
+from tagtalk.reading.tokens import Token, absorb, any_has, between, unused, use
 
 FIELDS = ("year", "half", "quarter", "month", "day", "hour", "minute", "second")
 CLOCK = ("hour", "minute", "second")
@@ -109,6 +109,7 @@ def find_points(tokens: list[Token], now: datetime, years: range) -> list[Point]
     parts += _days_beside_months(parts)
     parts += _other_ends(parts)
     parts += _lone_days(tokens)
+    parts += _bare_hours(tokens)
     points: list[Point] = []
     parts.sort(key=lambda part: part.first.start)
     for part, after in zip(parts, [*parts[1:], None], strict=False):
@@ -298,3 +299,20 @@ def _lone_days(tokens: list[Token]) -> list[Point]:
     counted = ("span", "stat=pct", "direction", "noun", "pronoun", "half", "and")
     lone = (t for t in unused(tokens, "ordinal") if t.is_whole and not t.near(1, *counted))
     return list(filter(None, (_made({"day": int(t.number or 0)}, t) for t in lone)))
+
+
+def _bare_hours(tokens: list[Token]) -> list[Point]:
+    """ "From 8 to 5" can only be hours: a range of values would rise."""
+    for since in unused(tokens, "number"):
+        joint = since.touches(1, "to")
+        until = joint.touches(1, "number") if joint else None
+        if not (until and since.is_whole and since.follows("from")):
+            continue
+        is_a_day = 0 < (until.number or 0) < (since.number or 0) <= 12
+        if (
+            is_a_day
+            and not any_has(tokens, "lean", "trend", "write")
+            and not until.precedes("unit")
+        ):
+            return list(filter(None, (_taken_as("hour", since), _taken_as("hour", until))))
+    return []

@@ -134,7 +134,8 @@ def _read_word(token: Token, intent: Intent) -> None:
             intent.nouns.add("event")  # "how many gaps"
     intent.measures += filter(None, [token.get("measure")])
     intent.asks.update(filter(None, [token.get("ask")]))
-    intent.nouns.update(filter(None, [token.get("noun")]))
+    if not (token.has("noun=table") and token.follows("ever")):  # "the whole file" is a period
+        intent.nouns.update(filter(None, [token.get("noun")]))
     intent.lean = intent.lean or token.get("lean")
     if token.has("first", "last"):
         intent.cues.add("first" if token.has("first") else "last")

@@ -10,7 +10,7 @@ from tagtalk.domain.catalog import Table
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message
 from tagtalk.domain.times import MINUTE, SECOND, to_instant
-from tagtalk.reading import portions, recurring, relative, spans
+from tagtalk.reading import pointing, portions, recurring, relative, spans
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point, find_points
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline, Window, as_time, wall_time
@@ -79,12 +79,14 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
         elif start.has_clock:
             times.append(start)
     stretches = portions.narrowed(list(map(_with_its_trimmings, stretches)), tokens, timeline)
-    stretches += relative.undated(tokens, bool(stretches), timeline)
+    has_dates = bool(stretches)
+    stretches += relative.undated(tokens, has_dates, timeline)
+    stretches += pointing.pointed_at(tokens, has_dates, timeline)
     stretches = stretches or list(relative.recent_weekdays(tokens, timeline))
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)
     stretches, months = _without_excluded_months(_without_retracted(stretches))
-    stretches = relative.widened(stretches, tokens, timeline)
+    stretches = pointing.widened(stretches, tokens, timeline)
     stretches, is_pivot = _bounded(stretches, tokens)
     stretches = relative.moved(stretches, tokens, timeline)
     relative.settle_bare_units(tokens, timeline)

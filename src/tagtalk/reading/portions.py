@@ -1,6 +1,7 @@
 """Portions of a date: "the first week of March", "late May", "week 45"."""
 
 from datetime import datetime
+from itertools import takewhile
 
 from tagtalk.domain import calendar
 from tagtalk.reading.dates import length_of
@@ -23,7 +24,7 @@ def narrowed(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) 
         if joint:
             use(joint, found[-1].first.near(-1, "from"), part.last.near(1, "until"))
             part = Stretch(found[-1].start, part.end, found.pop().first, part.last)
-        found.append(part)
+        found += [part, *_listed_with(part, whole, timeline)]
         was_narrowed = is_narrowed
     return found
 
@@ -35,6 +36,42 @@ def _joint(first: Stretch, second: Stretch) -> Token | None:
     is_compared = any_has(first.first.walk(-1), "compare")
     is_range = len(words) == 1 and words[0].has("to") and is_in_order and not is_compared
     return words[0] if is_range else None
+
+
+def _listed_with(part: Stretch, whole: Stretch, timeline: Timeline) -> list[Stretch]:
+    """The other week of "the first and last week of July", or of "7월 첫 주랑 마지막 주"."""
+    step = 1 if whole.last.comes_last else -1
+    edge = whole.last if step > 0 else whole.first
+    own = list(takewhile(lambda token: token.used or token.has("the", "of"), edge.walk(step)))
+    unit = next((token for token in own if token.has(*LENGTHS)), None)
+    joint = own[-1].near(step, "and", "compare") if own else None
+    if part is whole or not (unit and joint and whole.ends):
+        return []
+    nearest = joint.near(step, *_PLACES, *LENGTHS)
+    if nearest is None:
+        return []
+    other = nearest.touches(step, *_PLACES, *LENGTHS)
+    which, noun = (nearest, other) if nearest.has(*_PLACES) else (other, nearest)
+    if which is None:
+        return []
+    use(which, noun)
+    return [Stretch(*nth(which, noun or unit, whole.ends, timeline), which, which)]
+
+
+def _beside_a_day(whole: Stretch, ends: Ends, timeline: Timeline) -> Stretch | None:
+    """ "The two weeks before May 1" are all of them. "Two weeks before May 1" is one day."""
+    way = whole.first.near(-1, "before", "after")
+    unit = way.touches(-1, "length", "span=week", "span=month") if way else None
+    if not (way and unit and unit.follows("the")) or ends[1] - ends[0] > ONE_DAY:
+        return None
+    use(way, unit)
+    length = length_of(unit)
+    if way.has("before"):
+        ends = timeline.shift(ends[0], -length.count, length.unit), ends[0]
+    else:
+        since = ends[0] if whole.is_moment else ends[1]
+        ends = since, timeline.shift(since, length.count, length.unit)
+    return Stretch(*ends, unit, whole.last)
 
 
 def _numbered_weeks(
@@ -60,8 +97,9 @@ def _portion(whole: Stretch, tokens: list[Token], timeline: Timeline) -> Stretch
     """ "The first week of March", "3월 마지막 날", "the week of March 4"."""
     if not (ends := whole.ends):
         return whole
-    if third := _third_of_a_month(whole, ends, tokens, timeline):
-        return third
+    found = _third_of_a_month(whole, ends, tokens, timeline) or _beside_a_day(whole, ends, timeline)
+    if found:
+        return found
     week = whole.last.touches(1, "span=week")
     if week and not week.comes_last and ends[1] - ends[0] <= ONE_DAY:  # "Christmas week"
         use(week)

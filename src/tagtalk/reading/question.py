@@ -13,8 +13,8 @@ from tagtalk.reading import (
     leftovers,
     occasions,
     options,
+    pointing,
     recurring,
-    relative,
     states,
     subject,
 )
@@ -36,7 +36,7 @@ def read(question: str, context: Context) -> Slots:
     slots = Slots(text, context.language if is_bare else language, tokens)  # a name has no language
     recurring.mark_taught_shifts(tokens, context.glossary)
     corrections.drop_retracted(tokens)
-    relative.mark_then(tokens, context.focus is not None)
+    pointing.mark_then(tokens, context.focus is not None)
     background.quieten(tokens, text, for_question(language), index)
 
     names = read_names(tokens, text, context)

@@ -7,18 +7,12 @@ from tagtalk.domain import calendar
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.result import Message
 from tagtalk.reading.dates import length_of, step_of
+from tagtalk.reading.pointing import focus_of
 from tagtalk.reading.portions import LENGTHS, nth
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline
 from tagtalk.reading.tokens import Token, any_has, any_unused, governor, unused, use
 
-_CLOCK_CHANGE, _ONE_MINUTE = timedelta(hours=1), timedelta(minutes=1)
-
-
-def mark_then(tokens: list[Token], has_focus: bool) -> None:
-    """After an answer that gave a time, "what was the flow then?" ends in that time."""
-    words = [token for token in tokens if not token.has("mark")]
-    if has_focus and words[1:] and words[-1].has("then") and not any_has(words, "follow"):
-        words[-1].roles = {"that": "", "then": ""}
+_CLOCK_CHANGE = timedelta(hours=1)
 
 
 def count_from_the_other_date(tokens: list[Token]) -> None:
@@ -37,59 +31,56 @@ def count_from_the_other_date(tokens: list[Token]) -> None:
 
 
 def undated(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterator[Stretch]:
-    """Stretches that name no date: "this week", "the last 6 hours", "2 days ago", "that day"."""
-    for token in unused(tokens, "last", "first", "this", "rel", "length", "that"):
+    """Stretches that name no date: "this week", "the last 6 hours", "2 days ago"."""
+    # "And a week ago?" is counted from the last question's period.
+    is_whole = any(token.tags for token in tokens) and not any_has(tokens, "compare", "follow")
+    is_from_today = not has_dates and (is_whole or not timeline.earlier)
+    for token in unused(tokens, "last", "first", "this", "rel", "length"):
         unit = token if token.has("length") else token.touches(1, *LENGTHS)
         ends = None
         if token.has("rel"):
             count, name = step_of(token, "rel")
             ends, unit = timeline.whole(timeline.shift(timeline.now, count, name), name), None
-        elif token.has("that") and has_dates:  # "in May of that year" takes its year anyway
-            timeline.points_back |= unit is not None and unit.has("span=year", "span=month")
-            use(*(token, unit) * timeline.points_back)
-        elif token.has("that"):
-            unit = unit or token.touches(1, "noun=time", "instant")
-            ends = _pointed_at(token, unit, tokens, timeline)
         elif token.has("this") and token.precedes("daypart"):  # "this morning"
             ends, unit = timeline.whole(timeline.now, "day"), None
         elif unit and token.has("last", "first", "this") and not unit.has("ask=howmany"):
             ends = _at_an_edge(token, unit, tokens, timeline)
-        elif (
-            (ago := token.touches(1, "ago"))
-            and token.has("length")
-            and not (has_dates or timeline.earlier)
-        ):
+        elif (ago := token.touches(1, "ago")) and token.has("length") and is_from_today:
             length, unit = length_of(token), ago
             ends = timeline.whole(
                 timeline.shift(timeline.now, -length.count, length.unit), length.unit
             )
         if ends:
             use(token, unit)
-            is_moment = token.has("that") and ends[1] - ends[0] <= _ONE_MINUTE
-            yield Stretch(
-                *ends, token, unit or token, is_moment and not (unit and unit.has("span"))
-            )
+            yield Stretch(*ends, token, unit or token)
 
 
 def recent_weekdays(tokens: list[Token], timeline: Timeline) -> Iterator[Stretch]:
-    """ "Last Monday"; and "on Monday" where the data runs up to this week."""
+    """ "Last Monday", "this weekend"; and "on Monday" where the data runs up to this week."""
     today = calendar.floor(timeline.now, "day")
     is_live = timeline.now - timeline.last < 7 * ONE_DAY
+    looks_ahead = is_live and any_has(tokens, "op=forecast")
     for token in unused(tokens, "weekday"):
+        days = [int(day) for day in token.roles["weekday"].split(",")]
         word = token.touches(-1, "last", "this")
-        is_bound = governor(token, token, "since", "until", "before", "after", past=())
-        is_a_range = any(token.near(step, "weekday", past=("to",)) for step in (1, -1))
-        is_placed = (token.has("once") and token.follows("in")) or (is_bound and not is_a_range)
-        is_one_day = is_placed and is_live and not token.has("plural")
-        if "," in token.roles["weekday"] or not (word or is_one_day):
+        is_dated = word or looks_ahead or (is_live and _is_one_of_them(token))
+        if len(days) > 2 or token.has("plural") or not is_dated:
             continue
-        offset = int(token.roles["weekday"]) - today.weekday()
-        is_this_week = word is not None and word.has("this")
-        days = offset if is_this_week else -(-offset % 7 or 7 * bool(word))
-        if any_has(tokens, "op=forecast") and not (word or token.follows("since")):
-            days = offset % 7 or 7
+        offset = days[0] - today.weekday()
+        if looks_ahead and not token.follows("last", "since"):
+            offset += 7 * (days[-1] <= today.weekday())
+        elif not (word and word.has("this")):
+            offset -= 7 * (days[-1] >= today.weekday() if word else offset > 0)
         use(word, token)
-        yield Stretch(today + days * ONE_DAY, today + (days + 1) * ONE_DAY, word or token, token)
+        start = today + offset * ONE_DAY
+        yield Stretch(start, start + len(days) * ONE_DAY, word or token, token)
+
+
+def _is_one_of_them(day: Token) -> bool:
+    """ "On Monday" and "since Monday", but not "Monday until Friday"."""
+    is_bound = governor(day, day, "since", "until", "before", "after", past=())
+    is_a_range = any(day.near(step, "weekday", past=("to",)) for step in (1, -1))
+    return (day.has("once") and day.follows("in")) or bool(is_bound and not is_a_range)
 
 
 def settle_bare_units(tokens: list[Token], timeline: Timeline) -> None:
@@ -146,50 +137,6 @@ def _at_an_edge(word: Token, unit: Token, tokens: list[Token], timeline: Timelin
     return nth(word, unit, data, timeline)
 
 
-def _focus(unit: TimeUnit | None, timeline: Timeline) -> Ends | None:
-    """The day or month that the last answer was about."""
-    for ends in filter(None, (timeline.focus, timeline.earlier)):
-        around = timeline.whole(ends[0], unit) if unit else ends
-        if ends[1] <= around[1]:
-            return around
-    return None
-
-
-def _pointed_at(
-    word: Token, unit: Token | None, tokens: list[Token], timeline: Timeline
-) -> Ends | None:
-    """ "That day". After "which day was highest", the words are about this question's answer."""
-    is_own_answer = any_has(word.walk(-1), "direction", "stat=max", "stat=min") and any_has(
-        word.walk(-1), "span", "ask=when"
-    )
-    if is_own_answer or not (word.has("then") or (unit and not unit.has("length", "half"))):
-        return None
-    ends = _focus(length_of(unit).unit if unit and unit.has("span") else None, timeline)
-    if ends and ends[1] - ends[0] < _ONE_MINUTE and not (unit and unit.has("span")):
-        # A reading is wanted of that moment, but a chart or a statistic of its day.
-        is_of_more = any_unused(tokens, "stat", "direction", "view", "op", "run", "cause")
-        ends = timeline.whole(ends[0], "day" if is_of_more else "minute")
-    timeline.points_back |= ends is not None
-    return ends
-
-
-def widened(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:
-    """A chart of "two hours either side" of a moment: this question's, or the last answer's."""
-    for length in unused(tokens, "length") if any_has(tokens, "view", "show") else ():
-        word = length.near(1, "around") or length.near(-1, "around")
-        is_pointed_at = not stretches or stretches[0].first.has("that")
-        ends = timeline.focus if is_pointed_at else stretches[0].ends
-        if not (word and ends) or stretches[1:]:
-            continue
-        use(word, length)
-        timeline.points_back |= is_pointed_at
-        (start, end), size = ends, length_of(length)
-        end = start if end - start <= _ONE_MINUTE else end
-        since = timeline.shift(start, -size.count, size.unit)
-        return [Stretch(since, timeline.shift(end, size.count, size.unit), length, word)]
-    return stretches
-
-
 def _moves(tokens: list[Token]) -> Iterator[tuple[Token, float, TimeUnit]]:
     for token in unused(tokens, "move", "previous", "next", "length", "span"):
         if token.has("move"):
@@ -235,4 +182,4 @@ def _base_for(unit: TimeUnit, timeline: Timeline) -> Ends | None:
     earlier = timeline.earlier
     if earlier and earlier[1] - _CLOCK_CHANGE <= timeline.shift(earlier[0], 1, unit):
         return earlier
-    return _focus(unit, timeline) if timeline.is_follow_up else timeline.whole(timeline.now, unit)
+    return focus_of(unit, timeline) if timeline.is_follow_up else timeline.whole(timeline.now, unit)

@@ -39,6 +39,8 @@ def arguments(now: Situation, is_spoken_of: bool) -> Arguments | None:
     if said.has("remove") or (said.has("off") and not said.has("change")):
         return _remove(now, is_spoken_of)
     rest = now.rest()
+    if "limit_lines" in rest.options and not said.has("change"):
+        return _add(now, None)
     is_of_a_period = (rest.periods or said.has("everything")) and not rest.subject.tags
     is_updating = said.has("refresh") and said.has(*PANEL_WORDS)
     if said.has("change", "make", "period") or is_of_a_period or is_updating:

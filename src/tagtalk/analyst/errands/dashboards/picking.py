@@ -40,8 +40,10 @@ def take_numbers(now: Situation, dashboard: Dashboard) -> list[int]:
     after_the_noun = rf"{noun}\s*(?:no\.?|number)?\s*{listed}(?!\.?\d|[가-힣])"
     in_korean = rf"(?<![\w.])\d+\s*(?:번째?{PARTICLE}?(?=[\s,]|패널|차트|$)|(?<=\d)[을를])"
     numbers: list[int] = []
+    # The 20 of "그래프에 20 기준선" is where the line goes.
+    limits = {t.end for t in now.usual.tokens if t.has("number") and t.precedes("line", "limit")}
     for found in re.finditer(rf"#\d+|{after_the_noun}|{in_korean}", said.rest, re.IGNORECASE):
-        if not said.is_in_a_name(*found.span()):
+        if not (said.is_in_a_name(*found.span()) or found.end() in limits):
             named = list(map(int, re.findall(r"\d{1,9}", said.take(*found.span()))))
             if not all(1 <= number <= len(panels) for number in named):
                 raise _which(now, dashboard, [], found.span())

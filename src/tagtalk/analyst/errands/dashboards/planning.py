@@ -25,6 +25,7 @@ from tagtalk.reading.tokens import any_has
 from tagtalk.reading.vocabulary import tidy
 
 _EDITING = ("add", "remove", "change", "rename", "make", "name", "refresh")
+_SCOPE = ("tables", "tags", "labels")
 _POLITE = ("skip", "glue", "and", "follow", "request", "yesno", "stop", "speaker")
 
 
@@ -193,9 +194,12 @@ def _create(now: Situation) -> Arguments:
     if now.points_back():
         if now.turn.memory.request is None:
             raise Unclear.saying("dashboard.nothing_to_pin")
-        wish = Wish(panels=[now.turn.memory.request])
+        wish = Wish(panels=[last := now.turn.memory.request])
+        if not any(period.start or period.end for period in last.periods):
+            wish.period = "all"  # which is what the chart showed
     else:
         wish = now.wish()
+        wish.about = wish.about and _of_the_same(now, wish.about)
     return {
         "title": title or _title_by_machine(now),
         "about": as_json(_with_last_tables(now, wish.about)) if wish.about else None,
@@ -205,6 +209,21 @@ def _create(now: Situation) -> Arguments:
         "advanced": said.has("advanced") or None,
         "refresh": refresh,
     }
+
+
+def _of_the_same(now: Situation, about: Request) -> Request:
+    """ "A dashboard of the same" is about what the last answer or report was."""
+    memory, rest = now.turn.memory, now.rest()
+    is_pointing = any(
+        token.has("same", "pronoun") and (token.comes_last or token.follows("of", "in", "the"))
+        for token in rest.tokens
+    )
+    if not is_pointing or names_data(rest) or any_has(rest.tokens, "thing", "data", "noun"):
+        return about
+    asked = as_json(memory.request) if memory.request else {}
+    last = (memory.report or {}) if memory.subject == "report" else asked
+    scope = {name: value for name, value in last.items() if name in _SCOPE}
+    return Request.model_validate(as_json(about) | scope)
 
 
 def _with_last_tables(now: Situation, about: Request) -> Request:

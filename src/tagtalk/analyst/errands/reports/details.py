@@ -173,7 +173,7 @@ def _account_for(slots: Slots, asking: Asking) -> list[Message]:
     if slots.doubt:
         raise AskBack(asking, slots.doubt)
     stray = [token for token in slots.tokens if token.text in slots.unread]
-    unknown = [t for t in stray if not t.roles.keys() - {"concept", "plural", "thing"}]
+    unknown = [t for t in stray if not t.roles.keys() - {"concept", "plural", "thing", "unwanted"}]
     if slots.numbers or len(unknown) < len(stray):
         unread = [*slots.unread, *(f"{number:g}" for number in slots.numbers)]
         raise AskBack(asking, Message("clarify.unread", words=unread))

@@ -76,6 +76,9 @@ def read_cadence(sentence: Sentence, is_meant: bool) -> dict[str, Any] | None:
 
 def read_lasting(sentence: Sentence) -> Length | None:
     """ "For 30 minutes", which in an alert means at least that long."""
+    if found := sentence.cut(r"\bfor\s+(half\s+)?(?:an\s+|one\s+)?hour\b"):
+        sentence.take(words()["lasts"])
+        return Length(count=30 if found[1] else 60, unit="minute")
     for unit in ("minute", "hour", "day"):
         length = rf"([1-9]\d{{0,3}})\s*(?:{_bare(words()['unit'][unit])})"
         if found := sentence.cut(

@@ -1,0 +1,89 @@
+"""Times that point at the last answer: "that day", "then", "two hours either side of it"."""
+
+from collections.abc import Iterator
+from datetime import timedelta
+
+from tagtalk.domain.request import TimeUnit
+from tagtalk.reading.dates import length_of
+from tagtalk.reading.spans import Ends, Stretch, Timeline
+from tagtalk.reading.tokens import Token, absorb, any_has, any_unused, unused, use
+
+_ONE_MINUTE = timedelta(minutes=1)
+_EXTREMES = ("direction", "stat=max", "stat=min")
+
+
+def mark_then(tokens: list[Token], has_focus: bool) -> None:
+    """A question that ends in "then", "at the peak" or "at the top one" is about that moment."""
+    words = [token for token in tokens if not token.has("mark")]
+    if not words[1:]:
+        return
+    first = last = words[-1]
+    end = last.before if last.has("number=1", "instant") else last
+    opener = end.neighbour(-1, past=("the", "that")) if end and end.has(*_EXTREMES) else None
+    if opener and opener.text.lower() == "at" and opener.after is not end:
+        first = opener
+    elif not last.has("then") or last.comes_last or any_has(words, "follow"):
+        return
+    if has_focus or last.has("number=1"):
+        absorb(first, last, tokens)
+        first.number, first.keys = None, ()
+        first.roles = {"that": "", "then": ""} if has_focus else {"unread": ""}
+
+
+def pointed_at(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterator[Stretch]:
+    for word in unused(tokens, "that"):
+        noun = word.touches(1, "span", "noun=time", "instant")
+        unit = length_of(noun).unit if noun and noun.has("span") and not noun.has("noun") else None
+        if has_dates:  # "in May of that year" takes its year anyway
+            timeline.points_back |= unit in ("year", "month")
+            use(*(word, noun) * (unit in ("year", "month")))
+        elif (noun or word.has("then")) and not _is_about_its_own_answer(word):
+            ends = focus_of(unit, timeline)
+            if ends is None:
+                _leave_unread(word, noun, timeline)
+                continue
+            is_moment = unit is None and ends[1] - ends[0] < _ONE_MINUTE
+            if is_moment:  # a reading is wanted of that moment, but a statistic of its day
+                is_moment = not any_unused(tokens, "stat", *_EXTREMES, "view", "op", "run", "cause")
+                ends = timeline.whole(ends[0], "minute" if is_moment else "day")
+            timeline.points_back = True
+            use(word, noun)
+            yield Stretch(*ends, word, noun or word, is_moment)
+
+
+def _is_about_its_own_answer(word: Token) -> bool:
+    """ "Which day was highest, and what was the total that day?" """
+    return any_has(word.walk(-1), *_EXTREMES) and any_has(word.walk(-1), "span", "ask=when")
+
+
+def _leave_unread(word: Token, noun: Token | None, timeline: Timeline) -> None:
+    """With nothing to point at, it would otherwise be answered for all the data."""
+    is_of_an_event = any_has(word.walk(-1), "cmp", "post", "state", "run", *_EXTREMES)
+    if not is_of_an_event and (timeline.is_follow_up or noun):
+        (noun or word).roles["unread"] = ""
+
+
+def focus_of(unit: TimeUnit | None, timeline: Timeline) -> Ends | None:
+    """The day or month that the last answer was about."""
+    for ends in filter(None, (timeline.focus, timeline.earlier)):
+        around = timeline.whole(ends[0], unit) if unit else ends
+        if ends[1] <= around[1]:
+            return around
+    return None
+
+
+def widened(stretches: list[Stretch], tokens: list[Token], timeline: Timeline) -> list[Stretch]:
+    """A chart of "two hours either side" of a moment: this question's, or the last answer's."""
+    for length in unused(tokens, "length") if any_has(tokens, "view", "show") else ():
+        word = length.near(1, "around") or length.near(-1, "around")
+        is_pointed_at = not stretches or stretches[0].first.has("that")
+        ends = timeline.focus if is_pointed_at else stretches[0].ends
+        if not (word and ends) or stretches[1:]:
+            continue
+        use(word, length)
+        timeline.points_back |= is_pointed_at
+        (start, end), size = ends, length_of(length)
+        end = start if end - start <= _ONE_MINUTE else end
+        since = timeline.shift(start, -size.count, size.unit)
+        return [Stretch(since, timeline.shift(end, size.count, size.unit), length, word)]
+    return stretches
