@@ -34,6 +34,8 @@ class Thread:
     ) -> Asked:
         if not self._has_caught_up:
             self._catch_up(turn, index, glossary)
+        if turn.memory.subject == "report":  # "it" is no longer the question before that
+            self._earlier = self._focus = None
         context = self._context(turn, index, glossary, now)
         usual = self._plan(question, context)
         plan = errands.plan(Asking(question, usual, self._earlier, context, turn))

@@ -195,7 +195,7 @@ def _create(now: Situation) -> Arguments:
         if now.turn.memory.request is None:
             raise Unclear.saying("dashboard.nothing_to_pin")
         wish = Wish(panels=[last := now.turn.memory.request])
-        if not any(period.start or period.end for period in last.periods):
+        if last.op != "forecast" and not any(one.start or one.end for one in last.periods):
             wish.period = "all"  # which is what the chart showed
     else:
         wish = now.wish()

@@ -53,9 +53,7 @@ def _report(asking: Asking) -> Plan | None:
     if reports.asks_about(sentence) or (sentence.has("dashboard, 대시보드") and not is_a_report):
         return None
     is_scheduled, is_sent = sentence.take(known["scheduling"]), sentence.take(known["sending"])
-    # The slots' own tags may be those of a question before the report.
-    names_a_tag = any(token.tags for token in asking.usual.slots.tokens)
-    is_of_the_last = memory.subject == "report" and not names_a_tag
+    is_of_the_last = memory.subject == "report" and not asking.usual.slots.subject.tags
     is_sent |= is_of_the_last and sentence.take(known["repeating"])
     if not (is_a_report or is_sent or (is_scheduled and is_of_the_last)):
         return None
