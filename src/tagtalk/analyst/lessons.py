@@ -5,14 +5,16 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
+from tagtalk.domain import units
 from tagtalk.domain.glossary import Glossary, Limits
 from tagtalk.domain.result import Fact, Message
 from tagtalk.reading.name_index import NameIndex, whole_key
 from tagtalk.reading.recurring import OWN_WORDS
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import Token, any_has
+from tagtalk.reading.tokens import Token, any_has, any_unused
 
 LONGEST_NAME = 60
+_Amount = tuple[float, str | None]  # with the unit that it was said in
 _FRAMING = (
     "teach",
     "glue",
@@ -104,37 +106,65 @@ def _shift_name(slots: Slots) -> tuple[str, str] | None:
 
 
 def _limit(slots: Slots, glossary: Glossary, index: NameIndex) -> Lesson | None:
-    named = list(dict.fromkeys(name for token in slots.tokens for name in token.tags))
+    tokens = slots.tokens
+    named = list(dict.fromkeys(name for token in tokens for name in token.tags))
     named = named or [entity.name for entity in index.series if len(index.series) == 1]
-    if (
-        not (named and any_has(slots.tokens, "limit"))
-        or slots.periods
-        or any_has(slots.tokens, "follow")
-    ):
+    if slots.periods or any_has(tokens, "follow") or any_unused(tokens, "not"):
         return None
-    limits = _limits_said(slots, glossary.limits.get(named[0], Limits()))
-    if limits is None:
+    if not (named and any_has(tokens, "limit") and (said := _limits_said(slots))):
         return None
-    said = [
-        Message(f"taught.{side}", value=Fact(value, "threshold", tag=named[0]))
-        for side, value in (("lower", limits.lower), ("upper", limits.upper))
-        if value is not None
-    ]
-    taught = replace(glossary, limits=glossary.limits | dict.fromkeys(named, limits))
-    return Lesson(taught, Message("taught.limit", tag=named, limits=said))
+    if slots.subject.labels:
+        return Lesson(glossary, Message("taught.not_by_label", tag=named))
+    taught, lines = dict(glossary.limits), []
+    for name in named:
+        unit = units.unit_of(entity.tag) if (entity := index.named(name)) else None
+        values = {side: _in_unit(*amount, unit) for side, amount in said.items()}
+        if None in values.values():
+            return Lesson(glossary, Message("taught.other_unit", tag=name, unit=unit))
+        limits = taught[name] = replace(taught.get(name, Limits()), **values)
+        lines = [
+            Message(f"taught.{side}", value=Fact(value, "threshold", unit, name))
+            for side, value in (("lower", limits.lower), ("upper", limits.upper))
+            if value is not None
+        ]
+        if limits.lower is not None and limits.upper is not None and limits.lower > limits.upper:
+            return Lesson(glossary, Message("taught.crossed", tag=name, limits=lines))
+    told = Message("taught.limit", tag=named, limits=lines)
+    return Lesson(replace(glossary, limits=taught), told)
 
 
-def _limits_said(slots: Slots, known: Limits) -> Limits | None:
-    if ranges := [c for c in slots.conditions if c.upper is not None]:
-        return Limits(ranges[0].value, ranges[0].upper)
-    numbers = [*slots.numbers, *(condition.value for condition in slots.conditions)]
+def _limits_said(slots: Slots) -> dict[str, _Amount]:
+    """By side, "lower" or "upper"."""
+    for test in slots.conditions:
+        if test.upper is not None:
+            return {"lower": (test.value, test.unit), "upper": (test.upper, test.unit)}
+    spelt = {t.number: t.after.get("unit") for t in slots.tokens if t.after and not t.used}
+    amounts: list[_Amount] = [(number, spelt.get(number)) for number in slots.numbers]
+    amounts += [(test.value, test.unit) for test in slots.conditions]
     is_upper = any_has(slots.tokens, "bound=upper", "stat=max")
     is_lower = any_has(slots.tokens, "bound=lower", "stat=min")
-    if len(numbers) == 2 and is_upper and is_lower:
-        return Limits(min(numbers), max(numbers))
-    if len(numbers) != 1:
+    if len(amounts) == 2 and is_upper and is_lower:
+        shared = amounts[0][1] or amounts[1][1]  # "lower 2 and upper 7 bar"
+        amounts = [(value, unit or shared) for value, unit in amounts]
+        amounts.sort(key=lambda amount: _in_unit(amount[0], amount[1], shared) or 0)
+        return {"lower": amounts[0], "upper": amounts[1]}
+    # "It must stay above 40" says where it belongs, and so gives the other side.
+    is_required = any_has(slots.tokens, "stays") or re.search(
+        "(?i)must|should|[어여]야", slots.text
+    )
+    is_lower |= bool(is_required) and not is_upper and any(">" in c.op for c in slots.conditions)
+    return {"lower" if is_lower else "upper": amounts[0]} if len(amounts) == 1 else {}
+
+
+def _in_unit(value: float, said: str | None, own: str | None) -> float | None:
+    """None if the two do not convert. A tag with no known unit is taken to be in the user's."""
+    source, target = units.unit_named(said), units.unit_named(own)
+    if not (source and target):
+        return value
+    if source.dimension != target.dimension:
         return None
-    return replace(known, lower=numbers[0]) if is_lower else replace(known, upper=numbers[0])
+    scale, offset = units.conversion(source, target)
+    return float(f"{value * scale + offset:.12g}")
 
 
 def _alias(slots: Slots, glossary: Glossary, index: NameIndex) -> Lesson | None:
