@@ -35,7 +35,7 @@ export class Panel {
     fill(
       this.#header,
       element("span", { class: "panel-number" }, place.number),
-      element("h2", {}, place.title),
+      element("h2", {}, breakable(place.title)),
       element("span", { class: "spinner" }),
       place.has_own_dates && element("span", { class: "badge plain" }, say("panel.ownDates")),
       moreButton(place.title, () => this.#items()),
@@ -176,6 +176,9 @@ export class Panel {
     formDialog({ title: this.about.title, body, confirm: say("copy"), onSubmit: () => copy(this.#queries.join(";\n\n")) });
   }
 }
+
+/** A long tag's name wraps after an underscore, and not inside a word. */
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part, at) => [at > 0 && element("wbr"), part]);
 
 /** A waveform's axis counts seconds from an origin. Any other has dates. */
 function timeAt(plot, x) {
