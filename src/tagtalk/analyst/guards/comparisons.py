@@ -40,7 +40,7 @@ def comparisons_in(
     sentence: Sentence, figures: list[Figure], found: dict[Numeral, list[Figure]], asked: Asked
 ) -> Iterator[Comparison]:
     words = [w for w in sentence.whole.of(Word) if w.role.startswith(("up", "down", "change"))]
-    words = [word for word in words if not _is_a_limit(word, sentence)]
+    words = [word for word in words if not _is_a_limit(word, sentence, found)]
     words = [word for word in words if not _is_of_something_else(word, sentence)]
     words = [w for w in words if w.role != "change"] or words[:1]
     levels = [
@@ -138,12 +138,17 @@ def _are_few(pairs: list[Pair]) -> bool:
     return len({(a.fact.value, b.fact.value) for a, b in pairs}) <= MOST_PAIRS
 
 
-def _is_a_limit(word: Word, sentence: Sentence) -> bool:
+def _is_a_limit(word: Word, sentence: Sentence, found: dict[Numeral, list[Figure]]) -> bool:
     """In "above 80" and "fell to 3", nothing is compared with another figure."""
     rest = sentence.text[word.end :]
     if word.role.endswith(":than") and word.end <= len(sentence.text) and rest[:1] == " ":
         following = next((x for x in sentence.whole.items if x.start >= word.end), None)
-        return isinstance(following, Numeral) or following is None
+        if not isinstance(following, Numeral):
+            return following is None
+        earlier = [x for x in sentence.part_around(word.start).items if x.end <= word.start]
+        ours, theirs = _stated(earlier, found), _stated([following], found)
+        # But "6.8, below the 7.5 of May 5" sets two of a kind side by side.
+        return not {f.fact.statistic for f in ours} & {f.fact.statistic for f in theirs}
     return re.match(r" (?:below|above|under|over|outside)\b", rest) is not None
 
 

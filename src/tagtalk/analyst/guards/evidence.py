@@ -116,7 +116,7 @@ class _Audit:
             found[numeral] += ratios_for(numeral, found)
         yield from (one.fault for one in comparisons if one.fault)
         for numeral in numerals:
-            figures = self._with_amounts(numeral, found[numeral], comparisons)
+            figures = self._with_amounts(numeral, said[numeral], found[numeral], comparisons)
             clause = sentence.clause_of(numeral)
             text = sentence.text[numeral.start : numeral.unit_end]
             if figures:
@@ -217,7 +217,7 @@ class _Audit:
         ]
 
     def _with_amounts(
-        self, numeral: Numeral, figures: list[Figure], comparisons: list[Comparison]
+        self, numeral: Numeral, said: About, figures: list[Figure], comparisons: list[Comparison]
     ) -> list[Figure]:
         """A difference or a percentage must be that of the two things compared, in their order."""
         own = [one for one in comparisons if numeral in one.part.items and one.amounts]
@@ -236,6 +236,7 @@ class _Audit:
             if has_the_value(numeral, amount.fact, signless=True)
             or (may_be_negative(one) and _is_its_negative(numeral, amount))
         ]
+        amounts = [a for a in amounts if is_a_change_of_it(a, said)]
         amounts = [a for a in amounts if (a.fact.unit == "ratio") == (numeral.unit == "ratio")]
         amounts = [a for a in amounts if a.fact.statistic != "percent change" or numeral.unit]
         is_directed = any(one.sign for one in own)

@@ -10,6 +10,7 @@ from tagtalk.analyst.guards.comparisons import changes_over_time
 from tagtalk.analyst.guards.figures import Figure
 from tagtalk.analyst.guards.matching import has_the_value
 from tagtalk.analyst.guards.prose.dates import dates_in
+from tagtalk.analyst.guards.prose.names import Name
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.guards.prose.sentences import Clause, Sentence
 from tagtalk.analyst.guards.prose.words import patterns
@@ -17,7 +18,7 @@ from tagtalk.analyst.turn import Asked
 from tagtalk.domain.result import Fact
 
 _OPPOSITE = {">": "under", "<": "over"}
-_RETURNS = re.compile(r"\b(?:back|again|return\w*|rest|otherwise)\b|다시|복귀|돌아|나머지")
+_RETURNS = re.compile(r"\b(?:back|again|return(?:ed|ing|s)|rest|otherwise)\b|다시|복귀|돌아|나머지")
 
 
 class Misuse:
@@ -31,7 +32,10 @@ class Misuse:
         is_change = "change" in figure.kinds and fact.statistic != "computed"
         is_directed = part.has("up", "down", "than")
         is_marked = numeral.marks & {"amount", "signed"} or part.has("change")
-        if is_change and not (is_directed or is_marked):
+        named = {tag for name in part.of(Name) for tag in name.names}
+        is_of_several = "computed" in fact.statistic and len(figure.tags) > 1
+        is_spelt_out = is_of_several and figure.tags <= named  # "A minus B averaged 4"
+        if is_change and not (is_directed or is_marked or is_spelt_out):
             return "statistic"
         if is_change and "signed" in numeral.marks and self._is_signed_wrongly(figure, numeral):
             return "sign"
@@ -47,7 +51,7 @@ class Misuse:
         if fact.statistic == "change" and part.has("up", "down") and not part.has("not"):
             return None if part.has("up" if fact.value > 0 else "down") else "direction"
         is_a_bound = numeral.marks & {"over", "under"} and part.has("not") and not said.words
-        if is_a_bound and figure.kinds & {"mean", "median"}:  # "it never fell below" a minimum
+        if is_a_bound and figure.kinds & {"mean", "pct"}:  # "it never fell below" a minimum
             return "statistic"
         if "bound" in figure.kinds and self._is_of_another_band(figure, sentence):
             return "time"

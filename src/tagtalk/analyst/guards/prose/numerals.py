@@ -34,6 +34,8 @@ _WHOLE_WORDS = {
     "열흘": (10, "day"),
 }  # fmt: skip
 
+_FRACTIONS = {"half": 50, "a third": 100 / 3, "a quarter": 25, "a fifth": 20, "a tenth": 10}
+
 _DIGITS = r"(?:(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?|(?<![\w.])\.\d+)(?:e[-+]?\d{1,2})?"
 _WORD = "(?:" + "|".join(sorted(f"{_ONES} {_TENS}".split(), key=len, reverse=True)) + r")\b"
 _SCALE = r"(?:dozen|hundred|thousand|million|billion|trillion)\b"
@@ -60,6 +62,7 @@ _NUMERAL = re.compile(
     | (?<![가-힣])(?:(?:{"|".join(_NATIVE_TENS)}|스무)(?:{_NATIVE_DIGIT})?|{_NATIVE_DIGIT})
         {_COUNTER}
     | \b(?:{"|".join(_WHOLE_WORDS)}) | \b(?:double|triple)(?=\ (?:that|the|its|\S+'s)\b)
+    | \b(?:{"|".join(map(re.escape, _FRACTIONS))})\b(?!\ an?\b|-)
     )""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -106,6 +109,8 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
         unit: str | None
         if body in _WHOLE_WORDS:
             (value, unit), step, taken = _WHOLE_WORDS[body], 0.1, match.end()
+        elif body in _FRACTIONS:
+            value, unit, step, taken = _FRACTIONS[body], "%", 10, match.end()
         else:
             value, step = _value(body)
             unit, taken = _unit_at(text, match.end(), stated_units)
@@ -114,6 +119,7 @@ def _every(text: str, stated_units: frozenset[str]) -> Iterator[Numeral]:
         marks |= {name for name, words in patterns("after").items() if words.match(after)}
         is_small_word = body.isascii() and body.isalpha() and value <= 10
         is_loose = is_small_word and not unit and (value == 1 or not _ENDS_A_PHRASE.match(after))
+        is_loose |= body in _FRACTIONS and "amount" not in marks  # "a third one", "the first half"
         is_pronoun = body in ("one", "한") and unit in ("items", "month", "day", "second")
         is_pronoun |= body == "두" and unit in ("items", "month")
         is_pronoun |= body == "two" and re.search(r"(?i)\bthe(?:se)? $", before) is not None
