@@ -1,12 +1,14 @@
 """Fixtures for every test: a throwaway home, and skips that become failures in CI."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
 from tagtalk.embedded import models
+from tagtalk.embedded.encoder import shared_encoder
 
 settings.register_profile("tagtalk", derandomize=True, deadline=None, database=None)
 settings.load_profile("tagtalk")
@@ -14,6 +16,7 @@ settings.load_profile("tagtalk")
 SAMPLE_DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
 # Looked up now, because each test gets an empty cache.
 TINY_MODEL = models.path_of("smollm2-135m")
+ENCODER = models.path_of(models.ENCODER)
 
 
 @pytest.fixture(autouse=True)
@@ -48,3 +51,28 @@ def sample_data(unavailable):
 def tiny_model(unavailable):
     """The weights of a real language model that is too small to judge anything."""
     return TINY_MODEL or unavailable("smollm2-135m has not been fetched")
+
+
+@pytest.fixture
+def encoder_at_hand(unavailable, monkeypatch):
+    """Fetching the model for search by meaning gives the real one, with no download."""
+    weights = ENCODER or unavailable(f"{models.ENCODER} has not been fetched")
+
+    def fetch(name, progress):
+        progress("download", 1, 2)
+        models.target_of(name).parent.mkdir(parents=True, exist_ok=True)
+        if not models.path_of(name):
+            shutil.copy(weights, models.target_of(name))
+
+    monkeypatch.setattr(models, "fetch", fetch)
+    yield
+    shared_encoder(models.target_of(models.ENCODER)).close()
+
+
+@pytest.fixture
+def own_pages(tmp_path, monkeypatch):
+    """A short manual in place of Tagtalk's own, which each new home would index."""
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs" / "a.md").write_text("# Widgets\nA widget spins.")
+    monkeypatch.setattr("tagtalk.manuals.shelf.OWN_PAGES", tmp_path / "docs")
+    return tmp_path / "docs"

@@ -8,4 +8,3 @@ if ! command -v ollama >/dev/null; then
     fi
     export TAGTALK_TEST_OLLAMA="$ollama_home/bin/ollama"
 fi
-uv run python -c "from tagtalk.embedded.models import fetch; fetch('smollm2-135m')"

@@ -12,7 +12,8 @@ import httpx2
 import pytest
 
 from tagtalk.domain.errors import Stopped
-from tagtalk.embedded.engine import Engine, ModelFailed, shared_engine
+from tagtalk.embedded.engine import Engine, shared_engine
+from tagtalk.embedded.process import ModelFailed
 
 PREFIX = "Capitals.\nItaly: Rome\nSpain: Madrid\n"
 GRAMMAR = 'root ::= " Paris" | " Tokyo"'

@@ -102,7 +102,7 @@ def test_smollm3_has_several_files_and_another_form_of_tokenizer(tmp_path):
 def test_another_or_a_damaged_checkpoint_is_refused(tmp_path, file, content):
     write_checkpoint(tmp_path)
     (tmp_path / file).write_text(content)
-    with pytest.raises(TagtalkError, match="whole SmolLM checkpoint"):
+    with pytest.raises(TagtalkError, match="whole checkpoint"):
         convert(tmp_path, tmp_path / "m.gguf")
 
 

@@ -36,6 +36,8 @@ pumpctl  start   # *not* <b>bold</b>
 ```
 """
 
+IN_OTHER_WORDS = "how frequently must the pump's rolling elements be oiled?"
+
 KOREAN = """\
 압축기 운전 설명서
 ==================

@@ -121,7 +121,9 @@ def test_the_command_line(tmp_path, capsys):
 
     (tmp_path / "acme" / "docs").mkdir(parents=True)
     (tmp_path / "acme" / "docs" / "pump.md").write_text(ENGLISH, "utf-8")
-    assert run("add", tmp_path / "acme" / "docs") == (0, "Added acme: 1 document, 4 sections\n")
+    status, said = run("add", tmp_path / "acme" / "docs")
+    assert (status, said.splitlines()[0]) == (0, "Added acme: 1 document, 4 sections")
+    assert "tagtalk manuals learn" in said
     assert run("list")[1].startswith("acme: 1 document, 4 sections\nTagtalk: ")
     assert "Flange bolt torque | 85 Nm" in run("search", "bolt", "torque")[1]
     assert run("remove", "ACME") == (0, "Removed acme.\n")

@@ -20,15 +20,6 @@ def shelf(tmp_path_factory):
     return Shelf(folder)
 
 
-@pytest.fixture
-def own_pages(tmp_path, monkeypatch):
-    """A short manual in place of Tagtalk's own, which each new home would index."""
-    (tmp_path / "docs").mkdir()
-    (tmp_path / "docs" / "a.md").write_text("# Widgets\nA widget spins.")
-    monkeypatch.setattr("tagtalk.manuals.shelf.OWN_PAGES", tmp_path / "docs")
-    return tmp_path / "docs"
-
-
 def fitting(shelf, question):
     return [hit.headings[-1] for hit in shelf.search(question) if hit.fits]
 

@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.manuals.samples import ENGLISH
+from tests.manuals.samples import ENGLISH, IN_OTHER_WORDS
 
 API = "/api/v1/manuals"
 
@@ -53,3 +53,17 @@ def test_adding_asking_opening_the_citation_and_removing(page, site):
     expect(page.locator(".list li")).to_have_count(1)
     page.goto(site.url + address)
     expect(page.get_by_text("has been removed")).to_be_visible()
+
+
+def test_turning_on_search_by_meaning(page, site, encoder_at_hand, own_pages):
+    page.goto(f"{site.url}/manuals")
+    page.get_by_role("button", name="Turn on (downloads 91 MB)").click()
+    expect(page.locator("#by-meaning")).to_contain_text("as well as by words", timeout=30_000)
+    file = {"name": "pump.md", "mimeType": "text/markdown", "buffer": ENGLISH.encode()}
+    page.locator("input[type=file]").set_input_files(file)
+    expect(page.get_by_text("1 document · 4 sections")).to_be_visible()
+    page.reload()
+    expect(page.locator("#by-meaning")).to_contain_text("as well as by words", timeout=30_000)
+    page.get_by_role("searchbox").fill(IN_OTHER_WORDS)
+    expect(page.get_by_text("1 passage fits")).to_be_visible()
+    expect(page.locator(".passage").first).to_contain_text("lithium grease")

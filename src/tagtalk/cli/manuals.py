@@ -1,4 +1,4 @@
-"""`tagtalk manuals add`, `list`, `remove` and `search`"""
+"""`tagtalk manuals add`, `learn`, `list`, `remove` and `search`"""
 
 from functools import partial
 from pathlib import Path
@@ -28,6 +28,7 @@ def add(
     ] = None,
 ) -> None:
     """Add Markdown, HTML, text or PDF, for every user. A manual of the same name is replaced."""
+    from tagtalk.chat.manuals import MODEL_MEGABYTES, has_model
     from tagtalk.cli.terminal import aside, out, progress_bars, say
 
     if name and len(paths) > 1:
@@ -39,6 +40,25 @@ def add(
         for note in added.skipped:
             say(aside, note, "yellow")
         say(out, f"{'Replaced' if added.is_replacement else 'Added'} {_described(added.manual)}")
+    if has_model():
+        learn()
+    else:
+        offer = f"run `tagtalk manuals learn` (a download of {MODEL_MEGABYTES} MB)"
+        say(aside, f"To find English passages by their meaning too, {offer}.")
+
+
+@manuals.command()
+def learn() -> None:
+    """Search English manuals by meaning too: downloads a small model, and has it read them."""
+    from tagtalk.chat import manuals as every_manual
+    from tagtalk.cli.terminal import aside, out, say, stage_bars
+
+    shelf = _shelf()
+    if count := shelf.unlearnt():
+        say(aside, f"Passages to read: {count:,}. If stopped, `tagtalk manuals learn` goes on.")
+    with stage_bars({"download": "Downloading", "learn": "Reading"}) as report:
+        every_manual.learn(shelf, report)
+    say(out, "English manuals are searched by meaning as well as by words.")
 
 
 @manuals.command("list")

@@ -15,22 +15,14 @@ _STAGES = {
 def download() -> None:
     """Download the embedded model and make it ready. If stopped, it goes on from there."""
     from tagtalk.chat import models
-    from tagtalk.cli.terminal import aside, out, progress_bars, say
+    from tagtalk.cli.terminal import aside, out, say, stage_bars
 
     before = models.local_model()
     if not before.is_downloaded:
         left = _gigabytes(before.download_bytes - before.received_bytes)
         say(aside, f"{before.repository}: {left} to download from {before.hub}.")
         say(aside, f"It becomes one file of {_gigabytes(before.disk_bytes)}, {before.path}.")
-    told: set[tuple[str, int]] = set()
-    with progress_bars() as advance:
-
-        def report(stage: str, fraction: float) -> None:
-            advance(_STAGES[stage], fraction)
-            if not aside.is_terminal and (mark := (stage, int(fraction * 10))) not in told:
-                told.add(mark)
-                say(aside, f"{_STAGES[stage]}: {mark[1] * 10}%")
-
+    with stage_bars(_STAGES) as report:
         models.download(report)
     say(out, "The local model is ready. It is used unless you have chosen another.")
 

@@ -60,3 +60,18 @@ def progress_bars() -> Iterator[Callable[[str, float], None]]:
 
     with bars:
         yield advance
+
+
+@contextmanager
+def stage_bars(titles: dict[str, str]) -> Iterator[Callable[[str, float], None]]:
+    """For work of minutes, which a log shows too: a line for each tenth of each stage."""
+    told: set[tuple[str, int]] = set()
+    with progress_bars() as advance:
+
+        def report(stage: str, fraction: float) -> None:
+            advance(titles[stage], fraction)
+            if not aside.is_terminal and (mark := (stage, int(fraction * 10))) not in told:
+                told.add(mark)
+                say(aside, f"{titles[stage]}: {mark[1] * 10}%")
+
+        yield report

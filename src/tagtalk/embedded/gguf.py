@@ -1,7 +1,8 @@
-"""Converts a SmolLM2 or SmolLM3 checkpoint to the GGUF file that llama.cpp loads, without torch."""
+"""Converts a SmolLM or BERT checkpoint to the GGUF file that llama.cpp loads, without torch."""
 
 import json
 import math
+import re
 from collections.abc import Callable
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -17,6 +18,7 @@ from tagtalk.domain.errors import TagtalkError
 Quantization = Literal["Q8_0", "Q4_0"]
 # By architecture, llama.cpp's name for the way that the tokenizer cuts text into words.
 _WORD_SPLITTERS = {"llama": "smollm", "smollm3": "llama-bpe"}
+_ENCODER = "bert"
 
 # The checkpoint's own template drops tools without a word. The call syntax here is the one that
 # the model was trained on.
@@ -68,30 +70,32 @@ def convert(
     """
     try:
         config = json.loads((folder / "config.json").read_bytes())
-        if config["model_type"] not in _WORD_SPLITTERS or config.get("rope_scaling"):
+        if config["model_type"] not in (*_WORD_SPLITTERS, _ENCODER) or config.get("rope_scaling"):
             raise ValueError("its architecture is not known")
         tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
         with ExitStack() as stack:
             writer = stack.enter_context(closing(gguf.GGUFWriter(target, config["model_type"])))
             _describe_model(writer, config, quantization)
-            _describe_tokenizer(writer, config, tokenizer)
+            describe = _describe_encoder if config["model_type"] == _ENCODER else _describe_decoder
+            describe(writer, config, tokenizer)
             shards: dict[str, Any] = {}  # the open file that holds each tensor
             for file in sorted(folder.glob("*.safetensors")):
                 shard = stack.enter_context(safe_open(file, framework="numpy"))
                 shards |= dict.fromkeys(shard.keys(), shard)
+            # An encoder's meaning is the mean of its tokens, which needs neither of these.
+            shards = {k: v for k, v in shards.items() if not re.search("pooler|position_ids", k)}
             if not shards:
                 raise ValueError("it has no weights")
             _write_tensors(writer, shards, config, quantization, progress)
     except (FileNotFoundError, KeyError, ValueError, SafetensorError) as error:
         raise TagtalkError(
-            f"Cannot convert the model in {folder}: {error}. It must be a whole SmolLM checkpoint."
+            f"Cannot convert the model in {folder}: {error}. It must be a whole checkpoint."
         ) from error
 
 
 def _describe_model(
     writer: gguf.GGUFWriter, config: dict[str, Any], quantization: Quantization
 ) -> None:
-    writer.add_name("SmolLM")
     writer.add_file_type(gguf.LlamaFileType[f"MOSTLY_{quantization}"])
     writer.add_quantization_version(gguf.GGML_QUANT_VERSION)
     writer.add_vocab_size(config["vocab_size"])
@@ -100,15 +104,37 @@ def _describe_model(
     writer.add_feed_forward_length(config["intermediate_size"])
     writer.add_block_count(config["num_hidden_layers"])
     writer.add_head_count(config["num_attention_heads"])
+
+
+def _describe_encoder(
+    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
+) -> None:
+    writer.add_layer_norm_eps(config["layer_norm_eps"])
+    writer.add_causal_attention(False)
+    writer.add_pooling_type(gguf.PoolingType.MEAN)
+    vocabulary = tokenizer["model"]["vocab"]
+    special = {token["content"] for token in tokenizer["added_tokens"]}
+    tokens, kinds = sorted(vocabulary, key=vocabulary.get), gguf.TokenType
+    writer.add_tokenizer_model("bert")
+    # The checkpoint marks a piece that goes on with a word; llama.cpp marks one that starts it.
+    writer.add_token_list(
+        [t if t in special else t[2:] if t.startswith("##") else f"▁{t}" for t in tokens]
+    )
+    writer.add_token_types([kinds.CONTROL if t in special else kinds.NORMAL for t in tokens])
+    writer.add_token_type_count(config["type_vocab_size"])
+    writer.add_bos_token_id(vocabulary["[CLS]"])
+    writer.add_sep_token_id(vocabulary["[SEP]"])
+    writer.add_unk_token_id(vocabulary["[UNK]"])
+
+
+def _describe_decoder(
+    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
+) -> None:
+    writer.add_name("SmolLM")
     writer.add_head_count_kv(config["num_key_value_heads"])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
     writer.add_rope_dimension_count(config["hidden_size"] // config["num_attention_heads"])
     writer.add_rope_freq_base(config["rope_theta"])
-
-
-def _describe_tokenizer(
-    writer: gguf.GGUFWriter, config: dict[str, Any], tokenizer: dict[str, Any]
-) -> None:
     added = {token["content"]: token["id"] for token in tokenizer["added_tokens"]}
     vocabulary = tokenizer["model"]["vocab"] | added
     merges = [m if isinstance(m, str) else " ".join(m) for m in tokenizer["model"]["merges"]]
@@ -133,15 +159,16 @@ def _write_tensors(
     quantization: Quantization,
     progress: Callable[[int, int], None],
 ) -> None:
-    gguf_names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
+    family = gguf.MODEL_ARCH.BERT if config["model_type"] == _ENCODER else gguf.MODEL_ARCH.LLAMA
+    gguf_names = gguf.get_tensor_name_map(family, config["num_hidden_layers"])
     kinds = dict.fromkeys(shards, gguf.GGMLQuantizationType[quantization])
     for name in kinds:
         shape = shards[name].get_slice(name).get_shape()
-        if len(shape) == 1:
+        if len(shape) == 1 or re.search("(position|type)_embeddings", name):
             kinds[name] = gguf.GGMLQuantizationType.F32
         elif "embed_tokens" in name:  # it is also the output layer, which four bits would harm
             kinds[name] = gguf.GGMLQuantizationType.Q8_0
-        if (renamed := gguf_names.get_name(name, try_suffixes=[".weight"])) is None:
+        if (renamed := gguf_names.get_name(name, try_suffixes=[".weight", ".bias"])) is None:
             raise ValueError(f"the tensor {name} is not known")
         size = math.prod(gguf.quant_shape_to_byte_shape(shape, kinds[name]))
         writer.add_tensor_info(renamed, shape, np.dtype(np.float32), size, kinds[name])

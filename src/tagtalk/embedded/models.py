@@ -15,6 +15,9 @@ from tagtalk.embedded.cache import cache_folder
 # It may raise to stop the work. What was downloaded is kept for the next try.
 Progress = Callable[[Literal["download", "convert"], int, int], None]
 
+# It writes nothing: manuals are searched by meaning with it. Vectors of two models cannot be
+# compared, so another needs a new format of the manuals' index.
+ENCODER = "minilm"
 _TRIES = 4
 
 
@@ -59,6 +62,19 @@ MODELS = {
         ),
         1_870_000_000,
         "Q4_0",
+    ),
+    ENCODER: KnownModel(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        "1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        (
+            Shard(
+                "model.safetensors",
+                "53aa51172d142c89d9012cce15ae4d6cc0ca6895895114379cacb4fab128d9db",
+                90_868_376,
+            ),
+        ),
+        26_000_000,
+        "Q8_0",
     ),
     # Too small to judge a word. The tests use it.
     "smollm2-135m": KnownModel(

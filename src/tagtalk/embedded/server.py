@@ -19,9 +19,17 @@ def main() -> None:
     import xllamacpp
 
     settings = xllamacpp.CommonParams()
-    settings.model.path, settings.slot_save_path = wanted["weights"], wanted["folder"] + os.sep
+    settings.model.path = wanted["weights"]
+    threads = _threads()
+    if wanted.get("is_encoder"):
+        # It works beside the chats, and threads that wait for a busy core waste the others' time.
+        threads = max(1, threads // 2)
+        settings.embedding = True
+        settings.n_batch = settings.n_ubatch = wanted["window"]  # a text is read in one piece
+    else:
+        settings.slot_save_path = wanted["folder"] + os.sep
     settings.n_ctx, settings.n_parallel = wanted["window"], 1
-    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = _threads()
+    settings.cpuparams.n_threads = settings.cpuparams_batch.n_threads = threads
     settings.cache_ram_mib = 0  # there is one prefix, and it stays where it is
     settings.warmup, settings.verbosity = False, 1  # errors only
     # By default the port has no key, and any web page may call it.

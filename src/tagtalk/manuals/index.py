@@ -1,5 +1,6 @@
 """The SQLite file that holds the manuals' text and its full-text index."""
 
+import hashlib
 import json
 import sqlite3
 from collections.abc import Iterator
@@ -8,10 +9,12 @@ from pathlib import Path
 
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.manuals import Block, Document, Section
-from tagtalk.manuals.passages import entries
+from tagtalk.manuals.passages import entries, wording
+from tagtalk.manuals.terms import language_of
 
 # Raise it when the tables change, or the terms that are kept in them.
 FORMAT_VERSION = 1
+AMONG = "manual IN (SELECT value FROM json_each(?))"
 _TABLES = (
     """CREATE TABLE manuals (
         id TEXT PRIMARY KEY,
@@ -40,8 +43,12 @@ _TABLES = (
         document INTEGER NOT NULL,
         section INTEGER NOT NULL,
         first_block INTEGER NOT NULL,
-        last_block INTEGER NOT NULL
+        last_block INTEGER NOT NULL,
+        digest BLOB  -- of its wording, if that is English
     )""",
+    # By wording, so that a manual's next edition is read only where it has changed.
+    "CREATE TABLE meanings (digest BLOB PRIMARY KEY, vector BLOB NOT NULL)",
+    "CREATE INDEX passages_by_digest ON passages (digest)",
     "CREATE INDEX sections_by_document ON sections (document)",
     "CREATE INDEX passages_by_manual ON passages (manual)",
     """CREATE VIRTUAL TABLE terms USING fts5 (
@@ -99,7 +106,8 @@ def insert(database: sqlite3.Connection, manual: str, document: Document) -> Non
         texts = (json.dumps(part, ensure_ascii=False) for part in (section.headings, blocks))
         in_section = add("sections", in_document, section.anchor, section.page, *texts)
         for first, last, *terms in entries(section):
-            passage = add("passages", manual, in_document, in_section, first, last)
+            digest = _digest(wording(section, first, last))
+            passage = add("passages", manual, in_document, in_section, first, last, digest)
             database.execute(
                 "INSERT INTO terms (rowid, heading, context, body) VALUES (?, ?, ?, ?)",
                 (passage, *terms),
@@ -111,6 +119,15 @@ def delete(database: sqlite3.Connection, manual: str) -> None:
         "DELETE FROM terms WHERE rowid IN (SELECT id FROM passages WHERE manual = ?)", (manual,)
     )
     database.execute("DELETE FROM manuals WHERE id = ?", (manual,))
+
+
+def forget_unused_meanings(database: sqlite3.Connection) -> None:
+    in_use = "SELECT digest FROM passages WHERE digest NOTNULL"
+    database.execute(f"DELETE FROM meanings WHERE digest NOT IN ({in_use})")
+
+
+def _digest(text: str) -> bytes | None:
+    return hashlib.sha256(text.encode()).digest()[:16] if language_of(text) == "en" else None
 
 
 def section_from(row: sqlite3.Row) -> Section:

@@ -29,6 +29,12 @@ def entries(section: Section) -> Iterator[Entry]:
         yield Entry(first, last, _terms(headings[-1:]), _terms(headings[:-1]), _terms(body))
 
 
+def wording(section: Section, first: int, last: int) -> str:
+    """A passage under its headings, as the model reads it."""
+    texts = (block.text for block in section.blocks[first : last + 1])
+    return "\n".join([" > ".join(section.headings), *texts])
+
+
 def quoted(blocks: list[Block], first: int, last: int) -> list[Block]:
     """Rows from the middle of a table come with its header."""
     above = first

@@ -1,24 +1,33 @@
-"""A question to passages: the index proposes, and `ranking` decides."""
+"""A question to passages: the index proposes, and `ranking` and `fusion` decide."""
 
 import json
 import sqlite3
 from functools import cache
 
 from tagtalk.domain.manuals import BUILT_IN, Hit
-from tagtalk.manuals import index, ranking
+from tagtalk.manuals import index, meaning, ranking
+from tagtalk.manuals.fusion import Found, fused
 from tagtalk.manuals.passages import quoted
 from tagtalk.manuals.query import SYNONYM, Phrase, ideas_in
 from tagtalk.manuals.terms import language_of
 
 _CANDIDATES = 200
-_AMONG = "manual IN (SELECT value FROM json_each(?))"
-_MATCHES = f"terms CROSS JOIN passages ON id = terms.rowid WHERE terms MATCH ? AND {_AMONG}"
+_MATCHES = f"terms CROSS JOIN passages ON id = terms.rowid WHERE terms MATCH ? AND {index.AMONG}"
 
 
-def search(database: sqlite3.Connection, manuals: list[str], question: str, most: int) -> list[Hit]:
+def search(
+    database: sqlite3.Connection, manuals: list[str], question: str, most: int, by_meaning: bool
+) -> list[Hit]:
     """Other manuals play no part, even in how rare a word is taken to be."""
     among = json.dumps(manuals)
+    close = meaning.closest(database, among, question) if by_meaning else []
+    found = fused(_by_words(database, among, question), close)
+    # What does not fit only fills the places that are left, and nothing fits far down the list.
+    best = sorted(found[: max(most, 10)], key=lambda one: not one.fits)
+    return [_hit(database, one) for one in best[:most]]
 
+
+def _by_words(database: sqlite3.Connection, among: str, question: str) -> list[ranking.Ranked]:
     @cache
     def count(phrase: Phrase) -> int:
         query = f"SELECT count(*) FROM {_MATCHES}"
@@ -38,11 +47,8 @@ def search(database: sqlite3.Connection, manuals: list[str], question: str, most
                 (BUILT_IN, _any_of(phrases), among),
             )
             candidates |= {row["id"]: ranking.Candidate(*row) for row in rows}
-    total = database.execute(f"SELECT count(*) FROM passages WHERE {_AMONG}", (among,)).fetchone()
-    ranked = ranking.rank(ideas, list(candidates.values()), count, total[0])
-    # What does not fit only fills the places that are left, and nothing fits far down the list.
-    best = sorted(ranked[: max(most, 10)], key=lambda one: not one.fits)
-    return [_hit(database, one) for one in best[:most]]
+    total = database.execute(f"SELECT count(*) FROM passages WHERE {index.AMONG}", (among,))
+    return ranking.rank(ideas, list(candidates.values()), count, total.fetchone()[0])
 
 
 def _any_of(phrases: list[Phrase]) -> str:
@@ -50,12 +56,12 @@ def _any_of(phrases: list[Phrase]) -> str:
     return " OR ".join(f'"{" ".join(phrase)}"' for phrase in phrases)
 
 
-def _hit(database: sqlite3.Connection, ranked: ranking.Ranked) -> Hit:
+def _hit(database: sqlite3.Connection, found: Found) -> Hit:
     row = database.execute(
         """SELECT p.manual, name, path, anchor, page, headings, blocks, first_block, last_block
         FROM passages p JOIN sections s ON s.id = p.section JOIN documents d ON d.id = p.document
         JOIN manuals m ON m.id = p.manual WHERE p.id = ?""",
-        (ranked.candidate.id,),
+        (found.passage,),
     ).fetchone()
     section, first, last = index.section_from(row), row["first_block"], row["last_block"]
     blocks = quoted(section.blocks, first, last)
@@ -71,5 +77,5 @@ def _hit(database: sqlite3.Connection, ranked: ranking.Ranked) -> Hit:
         first,
         last,
         language_of(prose),
-        fits=ranked.fits,
+        fits=found.fits,
     )

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tagtalk.domain.errors import UsageError
 from tagtalk.domain.manuals import BUILT_IN, Added, Document, Hit, Manual, NoSuchManual
-from tagtalk.manuals import index
+from tagtalk.manuals import index, meaning
 from tagtalk.manuals.files import Progress, printable_name, read_manual
 from tagtalk.manuals.search import search
 
@@ -35,10 +35,22 @@ class Shelf:
         with self._reading() as database:
             return self._named(database, wanted)
 
-    def search(self, question: str, most: int = 3, manual: str | None = None) -> list[Hit]:
+    def search(
+        self, question: str, most: int = 3, manual: str | None = None, *, by_meaning: bool = True
+    ) -> list[Hit]:
         with self._reading() as database:
             among = [self._named(database, manual)] if manual else self._visible(database)
-            return search(database, [one.id for one in among], question, most)
+            return search(database, [one.id for one in among], question, most, by_meaning)
+
+    def unlearnt(self) -> int:
+        """How many passages, of anyone's manuals, can be found only by their words."""
+        with self._reading() as database:
+            return meaning.unread(database)
+
+    def learn(self, progress: Progress) -> None:
+        """Makes everyone's manuals searchable by meaning. The model must have been fetched."""
+        if self.unlearnt():
+            meaning.learn(self._folder, progress)
 
     def contents(self, manual: str) -> dict[str, str]:
         """The title of each document, by its path."""
@@ -82,6 +94,7 @@ class Shelf:
                     f"{found.name} is for everyone. Ask an administrator to remove it."
                 )
             index.delete(database, found.id)
+            index.forget_unused_meanings(database)
             return found
 
     def remove_own(self) -> None:
@@ -91,6 +104,7 @@ class Shelf:
                 query = "SELECT id FROM manuals WHERE owner = ?"
                 for row in database.execute(query, (self._owner,)).fetchall():
                     index.delete(database, row["id"])
+                index.forget_unused_meanings(database)
 
     def _visible(self, database: sqlite3.Connection) -> list[Manual]:
         rows = database.execute(
@@ -147,6 +161,7 @@ def _put(
     database.execute("INSERT INTO manuals VALUES (?, ?, ?, ?)", manual)
     for document in documents:
         index.insert(database, manual[0], document)
+    index.forget_unused_meanings(database)
 
 
 def _name_for(path: Path) -> str:

@@ -1,14 +1,12 @@
 """Downloading the embedded model from the page, while chats go on."""
 
-import threading
 from typing import Literal
 
 from fastapi import APIRouter
 from pydantic import BaseModel
 
 from tagtalk.chat import Workspace, models
-from tagtalk.domain.errors import Stopped
-from tagtalk.web.failures import explain
+from tagtalk.web.long_work import LongWork
 from tagtalk.web.users import Admin, CurrentUser
 
 
@@ -20,43 +18,9 @@ class State(BaseModel):
     error: str | None
 
 
-class _Download:
-    """It belongs to the server, so it outlasts the page that started it."""
-
-    def __init__(self) -> None:
-        self.progress: tuple[models.Stage, float] | None = None
-        self.error: str | None = None
-        self._lock = threading.Lock()
-        self._stop = threading.Event()
-
-    def start(self, fraction: float) -> None:
-        with self._lock:
-            self._stop.clear()
-            if self.progress is None:
-                self.progress, self.error = ("download", fraction), None
-                threading.Thread(target=self._run, daemon=True).start()
-
-    def stop(self) -> None:
-        self._stop.set()
-
-    def _run(self) -> None:
-        try:
-            models.download(self._advance)
-        except Stopped:
-            pass
-        except Exception as error:
-            self.error = explain(error)
-        finally:
-            self.progress = None
-
-    def _advance(self, stage: models.Stage, fraction: float) -> None:
-        if self._stop.is_set():
-            raise Stopped
-        self.progress = stage, fraction
-
-
 def router(workspace: Workspace, model: str | None) -> APIRouter:
-    routes, download = APIRouter(prefix="/local-model", tags=["settings"]), _Download()
+    routes = APIRouter(prefix="/local-model", tags=["settings"])
+    download = LongWork[models.Stage](models.download)
 
     @routes.get("")
     def state(user: CurrentUser) -> State:
@@ -75,7 +39,7 @@ def router(workspace: Workspace, model: str | None) -> APIRouter:
     @routes.post("/download", status_code=202)
     def start(user: Admin) -> State:
         """Starts the download, or goes on with it."""
-        download.start(state(user).fraction)
+        download.start("download", state(user).fraction)
         return state(user)
 
     @routes.delete("/download", status_code=202)

@@ -1,17 +1,18 @@
 """Manuals: adding, listing, searching, reading and removing them."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import anyio
 from fastapi import APIRouter, Depends, HTTPException, Query, Request
 from pydantic import BaseModel
 
 from tagtalk.chat import MOST_QUESTION_CHARACTERS, Workspace
-from tagtalk.chat.manuals import shelf_of
+from tagtalk.chat.manuals import MODEL_MEGABYTES, Stage, has_model, learn, shelf_of
 from tagtalk.domain.manuals import Added, Block, Document, Manual
 from tagtalk.web.limits import run_place
+from tagtalk.web.long_work import LongWork
 from tagtalk.web.receiving import FILE_BODY, received
-from tagtalk.web.users import CurrentUser, User
+from tagtalk.web.users import Admin, CurrentUser, User
 
 if TYPE_CHECKING:
     from tagtalk.manuals.shelf import Shelf
@@ -32,8 +33,16 @@ class Contents(BaseModel):
     titles: dict[str, str]  # by each document's path
 
 
+class Meaning(BaseModel):
+    stage: Literal["off", "paused", "on"] | Stage
+    fraction: float  # of a download, or of the reading
+    megabytes: int  # that the model takes to download
+    error: str | None
+
+
 def router(workspace: Workspace) -> APIRouter:
     routes = APIRouter(tags=["manuals"])
+    learning = LongWork[Stage](lambda progress: learn(shelf_of(workspace.desk()), progress))
 
     def shelf(user: User) -> "Shelf":
         return shelf_of(workspace.desk(user.name, user.is_admin))
@@ -58,7 +67,32 @@ def router(workspace: Workspace) -> APIRouter:
         An administrator's manual is for everyone. One of the same title is replaced.
         """
         async with received(request, workspace.scratch, name) as file:
-            return await anyio.to_thread.run_sync(lambda: shelf(user).add(file, title))
+            added = await anyio.to_thread.run_sync(lambda: shelf(user).add(file, title))
+        if has_model():
+            learning.start("learn", 0)
+        return added
+
+    @routes.get("/api/v1/manuals/meaning")
+    def meaning(user: CurrentUser) -> Meaning:
+        """Whether English manuals are searched by meaning as well as by words."""
+        stage, fraction = learning.progress or (
+            "off" if not has_model() else "paused" if shelf(user).unlearnt() else "on",
+            0,
+        )
+        error = learning.error and workspace.without_paths(learning.error, user.name)
+        return Meaning(stage=stage, fraction=fraction, megabytes=MODEL_MEGABYTES, error=error)
+
+    @routes.post("/api/v1/manuals/meaning", status_code=202)
+    def start_learning(user: Admin) -> Meaning:
+        """Downloads the model for that, and has it read the manuals, or go on reading."""
+        learning.start("learn" if has_model() else "download", 0)
+        return meaning(user)
+
+    @routes.delete("/api/v1/manuals/meaning", status_code=202)
+    def pause_learning(user: Admin) -> Meaning:
+        """Pauses the download or the reading."""
+        learning.stop()
+        return meaning(user)
 
     @routes.get("/api/v1/manuals/search")
     def search_manuals(

@@ -19,7 +19,8 @@ from tagtalk.analyst.local.rereading import Rereader
 from tagtalk.analyst.rules import Plan
 from tagtalk.domain.errors import Stopped
 from tagtalk.domain.result import Message
-from tagtalk.embedded.engine import Engine, ModelFailed, Progress, shared_engine
+from tagtalk.embedded.engine import Engine, Progress, shared_engine
+from tagtalk.embedded.process import ModelFailed
 from tagtalk.reading.context import Context
 from tagtalk.reading.slots import Slots
 

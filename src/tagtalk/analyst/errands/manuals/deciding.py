@@ -111,8 +111,10 @@ def _look_up(asking: Asking) -> Plan:
 
 
 def _look_up_if_found(asking: Asking, added_only: bool = False) -> Plan | None:
+    """By words alone: a likeness in meaning is too little to take a question from the data."""
+    shelf = shelf_of(asking.turn.desk)
     try:
-        hits: list[Hit] = shelf_of(asking.turn.desk).search(asking.usual.slots.text)
+        hits: list[Hit] = shelf.search(asking.usual.slots.text, by_meaning=False)
     except TagtalkError:  # the question may be about data, so damaged manuals must not stop it
         return None
     best = next((hit for hit in hits if hit.fits), None)

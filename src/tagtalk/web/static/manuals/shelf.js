@@ -4,6 +4,7 @@ import { request } from "../js/api.js";
 import { confirmDialog, iconButton } from "../js/controls.js";
 import { element, fill, icon, notice, problem } from "../js/dom.js";
 import { say, words } from "../js/language.js";
+import { meaningCard } from "./meaning.js";
 import { searchOver } from "./searching.js";
 
 const FORMATS = ".pdf,.md,.markdown,.mdx,.html,.htm,.xhtml,.txt,.text,.rst,.zip";
@@ -15,8 +16,11 @@ export async function showShelf(main, user) {
   const picker = element("input", { type: "file", accept: FORMATS, multiple: true, hidden: true, onchange: () => add([...picker.files]) });
   const addButton = element("button", { class: "primary", onclick: () => picker.click() }, icon("plus"), say("manuals.add"));
 
+  const [meaning, updateMeaning] = meaningCard(user);
+
   async function refresh() {
     fill(list, (await request("GET", "/manuals")).map(row));
+    await updateMeaning();
   }
 
   async function add(files) {
@@ -59,7 +63,7 @@ export async function showShelf(main, user) {
   const audience = user.name && notice(say(user.is_admin ? "manuals.forEveryone" : "manuals.forYou"));
   const hints = [notice(say("manuals.formats", { most: MOST_MEGABYTES })), audience || null];
   const title = element("div", {}, element("h1", {}, say("manuals.title")), element("p", {}, say("manuals.intro")));
-  const [box, ...views] = searchOver(element("div", { class: "stack" }, list, hints));
+  const [box, ...views] = searchOver(element("div", { class: "stack" }, list, hints, meaning));
   fill(main, element("header", { class: "page-head" }, title, addButton, picker), box, news, views);
 }
 

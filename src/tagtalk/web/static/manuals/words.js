@@ -27,6 +27,15 @@ export const en = {
   "manuals.gone": "This cannot be shown",
   "manuals.goneWhy": "The manual has been removed or replaced, or it is another user's.",
   "manuals.all": "All manuals",
+  "meaning.title": "Search by meaning",
+  "meaning.off": "Search now needs the manual's own words. A small model on this server also finds English passages that put it differently.",
+  "meaning.start": "Turn on (downloads {megabytes} MB)",
+  "meaning.download": "Downloading the model…",
+  "meaning.learn": "The model is reading the manuals. You can search meanwhile.",
+  "meaning.pause": "Pause",
+  "meaning.paused": "The model has not read some passages yet. They are found by their words alone.",
+  "meaning.resume": "Read them",
+  "meaning.on": "English manuals are searched by meaning as well as by words.",
 };
 
 export const ko = {
@@ -58,4 +67,13 @@ export const ko = {
   "manuals.gone": "내용을 열 수 없습니다",
   "manuals.goneWhy": "삭제 또는 교체되었거나, 다른 사용자의 매뉴얼입니다.",
   "manuals.all": "매뉴얼 목록",
+  "meaning.title": "의미로 검색",
+  "meaning.off": "지금은 매뉴얼에 쓰인 낱말로만 찾습니다. 이 서버에 작은 모델을 두면, 영어 질문과 표현이 다른 영어 매뉴얼 내용도 찾습니다.",
+  "meaning.start": "켜기 ({megabytes} MB 내려받기)",
+  "meaning.download": "모델을 내려받는 중…",
+  "meaning.learn": "모델이 매뉴얼을 읽고 있습니다. 그동안에도 검색할 수 있습니다.",
+  "meaning.pause": "일시 중지",
+  "meaning.paused": "모델이 아직 읽지 않은 부분이 있습니다. 그 부분은 낱말로만 찾습니다.",
+  "meaning.resume": "마저 읽기",
+  "meaning.on": "영어 매뉴얼은 낱말과 의미로 함께 검색합니다.",
 };
