@@ -1,8 +1,9 @@
 """How often manual search finds the right section, on manuals that others wrote.
 
     apt-get install postgresql-doc-15 debian-faq-ko
-    python -m benchmarks.manuals [--root FOLDER] [--set development] [--misses]
+    python -m benchmarks.manuals [--root FOLDER] [--set development] [--misses] [--keep FOLDER]
 
+It searches by words alone, and then by meaning too, for which the model first reads for minutes.
 The baseline is SQLite's own BM25 with Porter stemming, over the same sections.
 """
 
@@ -12,8 +13,10 @@ import sqlite3
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
+from tagtalk.chat.manuals import learn
 from tagtalk.manuals.shelf import Shelf
 
 HERE = Path(__file__).parent
@@ -55,15 +58,14 @@ def plain_search(sections):
     return search
 
 
-def measure(shelf, manual, questions, show_misses):
-    sections = sections_of(shelf, manual)
+def measure(search, sections, questions, show_misses):
     baseline, rows, seconds = plain_search(sections), [], []
     for line in questions:
         question, *labels = line.split(" | ")
         right = {place for place, text in sections.items() if holds(place[0], text, labels)}
         assert right, f"no section fits the labels of: {question}"
         started = time.perf_counter()
-        found = shelf.search(question)
+        found = search(question)
         seconds.append(time.perf_counter() - started)
         hits = [(passage.path, passage.anchor) in right for passage in found]
         rows.append(
@@ -82,11 +84,11 @@ def measure(shelf, manual, questions, show_misses):
     print(f"  median search: {statistics.median(seconds) * 1000:.0f} ms")
 
 
-def measure_refusals(shelf, questions, show_misses):
-    answered = [one for one in questions if any(passage.fits for passage in shelf.search(one))]
+def measure_refusals(search, questions, show_misses):
+    answered = [one for one in questions if any(passage.fits for passage in search(one))]
     print(f"  off-topic questions refused: {len(questions) - len(answered)} of {len(questions)}")
     for question in answered if show_misses else ():
-        print(f"      {question} -> {shelf.search(question)[0].citation}")
+        print(f"      {question} -> {search(question)[0].citation}")
 
 
 def main():
@@ -94,17 +96,24 @@ def main():
     parser.add_argument("--root", type=Path, default=Path("/"), help="where the packages are")
     parser.add_argument("--set", choices=["unseen", "first", "development"], default="unseen")
     parser.add_argument("--misses", action="store_true")
+    parser.add_argument("--keep", type=Path, help="keeps what the model has read, for another run")
     given = parser.parse_args()
     for manual, folder in MANUALS.items():
         if questions := lines_of(HERE / f"{manual}-{given.set}.txt"):
             with tempfile.TemporaryDirectory() as home:
-                shelf, started = Shelf(Path(home)), time.perf_counter()
+                shelf = Shelf(given.keep / manual if given.keep else Path(home))
+                started = time.perf_counter()
                 added = shelf.add(given.root / folder, manual).manual
                 spent = time.perf_counter() - started
                 print(f"{manual}: {added.sections:,} sections, added in {spent:.1f} s")
-                measure(shelf, manual, questions, given.misses)
+                learn(shelf, lambda stage, fraction: None)
+                print(f"read by the model in {time.perf_counter() - started - spent:.0f} s")
                 off_topic = lines_of(HERE / f"off-topic-{given.set}.txt")
-                measure_refusals(shelf, off_topic, given.misses)
+                for by_meaning in (False, True):
+                    print("by words and meaning" if by_meaning else "by words alone")
+                    search = partial(shelf.search, by_meaning=by_meaning)
+                    measure(search, sections_of(shelf, manual), questions, given.misses)
+                    measure_refusals(search, off_topic, given.misses)
 
 
 if __name__ == "__main__":
