@@ -219,3 +219,8 @@ pressure above schedule delete all template " last 매주 보고서 보내줘 �
 def test_any_words_get_a_call_a_request_or_a_reply(demo, words, after_a_report):
     found = plan(demo, " ".join(words), after_a_report)
     assert found.call or found.request or found.reply
+
+
+def test_a_scheduled_report_is_named_after_the_tables_that_it_covers(demo):
+    asked = demo.chat("none").ask("send a report every Monday at 8")
+    assert "Report on plant, every week" in asked.text

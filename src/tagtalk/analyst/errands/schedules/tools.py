@@ -81,6 +81,8 @@ def _task(turn: Turn, request: Request, **what: object) -> Task:
 
 
 def _report_task(order: Order, turn: Turn, now: int) -> Task:
+    from tagtalk.recipes.report.kinds import choose
+
     wanted = order.report or ReportRequest.model_validate(turn.memory.report or {})
     template_of(wanted, turn.desk)
     zone = turn.job(wanted.scope()).zone
@@ -99,7 +101,8 @@ def _report_task(order: Order, turn: Turn, now: int) -> Task:
         window = kept if kept and not _repeats(kept, cadence) else None
     undated = [p.model_copy(update={"start": None, "end": None}) for p in wanted.periods[-1:]]
     wanted = with_amounts(wanted.model_copy(update={"periods": tuple(undated)}), turn)
-    return _task(turn, wanted.scope(), report=wanted, cadence=cadence, window=window)
+    covered = choose(wanted, turn.job(wanted.scope())).job.request
+    return _task(turn, covered, report=wanted, cadence=cadence, window=window)
 
 
 def _repeats(window: Window, cadence: Cadence) -> bool:

@@ -28,7 +28,7 @@ export const en = {
   "manuals.goneWhy": "The manual has been removed or replaced, or it is another user's.",
   "manuals.all": "All manuals",
   "meaning.title": "Search by meaning",
-  "meaning.off": "Search now needs the manual's own words. A small model on this server also finds English passages that put it differently.",
+  "meaning.off": "Search compares your words with the manual's. A small model on this server also finds English passages that put it differently.",
   "meaning.start": "Turn on (downloads {megabytes} MB)",
   "meaning.download": "Downloading the model…",
   "meaning.learn": "The model is reading the manuals. You can search meanwhile.",
