@@ -53,6 +53,24 @@ def test_the_total_of_a_counter_is_its_increase():
     assert "Increase: 94" in text and "keep rising" in text
 
 
+def test_an_average_of_three_states_is_said_to_mean_nothing():
+    plant = plant_of(frame(x=[0, 1, 2]))
+    tag = replace(plant.table.tags[0], states=("STOP", "RUN", "TRIP"))
+    plant = replace(plant, tables=(replace(plant.table, tags=(tag,)),))
+    assert "no physical meaning" in say(plant, stats=["mean"])
+    assert "meaning" not in say(plant, stats=["last"])
+
+
+def test_candles_are_of_the_instrument_that_is_named():
+    prices = {"Open": 2, "High": 4, "Low": 1, "Close": 3}
+    columns = {
+        f"{n}.{p}": [v * k] * 3 for n, k in (("A", 1), ("BB", 10)) for p, v in prices.items()
+    }
+    [chart] = plant_of(frame("D", **columns)).ask(tags=["BB.Close"], view="candles").charts
+    [trace] = chart.traces
+    assert [part[0] for part in (trace.open, trace.high, trace.low, trace.y)] == [20, 40, 10, 30]
+
+
 def test_a_limit_in_kwh_is_on_the_energy_of_a_power():
     plant = plant_of(frame("15min", x=[4] * 96), units={"x": "kW"})
     having = Condition(op=">", value=100, unit="kWh")

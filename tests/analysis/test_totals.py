@@ -92,5 +92,6 @@ def test_a_rate_that_is_logged_on_change_holds_until_the_next_sample():
     daily = [10 + 15 + 1125 + 5, 120, 120, 5 + 1]
     assert totals(plant, "integral", by=["day"]) == daily
     assert totals(plant, "integral") == [sum(daily)]
+    assert "however long each one held" in say(plant, stats=["mean"])
     above = Condition(op=">", value=50)
     assert totals(plant, "integral", conditions=[above]) == [15 + 1125]

@@ -212,7 +212,7 @@ def test_flaws_are_those_of_the_samples(data):
 @pytest.mark.parametrize("statistic", ["mean", "sum"])
 def test_each_kind_of_flaw_is_still_warned_of(statistic):
     times = pd.date_range("2024-01-01", periods=8 * 1440, freq="min", tz="UTC")
-    frame = pd.DataFrame({"time": times, "x": np.arange(len(times)) % 7 + 1.0})
+    frame = pd.DataFrame({"time": times, "x": np.arange(len(times)) * 3 % 7 + 1.0})
     day = 1440
     frame.loc[day + 300 : day + 329, "x"] = np.nan
     frame.loc[2 * day + 300, "x"] = np.nan

@@ -67,7 +67,7 @@ def filled_in(
     filled = []
     for alike in split(found, lambda figures: (figures.series, figures.period)):
         series, period = alike[0].series, alike[0].period
-        members = _members(job, series)
+        members = members_of(job, series)
         totals = {}
         if "increase" in statistics:
             totals["increase"] = _added(_increase(job, one, period, result) for one in members)
@@ -98,7 +98,7 @@ def is_held(job: Job, members: list[Series], period: Period, samples: int = 0) -
     return not sampling.is_regular(job, series, start, None)
 
 
-def _members(job: Job, series: Series) -> list[Series]:
+def members_of(job: Job, series: Series) -> list[Series]:
     """One for each station or machine that it takes together."""
     own = dict(series.labels)
     labels = [label for label in splitting(series.table) if label.name not in own]

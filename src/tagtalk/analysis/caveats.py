@@ -12,6 +12,7 @@ from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message, Result, Value
 
 STALE_STEPS = 2
+_TRUE_OF_STATES = ("count", "share", "first", "last")
 
 
 def add(
@@ -28,6 +29,8 @@ def add(
         result.warnings += _empty_buckets(job, entries)
     if "last" in statistics and len(found) > 1 and not found[0].slots:
         result.warnings += _stale(job, found)
+    if set(statistics) - set(_TRUE_OF_STATES):
+        result.warnings += _coded_states(told or entries)
     result.assumptions += _pooled_labels(job, found[0])
     is_in_a_totals_unit = conversions.is_total_of(job.unit(found[0].series), job.request.unit)
     if is_in_a_totals_unit and "integral" not in statistics:
@@ -109,6 +112,14 @@ def _stale(job: Job, found: list[Figures]) -> Iterator[Message]:
         if stale:
             time = job.moment(latest, alike[0].series)
             yield Message("quality.stale", names=phrases.some(stale, 3), time=time)
+
+
+def _coded_states(entries: list[Entry]) -> Iterator[Message]:
+    """Of two states the average is the share of the second. Of more, it means nothing."""
+    every = each_once(entry.series for entry in entries)
+    names = [series.tag_name for series in every if series.tag and len(series.tag.states) > 2]
+    if names:
+        yield Message("quality.coded", names=phrases.some(list(dict.fromkeys(names)), 3))
 
 
 def _pooled_labels(job: Job, first: Figures) -> Iterator[Message]:

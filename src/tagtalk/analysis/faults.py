@@ -8,7 +8,7 @@ from tagtalk.analysis.figures import ADDITIVE
 from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.analysis.quality import NOTABLE_SHARE
 from tagtalk.analysis.stretches import Survey
-from tagtalk.domain import calendar
+from tagtalk.domain import calendar, units
 from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.query import Filter, Selection
 from tagtalk.domain.request import Period
@@ -19,6 +19,7 @@ from tagtalk.domain.times import DAY
 MOST_SAMPLES = 2_000_000  # beyond this, only the count of samples is checked
 MOST_SAMPLES_FETCHED = 50_000  # the same, from a server
 FEWEST_FROZEN = 10
+_AMOUNTS = ("won", "time", "mass", "volume", "energy")
 MOVING_SHARE = 0.7  # a signal keeps moving if this many of its samples differ from the one before
 
 
@@ -39,7 +40,18 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
         if seen.is_regular:
             yield from _gaps(job, series, period, selection, seen, is_additive)
             yield from _duplicates(job, series, seen, is_additive)
+        elif "mean" in statistics and _is_held_for_long(job, series, seen):
+            yield Message("quality.uneven", subject=job.name(series))
         yield from _frozen(job, series, seen)
+
+
+def _is_held_for_long(job: Job, series: Series, seen: Survey) -> bool:
+    """A level or a state holds until the next sample, and the amount of a sale does not."""
+    if seen.found["gap"].samples.sum() < 10 * NOTABLE_SHARE * seen.samples:
+        return False  # its times only jitter
+    unit = units.unit_named(job.unit(series))
+    is_a_level = unit and unit.dimension not in _AMOUNTS
+    return bool(is_a_level or (series.tag and series.tag.is_state))
 
 
 def _most_samples(series: Series) -> int:

@@ -18,7 +18,6 @@ MOST_POINTS = 5000
 MOST_HISTOGRAMS = 4
 BINS = 40
 CANDLES = 400
-_PRICES = {"open": "open|시가", "high": "high|고가", "low": "low|저가", "close": "close|종가"}
 
 
 def tag_called(table: Table, words: str) -> Tag | None:
@@ -119,32 +118,33 @@ def _with_unit(job: Job, series: Series) -> Value:
 
 def candles(job: Job, result: Result) -> list[Chart]:
     """From open, high, low and close tags where the table has them; else from the one tag."""
+    from tagtalk.analysis import finance  # it needs numpy
+
     every = job.series()
     series = every[0]
     if (owners := len({(one.table, one.labels) for one in every})) > 1:
         result.warnings.append(Message("chart.only_first", shown=1, count=owners))
-    prices = {part: tag_called(series.table, words) for part, words in _PRICES.items()}
-    if not all(prices.values()) or (job.request.tags and series.tag not in prices.values()):
-        prices = dict.fromkeys(_PRICES, series.tag)
+    parts = dict.fromkeys(finance.PRICES, series)
+    for quote in finance.quotes(series.table).values():
+        if not job.request.tags or series.tag in map(quote.get, parts):
+            parts = {part: replace(series, tag=quote[part]) for part in parts}
+            break
+    instrument = finance.Instrument("", parts)
     lengths = [key for key in groups.time_keys(job.request) if isinstance(key, Length)]
     span = job.span(series)
     samples = (span.end - span.start) // (series.step or 1)
-    most = CANDLES if len(set(prices.values())) > 1 else max(1, min(CANDLES, samples // 4))
+    most = CANDLES if instrument.is_quoted_in_bars else max(1, min(CANDLES, samples // 4))
     length = lengths[0] if lengths else groups.round_length(span, most)
     groups.refuse_too_many((length,), span, 1, series.table.rows, MOST_POINTS)
-    measures = {"open": "first", "high": "max", "low": "min", "close": "last"}
-    parts = {}
-    for part, measure in measures.items():
-        rows = job.aggregate(
-            job.selection(replace(series, tag=prices[part])), (measure,), (length,)
-        )
-        parts[part] = {row["key0"]: row[measure] for row in rows}
-    times = [time for time in parts["close"] if all(time in found for found in parts.values())]
-    if not times:
+    bars = finance.bars(job, instrument, length, span)
+    columns = (bars.times, bars.open, bars.high, bars.low, bars.close)
+    rows = zip(*(column.tolist() for column in columns), strict=True)
+    whole = [row for row in rows if not any(map(math.isnan, row))]
+    if not whole:
         raise job.no_data(series)
-    open_, high, low, close = ([found[time] for time in times] for found in parts.values())
+    times, open_, high, low, close = map(list, zip(*whole, strict=True))
     result.assumptions.append(Message("chart.candle_length", noun=groups.noun(length)))
-    shown = replace(series, tag=None) if len(set(prices.values())) > 1 else series
+    shown = replace(series, tag=None) if instrument.is_quoted_in_bars else series
     candle = Trace(job.name(shown), "candles", times, close, low=low, high=high, open=open_)
     return [Chart(_title(job, shown), [candle], y_title=job.unit(series))]
 

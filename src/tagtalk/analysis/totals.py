@@ -14,12 +14,12 @@ def with_true_total(job: Job, statistics: list[str], result: Result) -> list[str
     every = [Series(table, tag) for table, tags in job.tags.items() for tag in tags]
     if not every:
         return statistics
-    if all(s.step and units.total_of(units.unit_named(job.unit(s))) for s in every):
+    if all(is_rate(job, series) for series in every):
         meant = "integral"
         # A limit with no unit of energy or volume is on the plain sum, as it was asked.
         if having and not conversions.is_total_of(job.unit(every[0]), having.unit):
             place += 1
-    elif all(_is_counter(job, series) for series in every):
+    elif all(is_counter(job, series) for series in every):
         meant = "increase"
         result.warnings.append(Message("stat.counter"))
     else:
@@ -27,7 +27,12 @@ def with_true_total(job: Job, statistics: list[str], result: Result) -> list[str
     return list(dict.fromkeys([*statistics[:place], meant, *statistics[place:]]))
 
 
-def _is_counter(job: Job, series: Series) -> bool:
+def is_rate(job: Job, series: Series) -> bool:
+    return bool(series.step and units.total_of(units.unit_named(job.unit(series))))
+
+
+def is_counter(job: Job, series: Series) -> bool:
+    """Going by its first station or machine."""
     from tagtalk.analysis import counters  # it needs numpy, which a plain figure does not wait for
 
     assert series.tag

@@ -199,3 +199,19 @@ def test_the_total_of_several_machines_is_their_sum(tmp_path):
         "forecast", tags=["flow"], pooled=True, stats=["sum"], horizon=ahead(10, "hour")
     )
     assert answer.fact("forecast sum") == pytest.approx(2 * 5 * 10, abs=3)
+
+
+def test_the_total_of_a_power_is_energy_and_a_counter_is_not_added_up(tmp_path):
+    time = pd.date_range("2024-01-01", periods=4 * 24 * 16, freq="15min")
+    plant = Plant(
+        tmp_path, pd.DataFrame({"time": time, "load_kw": 10.0, "meter": range(len(time))})
+    )
+    asked = {"stats": ["sum"], "horizon": ahead(2, "day")}
+    daily = plant.ask("forecast", tags=["load_kw"], by=["day"], **asked)
+    assert list(daily.table("forecast")["forecast"]) == pytest.approx([240, 240])
+    assert "Total: **480 kWh**" in daily.text
+    asked["horizon"] = ahead(1, "hour")
+    assert "Total: **10 kWh**" in plant.ask("forecast", tags=["load_kw"], **asked).text
+    counter = plant.ask("forecast", tags=["meter"], **asked)
+    assert "Total" not in counter.text
+    assert "unused.note" in [note.key for note in counter.result.warnings]

@@ -6,7 +6,7 @@ from datetime import UTC
 
 import numpy as np
 
-from tagtalk.analysis import groups
+from tagtalk.analysis import figures, groups, totals
 from tagtalk.analysis.forecast.grid import MONTH, Grid, Instants, Regular, regularise, round_step
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain import calendar
@@ -27,7 +27,6 @@ from tagtalk.domain.times import (
 
 MOST_POINTS = 26_400  # three years of hours
 STATISTICS = ("mean", "sum", "min", "max", "count")
-ADDITIVE = ("sum", "count")
 COMPLETE = 0.9  # a bucket with less of its time or its samples would give a biased figure
 _DEFAULT_HORIZONS = (
     (SECOND // 10, SECOND),
@@ -58,7 +57,7 @@ def read(job: Job, series: Series) -> History:
     bucket = _asked_bucket(job.request)
     if bucket and _width(bucket) < own:
         raise CannotAnswer("clarify", Message("forecast.too_fine", step=step_in_words(own)))
-    statistic = next((name for name in job.request.stats if name in STATISTICS), "mean")
+    statistic: str = next((name for name in job.request.stats if name in STATISTICS), "mean")
     is_clocked = _is_clocked(job, series, period, data, own)
     if not bucket and (statistic == "count" or not is_clocked):
         # Samples come when they like, so take steps long enough to hold a few each.
@@ -77,6 +76,9 @@ def read(job: Job, series: Series) -> History:
         regular = _in_buckets(job, series, period, recent, bucket, statistic, is_clocked)
     else:
         regular = _as_sampled(job, series, period, recent, step)
+    if bucket and statistic == "sum" and totals.is_rate(job, series):
+        values, statistic = regular.values * figures.integral_of(job, series)[1], "integral"
+        regular = replace(regular, values=values)
     grid = regular.grid
     # A bucket is named by its start, and one that the data stops short in is forecast too.
     last = math.floor((end - grid.origin) / step + 0.1)

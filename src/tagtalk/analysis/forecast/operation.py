@@ -1,15 +1,16 @@
 """The `forecast` operation: from a request to sentences, tables and the chart."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
-from tagtalk.analysis import phrases
+from tagtalk.analysis import accruing, phrases, totals, unused
 from tagtalk.analysis.forecast import backtest, history
 from tagtalk.analysis.forecast.backtest import METHODS
 from tagtalk.analysis.forecast.error_codes import without_error_codes
 from tagtalk.analysis.forecast.report import Report
-from tagtalk.analysis.job import Job, Series
+from tagtalk.analysis.job import ALL_TIME, Job, Series
 from tagtalk.domain.forecast import ForecastChart
-from tagtalk.domain.request import Condition
+from tagtalk.domain.request import Condition, Statistic
 from tagtalk.domain.result import CannotAnswer, DataTable, Message, Result
 
 MOST_SERIES = 8
@@ -24,7 +25,10 @@ def run(job: Job) -> Result:
     # "Will it pass 80?" asks about the forecast. Learning only from values over 80 would not do.
     limits = [c for c in job.request.conditions if c.tag is None or c.tag in job.request.tags]
     job = job.amended(conditions=tuple(c for c in job.request.conditions if c not in limits))
-    every = _series(job)
+    every, asked = _series(job), job.request
+    job = job.amended(stats=tuple(_usable_statistics(job, every)))
+    left_out = ["stats"] * (len(job.request.stats) < len(set(asked.stats) - {"raw"}))
+    left_out += ["periods"] * (len(job.periods) > 1)
     reports, refusals = [], []
     for series in every:
         try:
@@ -38,6 +42,7 @@ def run(job: Job) -> Result:
     result.warnings = [refusal.result.lines[0] for refusal in refusals] + result.warnings
     result.assumptions += result.warnings[MOST_WARNINGS:]
     del result.warnings[MOST_WARNINGS:]
+    result.warnings += [unused.note(*left_out)] if left_out else []
     result.tables = _tables(reports)
     result.charts.append(_chart(reports, limits))
     return result
@@ -57,6 +62,22 @@ def _series(job: Job) -> list[Series]:
         question = Message("forecast.too_many", count=len(numeric), most=MOST_SERIES, like=choices)
         raise CannotAnswer("clarify", question, choices=choices)
     return numeric
+
+
+def _usable_statistics(job: Job, every: list[Series]) -> Iterator[Statistic]:
+    """Samples do not add up to the total of a counter, or of a rate that is logged on change."""
+
+    def adds_up(series: Series) -> bool:
+        if totals.is_rate(job, series):
+            return not accruing.is_held(job, accruing.members_of(job, series), ALL_TIME)
+        return not totals.is_counter(job, series)
+
+    for name in dict.fromkeys(job.request.stats):
+        if name == "sum" or (name == "integral" and all(totals.is_rate(job, s) for s in every)):
+            if all(map(adds_up, every)):
+                yield "sum"
+        elif name in history.STATISTICS or name == "last":
+            yield name
 
 
 def _forecast(job: Job, series: Series) -> Report:

@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from tagtalk.analysis import conversions, phrases
+from tagtalk.analysis import conversions, phrases, totals
+from tagtalk.analysis.figures import ADDITIVE, integral_of, unit_of
 from tagtalk.analysis.forecast.backtest import COMBINED, Entry, Outlook
 from tagtalk.analysis.forecast.grid import MONTH, usually_recorded
-from tagtalk.analysis.forecast.history import ADDITIVE, History, step_in_words
+from tagtalk.analysis.forecast.history import History, step_in_words
 from tagtalk.analysis.forecast.seasons import Floats, Season
 from tagtalk.analysis.job import Job, Series
 from tagtalk.domain.chart import Chart, Marker, Trace
@@ -29,7 +30,7 @@ class Report:
         self.job, self.series, self.history, self.outlook = job, series, history, outlook
         self.name = job.name(series)
         self.grid = history.regular.grid
-        self.unit = None if history.statistic == "count" else job.unit(series)
+        self.unit = unit_of(job, series, history.statistic or "mean")
         slots = self.grid.slots(history.times).clip(min=1)
         shown = usually_recorded(history.regular, slots)
         self._skips_closed_times = bool(shown.any() and not shown.all())
@@ -56,7 +57,7 @@ class Report:
             return [self._point("last", 0)]
         lines = [self._point("last", -1), Message("forecast.mean", value=self._mean())]
         if self.history.statistic in ADDITIVE or "sum" in self.job.request.stats:
-            lines.append(Message("forecast.sum", value=self._fact("sum", self.ahead.sum())))
+            lines.append(Message("forecast.sum", value=self._total()))
         high, low = int(self.ahead.argmax()), int(self.ahead.argmin())
         # The peak of an all but flat forecast is an accident of the fit.
         if np.ptp(self.ahead) > 0.05 * np.mean(self.upper - self.lower):
@@ -228,6 +229,12 @@ class Report:
 
     def _mean(self) -> Fact:
         return self._fact("mean", self.ahead.mean())
+
+    def _total(self) -> Fact:
+        if self.history.statistic or not totals.is_rate(self.job, self.series):
+            return self._fact("sum", self.ahead.sum())
+        unit, factor = integral_of(self.job, self.series)
+        return self._fact("sum", self.ahead.sum() * factor, unit=unit)
 
     def _at(self, which: str, at: int) -> dict[str, Value]:
         time = self.times[at]
