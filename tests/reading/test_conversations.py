@@ -164,3 +164,21 @@ def test_a_dashboard_of_the_same_has_the_reports_tags(ask):
 def test_a_number_before_a_limit_line_is_no_panels(ask):
     answer = ask("유량이랑 수위 대시보드 만들어줘", "수위 그래프에 20 기준선 그어줘")
     assert (answer.outcome, "“level”" in answer.text) == ("answered", True)
+
+
+def test_a_test_is_kept_although_its_tag_was_only_tested():
+    request = Talk().request("how long was the flow above 5?", "what fraction of May?")
+    assert (request.stats, request.conditions[0].value) == (("share",), 5)
+
+
+def test_over_it_is_the_limit_that_was_taught():
+    request = Talk().request("the flow limit is 58", "how many hours were we over it in May?")
+    assert [(one.op, one.value) for one in request.conditions] == [(">", 58)]
+
+
+def test_a_histogram_after_a_minimum_is_of_the_samples():
+    assert Talk().request("min flow in May", "histogram") == Talk().request("flow histogram in May")
+
+
+def test_going_up_with_is_a_correlation():
+    assert Talk().request("does the energy go up with the flow?").op == "corr"

@@ -4,7 +4,7 @@ from copy import deepcopy
 from dataclasses import replace
 
 from tagtalk.domain.request import Condition, Period
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.slots import Intent, Slots, Subject
 from tagtalk.reading.tokens import any_unused
 
@@ -27,7 +27,9 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
     if is_complete and names_data:
         return any_unused(new.tokens, "that") and not new.periods
     # Where the data has one tag nobody names it, so a statistic and a period are a whole question.
-    stands_alone = is_complete and new.periods and not earlier.subject.tags
+    stands_alone = (
+        is_complete and new.periods and not (earlier.subject.tags or _tested_tag(earlier))
+    )
     return not stands_alone or "pronoun" in intent.cues
 
 
@@ -77,6 +79,8 @@ def amended(earlier: Slots, new: Slots) -> Slots:
         periods=_periods(_kept_periods(earlier, new), new.periods, is_added),
         options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
     )
+    if new.options.get("view") == "hist" and not new.intent.says_what and not merged.intent.groups:
+        merged.intent.stats, merged.intent.direction = [], None  # it is of the samples
     kept = [] if starts_over else _kept_conditions(earlier, new, merged.subject, changes_tag)
     merged.conditions = _conditions(kept, new.conditions, earlier, merged.subject)
     column = new.intent.column or ""

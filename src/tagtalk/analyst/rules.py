@@ -16,7 +16,6 @@ from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
 from tagtalk.reading.slots import Slots
-from tagtalk.reading.tokens import any_has
 
 
 @dataclass
@@ -54,7 +53,8 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     if intent.op == "dashboard" or (intent.op == "report" and not intent.stats):
         return _abstaining(slots, context)  # unless its errand can read it
     if intent.op in ("report", "help", "greeting"):
-        said, intent.op = "thanks" if any_has(slots.tokens, "thanks") else intent.op, None
+        said = next((t.roles["reply"] for t in slots.tokens if t.has("reply")), intent.op)
+        intent.op = None
         if not (_says_anything(slots) or intent.nouns or slots.doubt):
             return Plan(slots, reply=Result([Message(f"chat.{said}")]))
     if slots.doubt:

@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.request import Comparator, Length
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.tokens import Token, any_has, between, unused, use
 
 _OPPOSITES = {">": "<=", "<": ">=", "=": "!=", "between": "outside"}
@@ -59,6 +60,14 @@ def _make(op: str, figure: _Figure, *words: Token | None) -> Threshold:
     return Threshold(
         cast(Comparator, op), figure.number.number or 0, own[0], own[-1], unit=figure.unit
     )
+
+
+def mark_taught_limit(tokens: list[Token], glossary: Glossary) -> None:
+    """Where just one tag has been given a limit, "how long were we over it?" is about that."""
+    names_more = any(token.is_name or token.has("stat") for token in tokens)
+    for token in unused(tokens, "pronoun") if len(glossary.limits) == 1 and not names_more else ():
+        if token.follows("cmp") and token.number is None and not token.precedes("span", "noun"):
+            token.roles = {"limit": ""}
 
 
 def read_lasting(tokens: list[Token]) -> Length | None:

@@ -1,6 +1,6 @@
 """Reads what is to be worked out, from the words that names, dates and tests have left."""
 
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.slots import Intent
 from tagtalk.reading.tokens import (
     Token,

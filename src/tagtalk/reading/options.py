@@ -3,7 +3,7 @@
 from tagtalk.domain import units
 from tagtalk.domain.catalog import Tag
 from tagtalk.domain.request import Length
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.tokens import Token, any_has, any_unused, governor, silence, unused, use
 
 Options = dict[str, object]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from tagtalk.domain.request import TimeUnit
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.spans import Ends, Stretch, Timeline
 from tagtalk.reading.tokens import Token, absorb, any_has, any_unused, unused, use
 

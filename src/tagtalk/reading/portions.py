@@ -4,7 +4,7 @@ from datetime import datetime
 from itertools import takewhile
 
 from tagtalk.domain import calendar
-from tagtalk.reading.dates import length_of
+from tagtalk.reading.lengths import length_of
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline
 from tagtalk.reading.tokens import Token, any_has, between, governor, unused, use
 

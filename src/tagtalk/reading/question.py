@@ -8,9 +8,9 @@ from tagtalk.reading import (
     background,
     conditions,
     corrections,
-    dates,
     intent,
     leftovers,
+    lengths,
     occasions,
     options,
     pointing,
@@ -37,13 +37,14 @@ def read(question: str, context: Context) -> Slots:
     recurring.mark_taught_shifts(tokens, context.glossary)
     corrections.drop_retracted(tokens)
     pointing.mark_then(tokens, context.focus is not None)
+    conditions.mark_taught_limit(tokens, context.glossary)
     background.quieten(tokens, text, for_question(language), index)
 
     names = read_names(tokens, text, context)
     tables = names.homes(index)
     recurring.mark_named_shifts(tokens)
-    dates.mark_week_numbers(tokens)
-    dates.mark_lengths(tokens)
+    lengths.mark_week_numbers(tokens)
+    lengths.mark_lengths(tokens)
     intent.read_percentiles(tokens, slots.intent)
     options.read_early(tokens, slots.options, _reaches_today(tables, context))
     slots.intent.lasting = conditions.read_lasting(tokens)

@@ -6,7 +6,7 @@ from datetime import timedelta
 from tagtalk.domain import calendar
 from tagtalk.domain.request import TimeUnit
 from tagtalk.domain.result import Message
-from tagtalk.reading.dates import length_of, step_of
+from tagtalk.reading.lengths import length_of, step_of
 from tagtalk.reading.pointing import focus_of
 from tagtalk.reading.portions import LENGTHS, nth
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline

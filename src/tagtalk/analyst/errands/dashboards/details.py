@@ -16,7 +16,7 @@ from tagtalk.domain.dashboard import (
 from tagtalk.domain.request import Length, Period, TimeUnit
 from tagtalk.domain.timeframe import Timeframe
 from tagtalk.domain.times import SECOND, nominal
-from tagtalk.reading import dates
+from tagtalk.reading import lengths
 from tagtalk.reading.context import Context
 from tagtalk.reading.lexer import tokenize
 from tagtalk.reading.slots import Slots
@@ -91,7 +91,7 @@ def take_refresh(said: Said, context: Context, is_new: bool = False) -> int | No
     if word is None:
         return None
     tokens = tokenize(said.rest, for_question(said.language), context.index)
-    dates.mark_lengths(tokens)
+    lengths.mark_lengths(tokens)
     for token in sorted(tokens, key=lambda token: abs(token.start - word.start)):
         is_near = word.start - _NEAR <= token.end and token.start <= word.end + _NEAR
         if is_near and token.has("length", "span") and not token.follows("last", "this"):
@@ -99,7 +99,7 @@ def take_refresh(said: Said, context: Context, is_new: bool = False) -> int | No
             if said.has("panel", "tile") and not pace:
                 break  # "update the panel to 5 minutes"
             said.take(min(t.start for t in (token, *pace)), max(t.end for t in (token, *pace)))
-            seconds = nominal(dates.length_of(token)) // SECOND
+            seconds = nominal(lengths.length_of(token)) // SECOND
             return min(max(seconds, FASTEST_REFRESH), SLOWEST_REFRESH)
     if said.has("off", "remove"):
         return 0
@@ -129,5 +129,5 @@ def _relative(period: Period, slots: Slots, now: datetime) -> Timeframe | None:
             return Timeframe("previous", one)
     for token in used:
         if token.has("length", "span") and (token.has("last") or token.follows("last")):
-            return Timeframe("last", dates.length_of(token))
+            return Timeframe("last", lengths.length_of(token))
     return None
