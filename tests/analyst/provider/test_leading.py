@@ -165,3 +165,47 @@ with tagtalk.connect(model="none") as chat:
 print(sorted({"sqlglot", "openai", "anthropic"} & set(sys.modules)))"""
     found = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     assert found.stdout.strip() == "[]"
+
+
+APRIL = {"start": "2024-04-01", "end": "2024-05-01"}
+ABOVE = {"tag": FLOW, "op": ">", "value": 125}
+
+
+@pytest.mark.parametrize(
+    ("question", "call"),
+    [
+        ("And in April?", analyse(periods=[APRIL])),
+        ("4월은?", analyse(periods=[APRIL])),
+        ("And the maximum in April?", analyse(periods=[APRIL], stats=["max"])),
+        ("And while flow_rate was above 125?", analyse(conditions=[ABOVE])),
+    ],
+)
+def test_the_last_answers_figure_is_not_this_ones(lead, question, call):
+    lead(QUESTION, analyse(), HONEST)
+    answer = lead(question, call, "The average was {f1}.", again=True)
+    assert "evidence" in answer.guards
+    assert "6.09" not in answer.text
+
+
+@pytest.mark.parametrize(
+    "text", ["It averaged {f2}, up from {f1}.", "It averaged {f2}. In March it was {f1}."]
+)
+def test_the_last_answers_figure_may_stand_beside_this_ones(lead, text):
+    lead(QUESTION, analyse(), HONEST)
+    assert lead("And in April?", analyse(periods=[APRIL]), text, again=True).guards == []
+
+
+def test_another_periods_figure_needs_its_date(lead):
+    calls = analyse(), analyse(periods=[APRIL])
+    answer = lead(QUESTION, *calls, "It averaged {f2}.", "It averaged {f1}, and {f2} in April.")
+    assert (answer.guards, answer.model_calls) == (["evidence"], 4)
+
+
+def test_another_labels_figure_needs_its_name(lead):
+    def of(line):
+        return analyse(tags=["output"], periods=[], labels=[{"column": "line", "values": [line]}])
+
+    lead("Average output of Alpha", of("Alpha"), "{f1}")
+    texts = "It averaged {f1}.", "It averaged {f2}; Alpha averaged {f1}."
+    answer = lead("And Bravo?", of("Bravo"), *texts, again=True)
+    assert (answer.guards, answer.model_calls) == (["evidence"], 3)

@@ -37,6 +37,7 @@ from tagtalk.analyst.guards.prose.sentences import (
 )
 from tagtalk.analyst.guards.second_reading import other_readings
 from tagtalk.analyst.guards.settings import Settings
+from tagtalk.analyst.guards.strays import Strays
 from tagtalk.analyst.guards.superlatives import superlatives
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
@@ -81,6 +82,7 @@ class _Audit:
         rank(singles, ("max", "min"))
         self._timeline = timing.Timeline(turn, findings)
         self._settings = Settings(turn, findings, self._figures)
+        self._strays = Strays(self._figures, turn)
         self._previews = {MOST_ROWS} | {
             count
             for finding in findings
@@ -197,7 +199,8 @@ class _Audit:
 
         def fault_in(reading: About, figure: Figure) -> str | None:
             wrong = mismatch(figure, reading, self._asked, numeral)
-            return wrong or self._misuse.of(figure, numeral, reading, sentence)
+            wrong = wrong or self._misuse.of(figure, numeral, reading, sentence)
+            return wrong or self._strays.of(figure, reading, sentence)
 
         for figure in valued[numeral]:
             fault = fault_in(said, figure)

@@ -91,7 +91,7 @@ def mismatch(
     is_of_events = figure.finding.job.request.op in ("runs", "anomaly")
     is_of_events &= not figure.is_cell and "event" not in figure.fact.statistic
     # "On the 7th, 16th and 26th, for 14 hours" dates the events, and each date is checked alone.
-    is_timeless = (is_a_list and is_of_events) or _is_of_a_table(figure)
+    is_timeless = (is_a_list and is_of_events) or is_of_a_table(figure)
     dates = [d for d in about.dates if not (is_of_events and timing.holds_every_event(d, figure))]
     fits = [] if is_timeless else [timing.fit(date, figure) for date in dates]
     is_ranked = any(word.startswith("end:") or word == "reading" for word in about.words)
@@ -113,7 +113,7 @@ def mismatch(
     return None
 
 
-def _is_of_a_table(figure: Figure) -> bool:
+def is_of_a_table(figure: Figure) -> bool:
     """How many rows, samples or tags it has."""
     finding = figure.finding
     return finding.is_analysis and finding.job.request.op == "describe" and "count" in figure.kinds
@@ -129,13 +129,13 @@ def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
     for kind, names in about.names.items():
         if kind == "tag":
             is_right = bool((names | about.names.get("verb", set())) & figure.tags)
-            is_right |= _is_of_a_table(figure) and "table" in about.names
+            is_right |= is_of_a_table(figure) and "table" in about.names
         elif kind == "verb":
             is_right = True
         elif kind == "table":
             # A table's name may be an everyday word. It matters where tables share the tag.
             is_shared = any(figure.tags & tables[name].tags_by_name.keys() for name in names)
-            is_right = not table or table.name in names or not (is_shared or _is_of_a_table(figure))
+            is_right = not table or table.name in names or not (is_shared or is_of_a_table(figure))
         elif kind == "quantity":
             is_right = "tag" in about.names or _may_measure(figure, names, asked)
         else:
@@ -237,7 +237,7 @@ def _is(figure: Figure, word: str, is_pinned: bool) -> bool:
         return (
             is_own or is_extreme or (is_event and not figure.kinds & {"max", "min", "mean", "rms"})
         )
-    if kind == "sum" and _is_of_a_table(figure):
+    if kind == "sum" and is_of_a_table(figure):
         return True
     if kind == "sum" and figure.fact.unit in SECONDS_IN:
         return "event" not in figure.fact.statistic
