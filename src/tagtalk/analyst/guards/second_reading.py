@@ -60,7 +60,8 @@ def other_readings(
 def _is_the_other_of_two(numeral: Numeral, figure: Figure, sentence: Sentence) -> bool:
     """In "supply was the steadier (0.41 vs 0.75)", the second is that of the tag not named."""
     request = figure.finding.job.request
-    is_named = any(_fits(name, figure) for name in sentence.whole.of(Name))
+    tags = [name for name in sentence.whole.of(Name) if name.kind == "tag"]
+    is_named = len(tags) > 1 or any(_fits(name, figure) for name in tags)
     is_of_two = len(request.tags) == 2 and len(request.periods) < 2 and not figure.is_one_of_many
     is_second = _AFTER_THE_FIRST.search(sentence.text[: numeral.start])
     return is_of_two and not is_named and bool(is_second)
