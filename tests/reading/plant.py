@@ -64,7 +64,7 @@ class Talk:
             if request:
                 context = replace(context, tags=request.tags, periods=request.periods)
             plan = rules.plan(question, context, self.earlier and self.earlier.slots, self.pending)
-            self.pending = plan if plan.doubt else None
+            self.pending = plan if plan.reply and plan.reply.outcome == "clarify" else None
             self.earlier = plan if plan.request else self.earlier
             if plan.glossary:
                 self.glossary = plan.glossary

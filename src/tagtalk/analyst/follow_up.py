@@ -3,12 +3,16 @@
 from copy import deepcopy
 from dataclasses import replace
 
+from tagtalk.analyst.composer import Unsure
 from tagtalk.domain.request import Condition, Period
+from tagtalk.reading.flags import flag_beside, is_flag
 from tagtalk.reading.lengths import length_of
+from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.slots import Intent, Slots, Subject
 from tagtalk.reading.tokens import any_unused
 
 _ONLY_POINTS = {"when", "where", "howmuch"}  # asks that go with any statistic
+_TIMING = {"howlong", "howmany", "howoften", "share"}
 
 
 def is_follow_up(new: Slots, earlier: Slots) -> bool:
@@ -19,6 +23,9 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
     opener = next((token for token in new.tokens if not token.has("skip", "mark")), None)
     if (opener and opener.has("and", "exclude")) or intent.cues & {"follow", "points_back"}:
         return True
+    if _times_a_state(new, earlier):
+        lacks_its_owner = _owners(earlier.subject) and not _owners(subject)
+        return bool(lacks_its_owner) or "pronoun" in intent.cues
     names_data = (subject.tags and not subject.is_implied) or any(c.tag for c in new.conditions)
     is_complete = intent.says_what or "view" in new.options or (new.conditions and names_data)
     is_complete = is_complete or _is_whole_without_a_statistic(new, earlier)
@@ -33,6 +40,25 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
     return not stands_alone or "pronoun" in intent.cues
 
 
+def _owners(subject: Subject) -> set[str]:
+    return subject.labels.keys() - subject.states
+
+
+def _times_a_state(new: Slots, earlier: Slots) -> bool:
+    """ "How long was press B DOWN?" needs no tag. But "how long in AUTO?" narrows a test."""
+    intent, subject = new.intent, new.subject
+    is_timed = intent.asks & _TIMING or intent.counted or intent.measures
+    if not (subject.states and is_timed) or subject.tags or "sample" in intent.nouns:
+        return False
+    is_a_total = intent.asks == {"howmany"} and not (intent.counted or "event" in intent.nouns)
+    is_narrowing = bool(_tested_tag(earlier) or earlier.intent.run) and any(
+        token.has("restrict", "in") and (name := token.neighbour(-1 if token.comes_last else 1))
+        and name.is_name and name.used
+        for token in new.tokens
+    )  # fmt: skip
+    return not (is_a_total or is_narrowing)
+
+
 def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
     """Another tag on other dates, or a comparison with both its sides, needs nothing more."""
     tags, words = new.subject.tags, [token for token in new.tokens if not token.has("mark")]
@@ -42,7 +68,7 @@ def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
     if earlier.options.get("op") == "forecast" and any_unused(new.tokens, "past"):
         return True  # "how much did we use" is no longer about what will be
     is_another = set(tags).isdisjoint(earlier.subject.tags) and bool(earlier.subject.tags)
-    is_another |= "edge" in new.intent.cues  # "the level at the end of May"
+    is_another |= bool(new.intent.cues & {"edge", "additive"})  # "at the end of May", "use in May"
     has_rivals = len(tags) > 1 or len(new.periods) > 1
     return (is_dated and is_another) or (has_rivals and "compare" in new.intent.cues)
 
@@ -60,8 +86,8 @@ def take_horizon(new: Slots, earlier: Slots) -> None:
         new.options["horizon"], new.unread = length_of(lengths[0]), []
 
 
-def amended(earlier: Slots, new: Slots) -> Slots:
-    """The earlier question with whatever the new one says instead."""
+def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
+    """The earlier question with whatever the new one says instead. Raises Unsure."""
     cues = new.intent.cues
     is_added = "points_back" not in cues and (
         "compare" in cues or ("add" in cues and "follow" not in cues)
@@ -72,9 +98,13 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     starts_over = "points_back" in cues and bool(
         new.intent.says_what or changes_tag or is_split or "view" in new.options or "show" in cues
     )
+    base = earlier.subject
+    if _turns_to_a_state(earlier, new, index) or _turns_from_a_state(earlier, new, index):
+        owners = {column: base.labels[column] for column in _owners(base)}
+        base, starts_over = Subject(tables=base.tables, labels=owners), True
     merged = replace(
         new,
-        subject=_subject(earlier.subject, new.subject, is_added),
+        subject=_subject(base, new.subject, is_added),
         intent=new.intent if starts_over else _intent(earlier.intent, new.intent),
         periods=_periods(_kept_periods(earlier, new), new.periods, is_added),
         options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
@@ -82,6 +112,10 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     if new.options.get("view") == "hist" and not new.intent.says_what and not merged.intent.groups:
         merged.intent.stats, merged.intent.direction = [], None  # it is of the samples
     kept = [] if starts_over else _kept_conditions(earlier, new, merged.subject, changes_tag)
+    if changes_tag and not is_added:
+        kept = _of_the_new_machine(kept, earlier, new, index)
+    if len(earlier.periods) > 1 and len(merged.periods) == 1:  # nothing is left to compare with
+        merged.intent.cues -= {"compare", "trend"} - cues
     merged.conditions = _conditions(kept, new.conditions, earlier, merged.subject)
     column = new.intent.column or ""
     if "other" in cues and column in earlier.subject.labels:
@@ -93,10 +127,53 @@ def amended(earlier: Slots, new: Slots) -> Slots:
     return merged
 
 
+def _is_state(name: str | None, index: NameIndex) -> bool:
+    entity = index.named(name or "")
+    return entity is not None and is_flag(entity)
+
+
+def _turns_to_a_state(earlier: Slots, new: Slots, index: NameIndex) -> bool:
+    """After a statistic, "was the pump running then?" is about the pump, and no filter."""
+    is_asked = "yesno" in new.intent.cues or new.intent.asks & _TIMING
+    is_of_a_flag = is_asked and _is_state(_tested_tag(new), index) and not _tested_tag(earlier)
+    return bool(is_of_a_flag) or _times_a_state(new, earlier)
+
+
+def _turns_from_a_state(earlier: Slots, new: Slots, index: NameIndex) -> bool:
+    """After "how long was it stopped?", "and the flow?" is not how long the flow was."""
+    measured = [tag for tag in new.subject.tags if not _is_state(tag, index)]
+    is_pointed_at = any_unused(new.tokens, "that", "pronoun", "restrict")
+    return bool(measured) and _is_state(_tested_tag(earlier), index) and not is_pointed_at
+
+
+def _of_the_new_machine(
+    kept: list[Condition], earlier: Slots, new: Slots, index: NameIndex
+) -> list[Condition]:
+    """After pump 1's power while it ran, pump 2's is while pump 2 ran."""
+    before = (earlier.subject.tags or [_tested_tag(earlier) or ""])[0]
+    old, flag = flag_beside(before, index), flag_beside(new.subject.tags[0], index)
+    if not (old and flag) or old is flag:
+        return kept
+
+    def moved(condition: Condition) -> Condition:
+        if condition.tag != old.name and (condition.tag, before) != (flag.name, old.name):
+            return condition
+        value = condition.value
+        if old.tag.states or flag.tag.states:  # each tag numbers its states in its own way
+            state = dict(enumerate(old.tag.states)).get(int(value))
+            if state not in flag.tag.states:
+                raise Unsure
+            value = flag.tag.states.index(state)
+        return condition.model_copy(update={"tag": flag.name, "value": value})
+
+    return list(map(moved, kept))
+
+
 def _kept_periods(earlier: Slots, new: Slots) -> list[Period]:
     """ "And ever?" lifts the dates. So does a new horizon, where they were a forecast's."""
     is_further = earlier.options.get("op") == "forecast" and "horizon" in new.options
     is_lifted = any(t.has("ever") and not t.follows("yesno", "pronoun") for t in new.tokens)
+    is_lifted |= any(t.has("present") and t.has("stat") and not t.tags for t in new.tokens)
     return [] if is_further or is_lifted else earlier.periods
 
 
@@ -172,9 +249,8 @@ def _subject(earlier: Subject, new: Subject, is_added: bool) -> Subject:
     columns = (column for column in earlier.labels | new.labels if column not in new.excluded)
     labels = {c: either(earlier.labels.get(c, []), new.labels.get(c, [])) for c in columns}
     excluded = {c: v for c, v in (earlier.excluded | new.excluded).items() if c not in new.labels}
-    return Subject(
-        either(earlier.tags, new.tags), either(earlier.tables, new.tables), labels, excluded
-    )
+    tags, tables = either(earlier.tags, new.tags), either(earlier.tables, new.tables)
+    return Subject(tags, tables, labels, excluded, earlier.states | new.states)
 
 
 def _periods(earlier: list[Period], new: list[Period], is_added: bool) -> list[Period]:
@@ -197,6 +273,8 @@ def _periods(earlier: list[Period], new: list[Period], is_added: bool) -> list[P
 def _intent(earlier: Intent, new: Intent) -> Intent:
     was_about_events = bool(earlier.run) or "only_tested" in earlier.cues
     asks_anew = new.ranked or new.counted or new.asks - _ONLY_POINTS
+    was_a_reading = bool({"first", "last"} & set(earlier.stats))
+    is_an_amount = "additive" in new.cues and ("howmuch" in new.asks or was_a_reading)
     was_extreme = earlier.direction or {"min", "max"} & set(earlier.stats)
     if was_extreme and (new.ranked or "when" in new.asks) and not (new.stats or new.direction):
         return replace(earlier, asks=earlier.asks | {"when"})  # "what day was that?"
@@ -204,7 +282,7 @@ def _intent(earlier: Intent, new: Intent) -> Intent:
         new.op
         or new.run
         or earlier.op == "describe"
-        or (new.stats if was_about_events else asks_anew)
+        or (new.stats if was_about_events else asks_anew or is_an_amount)
     ):
         return new
     merged = deepcopy(earlier)

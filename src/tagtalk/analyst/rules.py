@@ -1,5 +1,6 @@
 """The planner that needs no model: from a question, and the one before it, to a plan."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from pydantic import ValidationError
@@ -32,6 +33,7 @@ class Plan:
     is_abstention: bool = False  # the words were not understood, so a model may try
     call: Call | None = None
     is_settled: bool = False  # no model has a say in it, as when the user confirms
+    understood: Slots | None = None  # of a question that was not answered, for its follow-ups
 
 
 def plan(question: str, context: Context, earlier: Slots | None, pending: Plan | None) -> Plan:
@@ -40,12 +42,51 @@ def plan(question: str, context: Context, earlier: Slots | None, pending: Plan |
     if pending and pending.doubt:
         asked = replace(context, language=pending.slots.language)
         if whole := replies.completed(pending.slots, pending.doubt, slots, asked):
-            slots = read(whole, asked)
+            slots, pending = read(whole, asked), None
+    if unanswered := pending.understood if pending else None:
+        tags, periods = tuple(unanswered.subject.tags), tuple(unanswered.periods)
+        context = replace(context, tags=tags, periods=periods, focus=None)
+        slots, earlier = read(question, context), unanswered
     if lesson := lesson_in(slots, context.glossary, context.index):
         return Plan(slots, reply=Result([lesson.confirmation]), glossary=lesson.glossary)
     if not slots.is_refused and asks_to_change_data(slots, can_amend=earlier is not None):
         return Plan(slots, reply=Result([Message("declined.write")], outcome="declined"))
-    return plan_from(slots, context, earlier)
+    if pending and pending.doubt and _leans_on_an_unknown_tag(slots, pending, earlier):
+        return _asking(pending.slots, pending.doubt)
+    found = plan_from(slots, context, earlier)
+    is_leaning = unanswered and follow_up.is_follow_up(slots, unanswered)
+    if found.request and unanswered and is_leaning and unanswered.unread:
+        found.notes.append(Message("assume.set_aside", words=unanswered.unread))
+    elif found.reply and found.reply.outcome == "clarify" and not _doubts_a_tag(found):
+        found.understood = _understood(slots, context, earlier) or unanswered
+    return found
+
+
+def _doubts_a_tag(asked: Plan) -> bool:
+    keys = ("clarify.tie", "clarify.unknown_tag")
+    return asked.doubt is not None and asked.doubt.question.key in keys
+
+
+def _leans_on_an_unknown_tag(slots: Slots, pending: Plan, earlier: Slots | None) -> bool:
+    """It follows a question whose tag is still in doubt, and not the answer before that one."""
+    names_data = slots.subject.tags or any(condition.tag for condition in slots.conditions)
+    if names_data or slots.doubt or not (earlier and _doubts_a_tag(pending)):
+        return False
+    return _says_anything(slots) and follow_up.is_follow_up(slots, earlier)
+
+
+def _understood(slots: Slots, context: Context, earlier: Slots | None) -> Slots | None:
+    """What a question that names its tag said, but for the words that were asked about."""
+    if not (slots.subject.tags or any(condition.tag for condition in slots.conditions)):
+        return None
+    if slots.intent.op in ("dashboard", "report"):
+        return None
+    doubted = slots.text[slots.doubt.start : slots.doubt.end] if slots.doubt else ""
+    slots = replace(slots, unread=list(filter(None, [*slots.unread, doubted])), numbers=[])
+    if earlier and follow_up.is_follow_up(slots, earlier):
+        with suppress(Unsure):
+            return follow_up.amended(earlier, slots, context.index)
+    return slots
 
 
 def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
@@ -66,7 +107,10 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
     if earlier and follow_up.is_follow_up(slots, earlier):
         if not (_says_anything(slots) or follow_up.asks_again(slots, earlier)):
             return _abstaining(slots, context)
-        slots = follow_up.amended(earlier, slots)
+        try:
+            slots = follow_up.amended(earlier, slots, context.index)
+        except Unsure:
+            return _abstaining(slots, context)
     is_whole = slots.intent.op == "corr" or (slots.subject.tags and slots.intent.says_what)
     if "other" in slots.intent.cues and not is_whole:
         return _abstaining(slots, context)  # "the other one"

@@ -22,6 +22,7 @@ def refusal(slots: Slots, names: Names) -> Doubt | None:
         (is_of_tags and _combines(tags, slots))
         or (len(set(columns)) < len(columns) and _is_of_each_difference(slots))
         or any(m.found[1:] and _is_a_drop_across(m) for m in tags)
+        or any(map(_is_a_rate_of_a_count, tags))
     )
     return Doubt(Message("declined.arithmetic"), {}, 0, 0) if is_asked else None
 
@@ -75,6 +76,14 @@ def _is_a_drop_across(mention: Mention) -> bool:
     """ "The pressure drop across the filter", where there is only a pressure on each side."""
     change = mention.tokens[-1].touches(1, "lean", "difference")
     return change is not None and change.precedes("across")
+
+
+def _is_a_rate_of_a_count(mention: Mention) -> bool:
+    """ "The defect rate", where there is only the number of defects."""
+    entity, word = mention.found[0], mention.tokens[-1].touches(1, "rate")
+    keys = {key for own in entity.words for key in own.keys}
+    is_a_count = "+additive" in keys and "+rate" not in keys and not units.unit_of(entity.tag)
+    return is_a_count and word is not None and not word.has("stat", "per", "counter_name", "ask")
 
 
 def _shared_dimension(tags: list[Mention]) -> str | None:

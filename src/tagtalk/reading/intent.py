@@ -69,7 +69,7 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
             intent.cues.add("choice")  # "which", and not just any "what"
         if chosen and chosen.has("thing") and not chosen.used:
             intent.nouns.add("owner")
-    for token in unused(tokens, "thing", "crew"):
+    for token in unused(tokens, "thing"):
         if governor(token, token, "per", past=()):  # "per store", with no such label
             intent.groups.append("label")
     for token in unused(tokens, "ask=howmany"):
@@ -77,6 +77,10 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
             token.roles = {"ask": "howmuch"}  # "how many kWh"
     if any((following := word.neighbour(1)) and following.tags for word in unused(tokens, "while")):
         intent.cues.add("while")
+    for token in unused(tokens, "noun=time") if has_tests else ():
+        state = token.before
+        if state and state.used and state.is_name and not (state.tags or token.precedes("per")):
+            intent.asks.add("howlong")  # "DOWN time", 정지 시간
     _read_at_an_end(tokens, intent)
     if any_unused(tokens, "same"):
         intent.cues.add("follow")

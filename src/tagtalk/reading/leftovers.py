@@ -4,7 +4,7 @@ import re
 
 from tagtalk.domain.catalog import Label
 from tagtalk.domain.result import MOST_CHOICES, Message
-from tagtalk.reading import strays
+from tagtalk.reading import governed, strays
 from tagtalk.reading.context import Doubt
 from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import NameIndex
@@ -51,6 +51,7 @@ class _Accounts:
         self.slots, self.names, self.index = slots, names, index
         self.homes = names.homes(index)
         self.set_aside: list[str] = []
+        self.filters = governed.unread_filters(slots, index)
 
     def settle(self) -> None:
         slots, names = self.slots, self.names
@@ -62,8 +63,8 @@ class _Accounts:
             if token.has("set_aside"):
                 self.set_aside.append(token.text)
             elif strays.is_stray(token):
-                self._stray(token, is_premise)
-            elif (
+                self._stray(token, is_premise and token not in self.filters)
+            elif token in self.filters or (
                 token.has(*strays.MUST_BE_USED) and not is_premise and strays.matters(token, slots)
             ):
                 slots.unread.append(token.text)
@@ -84,7 +85,7 @@ class _Accounts:
 
     def _stray(self, token: Token, is_premise: bool) -> None:
         slots = self.slots
-        is_harmless = strays.is_harmless(token, slots)
+        is_harmless = token not in self.filters and strays.is_harmless(token, slots)
         if self._is_another_name(token):
             self.set_aside.append(token.text)
         elif token.has("quantity") and not (is_harmless and self.names.series):

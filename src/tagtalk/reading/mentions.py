@@ -9,7 +9,8 @@ from tagtalk.reading.tokens import Token, any_has
 _NAMING_ROLES = frozenset(
     {"concept", "quantity", "thing", "plain", "additive", "also", "skip", "hint", "plural", "rate",
      "inflected", "mended", "state", "quiet", "unsupported", "aside", "purpose", "counter_name",
-     "request", "counted_thing", "unwanted", "duration", "occasion", "period", "few"}
+     "request", "counted_thing", "unwanted", "duration", "occasion", "period", "few",
+     "sense", "switch", "activity", "journey", "present"}
 )  # fmt: skip
 _GRAMMAR = ("glue", "mark", "not", "yesno", "span", "all", "and", "speaker", "pronoun")
 _AFTER_A_FIGURE = ("part", "span", "post", "meridiem", "unit", "counter")
@@ -91,6 +92,8 @@ class _Finder:
         numbered = (f"{key}#{number.text.lstrip('0')}" for key in token.keys if number)
         if not token.has("glue") and any(key in self.index.postings for key in numbered):
             return True
+        if number and token.has("noun=tag") and self._is_one_of_them(token, number):
+            return True
         if token.has("line"):  # a line on a chart
             return not any_has(self.tokens, "view", "show")
         if token.has(*_GRAMMAR):
@@ -99,6 +102,10 @@ class _Finder:
             is_adjective = token.has("stat") and self._qualifies_another(token)  # current pressure
             return not is_adjective and (bool(token.exact) or not token.has("quiet"))
         return self._is_name_rather_than_word(token)
+
+    def _is_one_of_them(self, noun: Token, number: Token) -> bool:
+        """ "Meter 1" is M1 in a column called meter_id."""
+        return bool(self._term(noun) & self.index.matching((number.text.lstrip("0"),)))
 
     def _qualifies_another(self, token: Token) -> bool:
         following = token.after

@@ -14,7 +14,7 @@ from tagtalk.reading.vocabulary import ATOM, CJK, Roles, fold, for_names, is_cjk
 
 # Beyond this many values a label is free text, and only a whole value can name one.
 MOST_LOOSE_VALUES = 300
-_TRAITS = ("additive", "rate", "counter_name", "state", "unwanted", "duration")
+_TRAITS = ("additive", "rate", "counter_name", "state", "sense", "unwanted", "duration")
 _CHUNK = re.compile(r"[^\W_]+")
 _PIECE = re.compile(rf"[{CJK}]+|[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z{CJK}]+|\d+")
 _BRACKETED = re.compile(r"\s*[(\[][^()\[\]]*[)\]]\s*$")

@@ -3,9 +3,11 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
+from tagtalk.domain import units
 from tagtalk.domain.catalog import Table
 from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.reading.context import Context, Doubt
+from tagtalk.reading.flags import is_flag
 from tagtalk.reading.mentions import Mention, find_mentions
 from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.tokens import Token, any_has, between, governor, use
@@ -101,12 +103,15 @@ def _of_one_kind(mention: Mention, mentions: list[Mention], index: NameIndex) ->
 
 
 def _can_be_meant(entity: Entity, mention: Mention) -> bool:
-    """A label value needs a word of its own, and STOP is not what "running" means."""
-    if entity.kind != "value":
-        return True
+    """A label value needs a word of its own, and STOP is neither "running" nor "idle"."""
     keys = {key for word in entity.words for key in word.keys}
+    is_spelt = any(not key.startswith("~") for key in keys & mention.keys)
+    if entity.kind != "value":
+        return is_spelt or entity.kind != "column" or not any_has(mention.tokens, "sense")
     opposites = {f"+state{1 - int(t.roles['state'])}" for t in mention.tokens if t.has("state")}
-    return bool(keys & mention.keys) and not keys & opposites
+    senses = {f"+sense{token.get('sense')}" for token in mention.tokens if token.has("sense")}
+    is_alike = is_spelt or senses == {key for key in keys if key.startswith("+sense")}
+    return bool(keys & mention.keys) and is_alike and not keys & opposites
 
 
 def _narrowed(
@@ -129,11 +134,14 @@ def _narrowed(
     tables = {table for owner in owners for entity in owner.found for table in entity.tables}
     asides = {key for token in tokens if not token.has("glue") for key in token.keys}
     asides |= {f"~{hint}" for token in tokens for hint in (token.get("hint") or "").split(",")}
-    earlier = filter(None, map(index.named, context.tags))
+    earlier = list(filter(None, map(index.named, context.tags)))
     earlier_keys = {key for entity in earlier for word in entity.words for key in word.keys}
-    is_state = any_has(tokens if mention.is_weak else mention.tokens, "state") or _has_state_word(
-        mention
+    is_state = (
+        any_has(tokens if mention.is_weak else mention.tokens, "state")
+        or _has_state_word(mention)
+        or (not others and _is_about_a_machines_state(mention, tokens, earlier))
     )
+    dimensions = _dimensions_asked(tokens)
     is_one, is_quantity = not _is_plural(mention), any_has(mention.tokens, "quantity")
 
     def words_among(entity: Entity, keys: set[str]) -> int:
@@ -145,6 +153,7 @@ def _narrowed(
         lambda e: is_one and not mention.unsaid(e),
         lambda e: sum(place_of[e] in term for other in others for term in other.terms),
         lambda e: words_among(e, asides),
+        lambda e: place_of[e] in index.matching(dimensions),
         lambda e: is_quantity and not words_among(e, SECONDARY),
         lambda e: is_one and words_among(e, earlier_keys),
     ]
@@ -153,6 +162,30 @@ def _narrowed(
         best = max(scores)
         found = [entity for entity, score in zip(found, scores, strict=True) if score == best]
     return found
+
+
+def _is_about_a_machines_state(
+    mention: Mention, tokens: list[Token], earlier: list[Entity]
+) -> bool:
+    """ "The longest stop of pump 2"; or "and pump 3?" after that."""
+    if any_has(tokens, "quantity", "unit", "cmp", "post"):
+        return False
+    rest = [token for token in tokens if token not in mention.tokens]
+    if any(key[0] not in "=~" for token in rest if token.has("state") for key in token.keys):
+        return False  # the "starts" of StartCounter
+    is_said = any(
+        (token.has("state", "concept=fault") and not token.has("quiet"))
+        or any(key.startswith("=") for key in token.keys)
+        for token in rest
+    )
+    return is_said or (bool(earlier) and all(map(is_flag, earlier)) and not any_has(rest, "stat"))
+
+
+def _dimensions_asked(tokens: list[Token]) -> tuple[str, ...]:
+    """The keys of tags that can be given in a unit that was said. Power adds up to kWh."""
+    said = (units.unit_named(token.get("unit")) for token in tokens if not token.has("ask"))
+    found = {unit.dimension for unit in said if unit}
+    return tuple(f"@{name}" for name in (*found, *["power"] * ("energy" in found)))
 
 
 def _has_state_word(mention: Mention) -> bool:
@@ -204,6 +237,9 @@ def _without_passing_words(mentions: list[Mention]) -> list[Mention]:
             return True
         if mention not in series:
             return mention.is_weak and len(own) > 1 and mention.found[0].kind == "value"
+        if series[1:] and _is_what_went_on(mention, mentions):
+            use(*mention.tokens)
+            return True
         is_listed = len(own) == 1 and any(mention.near(step, "and", "compare") for step in (1, -1))
         is_condition = _is_flag(mention) and any_has(mention.tokens[-1].walk(1), "state")
         is_repeat = any(set(other.found) == own and not other.is_weak for other in series)
@@ -212,8 +248,16 @@ def _without_passing_words(mentions: list[Mention]) -> list[Mention]:
     return [mention for mention in mentions if not is_passing(mention)]
 
 
+def _is_what_went_on(mention: Mention, mentions: list[Mention]) -> bool:
+    """The 생산 of "기어 생산할 때" is a verb, and does not ask for the output."""
+    first, last = mention.tokens[0], mention.tokens[-1]
+    products = [other.tokens[-1] for other in mentions if other.found[0].kind == "value"]
+    is_a_verb = last.comes_last and not mention.exact and last.near(1, "during") is not None
+    return is_a_verb and first.neighbour(-1) in products
+
+
 def _is_flag(mention: Mention) -> bool:
-    return all(entity.kind == "tag" and entity.tag.is_state for entity in mention.found)
+    return all(map(is_flag, mention.found))
 
 
 def _wants_all(tokens: list[Token], mentions: list[Mention]) -> bool:

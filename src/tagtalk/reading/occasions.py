@@ -33,6 +33,22 @@ def doubt_about(slots: Slots) -> Doubt | None:
     return None
 
 
+def in_place_of_dates(slots: Slots) -> Doubt | None:
+    """Of a report with no period: "for the audit" may be what it is for, or what it is on."""
+    for token in unused(slots.tokens):
+        if not (token.has("activity") or strays.is_stray(token)):
+            continue
+        before = list(takewhile(_is_unread, token.walk(-1)))
+        first = before[-1] if before else token
+        opener = first.near(-1, "in", past=("the", "article", "glue"))
+        is_placed = opener is not None and not opener.has("state")  # "on" gives the subject
+        if is_placed or (token.comes_last and token.near(1, "op=report")):
+            end = [token, *takewhile(_is_unread, token.walk(1))][-1].end
+            name = slots.text[first.start : end]
+            return Doubt(Message("clarify.occasion", name=name), {}, first.start, end)
+    return None
+
+
 def _is_a_vague_length(token: Token) -> bool:
     """ "The last few days", and 최근 며칠."""
     is_vague = token.follows("few") or token.has("ask=howmany")

@@ -13,6 +13,7 @@ from tagtalk.domain.times import MINUTE, SECOND, to_instant
 from tagtalk.reading import pointing, portions, recurring, relative, spans
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.dates import Point, find_points
+from tagtalk.reading.lengths import step_of
 from tagtalk.reading.spans import ONE_DAY, Ends, Stretch, Timeline, Window, as_time, wall_time
 from tagtalk.reading.tokens import Token, governor, negation_of, unused, use
 
@@ -85,6 +86,8 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
     stretches = stretches or list(relative.recent_weekdays(tokens, timeline))
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)
+    for night in (token for token in tokens if token.has("rel") and token.has("daypart")):
+        _overnight(night, stretches, windows, timeline)
     stretches, months = _without_excluded_months(_without_retracted(stretches))
     stretches = pointing.widened(stretches, tokens, timeline)
     stretches, is_pivot = _bounded(stretches, tokens)
@@ -102,6 +105,25 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
     return When(
         periods, {cue for cue in cues if cues[cue]}, timeline.notes, timeline.doubt or doubt
     )
+
+
+def _overnight(
+    night: Token, stretches: list[Stretch], windows: list[Window], timeline: Timeline
+) -> None:
+    """ "Last night" runs from yesterday evening, so its small hours are on today's date."""
+    count, unit = step_of(night, "rel")
+    day = timeline.whole(timeline.shift(timeline.now, count, unit), unit)
+    for stretch in stretches:
+        start, end = stretch.start, stretch.end
+        if not (start and end and day[0] <= start < day[1]):
+            continue
+        is_its_own = stretch.first.start <= night.start <= stretch.last.start
+        if (start, end) == day and is_its_own and not windows:
+            since, until = recurring.hours_of_day(night, timeline.notes)
+            stretch.start = datetime.combine(day[0], since)
+            stretch.end = datetime.combine(day[1], until)
+        elif (windows or (start, end) != day) and (windows[0][0] if windows else start).hour < 12:
+            stretch.start, stretch.end = start + ONE_DAY, end + ONE_DAY
 
 
 def _with_its_trimmings(stretch: Stretch) -> Stretch:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import timedelta
 
 from tagtalk.domain.request import TimeUnit
+from tagtalk.reading.lending import TIME
 from tagtalk.reading.lengths import length_of
 from tagtalk.reading.spans import Ends, Stretch, Timeline
 from tagtalk.reading.tokens import Token, absorb, any_has, any_unused, unused, use
@@ -28,6 +29,15 @@ def mark_then(tokens: list[Token], has_focus: bool) -> None:
         absorb(first, last, tokens)
         first.number, first.keys = None, ()
         first.roles = {"that": "", "then": ""} if has_focus else {"unread": ""}
+
+
+def mark_now(tokens: list[Token]) -> None:
+    """ "Now plot it" goes on from the last question. "What is it now?" asks for the last value."""
+    words = [token for token in tokens if not token.has("mark")]
+    asks_more = any_has(words, "stat", *_EXTREMES, "view", "op", "run", "ask", "every", "per")
+    is_dated = any_has(words, *TIME, "span", "length", "to", "until", "cmp", "show", "only")
+    if words[1:] and words[-1].has("present") and not (asks_more or is_dated):
+        words[-1].roles = {"stat": "last", "present": ""}
 
 
 def pointed_at(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iterator[Stretch]:

@@ -37,6 +37,7 @@ def read(question: str, context: Context) -> Slots:
     recurring.mark_taught_shifts(tokens, context.glossary)
     corrections.drop_retracted(tokens)
     pointing.mark_then(tokens, context.focus is not None)
+    pointing.mark_now(tokens)
     conditions.mark_taught_limit(tokens, context.glossary)
     background.quieten(tokens, text, for_question(language), index)
 
@@ -60,9 +61,9 @@ def read(question: str, context: Context) -> Slots:
     thresholds = _with_their_tags(thresholds, slots, names, context)
     slots.doubt = slots.doubt or names.doubt
     subject.fill_tags(slots, names, thresholds, index)
-    subject.fill_labels(slots, names)
+    subject.fill_labels(slots, names, index)
     subject.fill_conditions(slots, thresholds, index)
-    intent.read_intent(tokens, slots.intent, has_tests=bool(thresholds or _states(names)))
+    intent.read_intent(tokens, slots.intent, has_tests=bool(thresholds or slots.subject.states))
     if not slots.subject.tags:
         subject.imply_tags(slots, tables, context)
     asked = [entity.tag for name in slots.subject.tags if (entity := index.named(name))]
@@ -101,10 +102,4 @@ def _with_their_tags(
             threshold.tag = earlier.tag  # "above 2 and below 8"
         threshold.tag = threshold.tag or subject.tag_by_unit(threshold, names, context.index)
     tested = {threshold.tag for threshold in thresholds}
-    return thresholds + states.read_states(slots.tokens, names, tested, context.index)
-
-
-def _states(names: Names) -> list[str]:
-    """The named label columns that say what was going on, as a status does, and not where."""
-    values = (mention.found[0] for mention in names.values)
-    return [e.column for e in values if not e.tables[0].labels_by_name[e.column].splits_series]
+    return thresholds + states.read_states(slots.tokens, names, tested, context)

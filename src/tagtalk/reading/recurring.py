@@ -94,13 +94,18 @@ def _hours(token: Token, context: Context, notes: list[Message]) -> Window:
     if token.has("shift"):
         start, end = context.glossary.shifts[token.roles["shift"]]
     else:
-        start, end = (time(int(hour) % 24) for hour in token.roles["daypart"].split("-"))
-        notes.append(
-            Message("assume.hours", name=token.text, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
-        )
+        start, end = hours_of_day(token, notes)
     negation = negation_of(token, token)
     use(negation)
     return (end, start) if negation else (start, end)
+
+
+def hours_of_day(token: Token, notes: list[Message]) -> Window:
+    start, end = (time(int(hour) % 24) for hour in token.roles["daypart"].split("-"))
+    notes.append(
+        Message("assume.hours", name=token.text, start=f"{start:%H:%M}", end=f"{end:%H:%M}")
+    )
+    return start, end
 
 
 def _months(token: Token, notes: list[Message]) -> tuple[int, ...]:

@@ -14,6 +14,7 @@ class Subject:
     tables: list[str] = field(default_factory=list)
     labels: dict[str, list[str]] = field(default_factory=dict)
     excluded: dict[str, list[str]] = field(default_factory=dict)
+    states: set[str] = field(default_factory=set)  # the labels that say what went on, not where
     is_implied: bool = False  # the tags come from a word such as "hottest", not from a name
 
 

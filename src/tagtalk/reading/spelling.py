@@ -35,7 +35,8 @@ def connect(token: Token, vocabulary: Vocabulary, index: NameIndex) -> None:
     if keys and word.endswith("s") and word not in index.postings:
         token.roles["plural"] = ""
     keys += _by_meaning(token, keys, index)
-    keys += [f"={word}"] * (f"={word}" in index.postings)  # one of a tag's states
+    forms = (word, *vocabulary.uninflected(word)) if token.is_unknown else (word,)
+    keys += [f"={form}" for form in forms if f"={form}" in index.postings]  # a tag's states
     token.keys = tuple(dict.fromkeys(keys))
 
 

@@ -5,7 +5,8 @@ import re
 from tagtalk.domain.catalog import Tag
 from tagtalk.domain.result import MOST_CHOICES, Message
 from tagtalk.reading.conditions import Threshold
-from tagtalk.reading.context import Doubt
+from tagtalk.reading.context import Context, Doubt
+from tagtalk.reading.flags import can_mean, flag_beside, is_flag
 from tagtalk.reading.mentions import Mention
 from tagtalk.reading.name_index import Entity, NameIndex
 from tagtalk.reading.names import Names
@@ -16,22 +17,28 @@ _LINKING = ("glue", "is", "yesno", "not", "skip", "thing", "continuous")
 _TIMING = ("ask=share", "ask=howlong", "ask=howmany", "ask=howoften")
 _NOT_ABOUT_RUNNING = frozenset({"~open", "~occupancy", "~fault"})
 # A word with only these roles has no job in a question, so after "the pump is" it names a state.
-_JOBLESS = frozenset({"skip", "plain", "concept", "counted_thing", "inflected", "state", "thing"})
+_JOBLESS = frozenset(
+    {"skip", "plain", "concept", "counted_thing", "inflected", "state", "thing", "sense", "switch",
+     "journey"}
+)  # fmt: skip
 
 
 def read_states(
-    tokens: list[Token], names: Names, tested: set[str | None], index: NameIndex
+    tokens: list[Token], names: Names, tested: set[str | None], context: Context
 ) -> list[Threshold]:
     """`tested` are the tags that already have a test with a number.
 
     A state that the data does not have becomes the doubt of `names`.
     """
-    named = [m for m in names.series if len(m.found) == 1 and _is_flag(m.found[0])]
+    index = context.index
+    named = [m for m in names.series if len(m.found) == 1 and is_flag(m.found[0])]
     found: list[Threshold] = []
     for token in tokens:
         is_state = token.has("state") or any(key.startswith("=") for key in token.keys)
-        if is_state and (token.tags or not token.used):
-            flag = _flag_of(token, [mention.found[0] for mention in named], found, names, index)
+        if is_state and not token.tags and _is_in_a_name(token, names):
+            use(token)
+        elif is_state and (token.tags or not token.used):
+            flag = _flag_of(token, [mention.found[0] for mention in named], found, names, context)
             if not flag and token.has("silent"):  # with no flag, "offline" is a gap
                 token.roles = {"run": "gap"}
             elif flag:
@@ -39,7 +46,7 @@ def read_states(
                 if flag.name not in tested and (value := _value(token, flag.tag)) is not None:
                     found.append(_test(token, flag, value))
                 elif flag.name not in tested and token.has("state") and not token.tags:
-                    names.doubt = names.doubt or _no_such(token, flag.tag.states)
+                    names.doubt = names.doubt or _no_such(token, flag.tag.states or ("0", "1"))
     is_beside = any_has(tokens, "op", "view", "compare")  # "plot the flow with Running"
     joining = ("restrict",) if is_beside else ("restrict", "with")
     is_filter = len(names.series) > len(named) and any_has(tokens, *joining)
@@ -57,13 +64,17 @@ def read_states(
     return found + [test for mention in amounts for test in _presence(mention, tokens)]
 
 
-def _is_flag(entity: Entity) -> bool:
-    return entity.kind == "tag" and entity.tag.is_state
+def _is_in_a_name(word: Token, names: Names) -> bool:
+    """ "How many starts did pump 2 have?" is about its StartCount."""
+    measured = (e for mention in names.series for e in mention.found if not is_flag(e))
+    spellings = {key for entity in measured for own in entity.words for key in own.spellings}
+    return word.has("plural") and not spellings.isdisjoint(word.keys)
 
 
 def _flag_of(
-    token: Token, named: list[Entity], earlier: list[Threshold], names: Names, index: NameIndex
+    token: Token, named: list[Entity], earlier: list[Threshold], names: Names, context: Context
 ) -> Entity | None:
+    index = context.index
     beside = token if token.tags else token.neighbour(-1, past=_LINKING)
     if beside and (own := [flag for flag in named if flag.name in beside.tags]):
         ends_phrase = token.after is None or token.precedes("stop", "compare", "and", "in")
@@ -77,11 +88,15 @@ def _flag_of(
     if token.tags or (token.has("quiet") and not is_verb):
         return None
     homes = set(names.homes(index))
-    flags = [entity for entity in index.series if _is_flag(entity) and homes & set(entity.tables)]
+    flags = [entity for entity in index.series if is_flag(entity) and homes & set(entity.tables)]
     alike = [index.entities[place] for place in index.matching(token.keys)]
     could_be = [f for f in flags if not any(word.keys & _NOT_ABOUT_RUNNING for word in f.words)]
+    about = [entity.name for mention in names.series for entity in mention.found] or context.tags
+    its_own = {flag_beside(name, index) for name in about}
     pools = (
         named,
+        [flag for flag in could_be if flag in its_own and token.has("concept=running")],
+        [flag for flag in flags if flag in alike and flag in its_own],
         [flag for flag in flags if flag in alike],
         could_be * token.has("concept=running"),
     )
@@ -183,9 +198,13 @@ def _value(token: Token, flag: Tag) -> float | None:
         return None
     if spelt:
         alike = [place for place, state in enumerate(spelt) if _state_of(state) == wanted]
-        is_flag = token.tags or spelt == ["false", "true"]
-        is_its_own = not is_flag and _is_a_state_of_its_own(token)
-        return alike[0] if len(alike) == 1 and not is_its_own else None
+        if len(alike) != 1:
+            return None
+        is_its_name = token.tags or spelt == ["false", "true"]
+        is_alike = can_mean(token, spelt[alike[0]]) and not _is_a_state_of_its_own(token)
+        return alike[0] if is_its_name or is_alike else None
+    if token.has("sense=fault") and not token.tags:  # not every stop is a trip
+        return None
     own = set(map(_state_of, re.split(r"[\W_]+", flag.name)))
     is_inverted = "0" in own and "1" not in own  # a flag called "stopped" is 1 when stopped
     return float((wanted == "1") != is_inverted)

@@ -59,7 +59,7 @@ def _fill_tables(slots: Slots, names: Names, series: list[Entity], asked: list[E
     slots.subject.tables = list(dict.fromkeys(table.name for table in tables))
 
 
-def fill_labels(slots: Slots, names: Names) -> None:
+def fill_labels(slots: Slots, names: Names, index: NameIndex) -> None:
     subject, mentions = slots.subject, names.values
     words = [negation_of(mention.tokens[0], mention.tokens[-1]) for mention in mentions]
     use(*words)
@@ -77,6 +77,9 @@ def fill_labels(slots: Slots, names: Names) -> None:
                 entity.column, []
             )
             values += [entity.name] * (entity.name not in values)
+            if not entity.tables[0].labels_by_name[entity.column].splits_series:
+                subject.states.add(entity.column)
+    _group_by_crew(slots, index)
     for mention in names.columns:
         column = mention.found[0].name
         is_waived = governor(mention.tokens[0], mention.tokens[-1], "regardless")
@@ -88,6 +91,18 @@ def fill_labels(slots: Slots, names: Names) -> None:
             slots.intent.column = column
             if governor(mention.tokens[0], mention.tokens[-1], "per") or mention.near(-1, "each"):
                 slots.intent.groups.append("label")
+
+
+def _group_by_crew(slots: Slots, index: NameIndex) -> None:
+    """ "Per shift" needs a label that holds the shift. No other label will do."""
+    columns = (index.entities[place] for place in sorted(index.matching(("~shift", "crew"))))
+    column = next((entity.name for entity in columns if entity.kind == "column"), None)
+    for token in unused(slots.tokens, "crew"):
+        if governor(token, token, "per", past=()):
+            use(token)
+            slots.intent.column = column
+            slots.intent.groups.append("label")
+            slots.unread += [] if column else [token.text]
 
 
 def fill_conditions(slots: Slots, thresholds: list[Threshold], index: NameIndex) -> None:

@@ -14,6 +14,7 @@ def compose(slots: Slots, index: NameIndex, glossary: Glossary) -> Draft:
     draft = Draft(slots, index)
     premises.apply_taught_limits(draft, glossary)
     premises.separate_claims(draft)
+    premises.refuse_sizes_of_states(draft)
     intent = slots.intent
     op = draft.fields.pop("op", None) or intent.op
     if op == "corr" and not (draft.stats and len(draft.tags) < 2):

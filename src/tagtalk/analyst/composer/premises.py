@@ -38,6 +38,14 @@ def _against(limits: Limits, draft: Draft) -> Condition:
     raise Unsure
 
 
+def refuse_sizes_of_states(draft: Draft) -> None:
+    """RUN and STOP are stored as numbers, but neither is "below 6"."""
+    for condition in draft.conditions:
+        tested = draft.index.named(condition.tag or next(iter(draft.tags), ""))
+        if tested and tested.kind == "tag" and tested.tag.states and condition.op[0] in "<>":
+            raise Unsure
+
+
 def separate_claims(draft: Draft) -> None:
     """In "was the average above 50?" the test is on the answer, and filters nothing."""
     if draft.claims and not draft.cue("premise", "yesno"):

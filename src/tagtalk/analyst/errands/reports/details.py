@@ -16,6 +16,7 @@ from tagtalk.domain.report import ReportRequest
 from tagtalk.domain.request import CALENDAR_GROUPS, Length, Period, TimeUnit
 from tagtalk.domain.result import MOST_CHOICES, Message, Result
 from tagtalk.domain.times import NOMINAL
+from tagtalk.reading import occasions
 from tagtalk.reading.context import Context, Doubt
 from tagtalk.reading.leftovers import unknown_name
 from tagtalk.reading.question import read
@@ -87,6 +88,8 @@ def read_report(sentence: Sentence, asking: Asking, amends: bool = False) -> Rea
     if not any(token.has("op=report") for token in slots.tokens):
         slots = read(f"{sentence.text} report", context)  # it is strict where nothing is asked
     notes = [_aloud(note) for note in slots.notes] + _account_for(slots, asking)
+    if not (slots.periods or unit or amends) and (occasion := occasions.in_place_of_dates(slots)):
+        raise AskBack(asking, occasion)
     notes += [Message("report.not_sent")] if is_addressed else []
     if len(slots.periods) > 2:
         raise AskBack(asking, Message("report.too_many_periods"))
