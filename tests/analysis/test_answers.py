@@ -50,7 +50,7 @@ def test_days_that_pass_are_counted_as_days_and_a_missing_day_ends_a_row():
 
 def test_the_total_of_a_counter_is_its_increase():
     text = say(plant_of(frame(x=1000 + 2 * np.arange(48))), stats=["sum"])
-    assert "Increase: 94" in text and "keep rising" in text
+    assert "The increase in x is 94." in text and "keep rising" in text
 
 
 def test_an_average_of_three_states_is_said_to_mean_nothing():
@@ -233,3 +233,67 @@ def test_empty_cells_are_told_from_missing_rows():
 def test_where_one_series_of_several_has_a_gap_its_dates_are_given():
     answer = say(plant_of(fleet(3).drop(index=[58, 59])), op="runs", run="gap", tags=["x"])
     assert "2024-01-01 09:00 and 2024-01-01 12:00" in answer
+
+
+def test_gaps_that_tags_share_are_not_added_up():
+    asked = {"op": "runs", "run": "gap", "tags": ["x", "y"]}
+    rows = frame(x=moving(100), y=moving(100))
+    assert "In all" not in say(plant_of(rows.drop(range(20, 60))), **asked)
+    rows.loc[10:12, "x"] = rows.loc[50:51, "y"] = np.nan
+    assert "In all: 5." in say(plant_of(rows), **asked)
+
+
+def test_a_time_is_named_once_and_by_the_shorter_list():
+    plant = plant_of(frame("D", x=moving(366)))
+    months = [Period(start=f"2024-0{n}-01", end=f"2024-0{n + 1}-01") for n in (5, 6)]
+    assert "\n- 2024-05: " in say(plant, stats=["mean"], periods=months, by=["month"])
+    most = [Period(months=range(1, 12), weekdays=range(6))]
+    assert "x except December except Sunday is" in say(plant, stats=["mean"], periods=most)
+    assert "12월을 제외한" in say(plant, "ko", stats=["mean"], periods=most)
+
+
+@pytest.mark.parametrize(("value", "is_frozen"), [(0.3, False), (6.5, True), (-9999, True)])
+def test_a_machine_at_rest_has_no_frozen_sensor(value, is_frozen):
+    values = moving(200) + 4
+    values[50:150] = value
+    assert ("frozen" in say(plant_of(frame(x=values)), stats=["mean"])) == is_frozen
+
+
+HOURS = np.arange(24 * 20)
+DAILY_SWING = 10 * np.sin(HOURS * np.pi / 12)
+
+
+@pytest.mark.parametrize(
+    ("values", "verdict"),
+    [
+        (DAILY_SWING + HOURS / 100, "trending up"),
+        (DAILY_SWING - HOURS / 100, "trending down"),
+        (DAILY_SWING, "no steady trend"),
+        (DAILY_SWING + 1000 * (HOURS == 470), "no steady trend"),
+        (np.ones(100), "no steady trend"),
+        ([1.0, 2, 3], "too few samples"),
+    ],
+)
+def test_a_trend_gets_a_verdict(values, verdict):
+    assert verdict in say(plant_of(frame(x=values)), trend=True, view="line")
+
+
+def test_a_trend_is_of_the_statistic_that_is_named():
+    widening = DAILY_SWING * HOURS + 5000
+    plant = plant_of(frame(x=widening))
+    early, late = widening.reshape(2, 10, 24).min(axis=2).mean(axis=1)
+    result = plant.ask(trend=True, stats=["min"])
+    assert result.lines[0].key == "tendency.falling"
+    assert [fact.value for fact in result.facts[:2]] == pytest.approx([early, late])
+    assert "does not use the question of a trend" in say(plant, trend=True, stats=["kurtosis"])
+
+
+def test_a_state_is_told_as_a_state_and_not_as_an_average():
+    plant = plant_of(frame(x=[5.0, 6, 7, 8], on=[0.0, 1, 1, 1], burner=["OFF", "ON", "ON", "ON"]))
+    assert "on was 1 in 75% of" in say(plant, tags=["on"], stats=["mean", "min", "max"])
+    asked = {"tags": ["x"], "stats": ["mean"], "by_label": "burner"}
+    then = Period(start="2024-01-01 01:00", end="2024-01-01 01:01")
+    assert say(plant, **asked, periods=[then]) == "burner was ON at 2024-01-01 01:00, when x was 6."
+    later = say(plant, **asked, periods=[Period(start="2024-01-01 01:00")])
+    assert later.startswith("burner was ON in every sample of x")
+    assert "every sample" not in say(plant, **asked)

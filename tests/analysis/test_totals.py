@@ -95,3 +95,28 @@ def test_a_rate_that_is_logged_on_change_holds_until_the_next_sample():
     assert "however long each one held" in say(plant, stats=["mean"])
     above = Condition(op=">", value=50)
     assert totals(plant, "integral", conditions=[above]) == [15 + 1125]
+
+
+def test_the_plain_sum_is_given_only_on_request_and_after_the_true_total():
+    steam = plant_of(frame("30min", x=[4.0, 6, 8, 2]), units={"x": "t/h"})
+    assert say(steam, stats=["sum"]) == "The total over time of x is 10 t."
+    both = say(steam, stats=["sum"], plain_sum=True)
+    assert both.endswith("- Total over time: 10 t\n- Sum of the samples: 20")
+    meter = plant_of(frame(x=METER))
+    assert totals(meter, "sum") == []
+    for statistic in ("sum", "increase"):
+        assert totals(meter, "sum", stats=[statistic], plain_sum=True) == [METER.sum()]
+
+
+def test_a_limit_on_daily_totals_is_on_the_figure_that_is_given():
+    steam = plant_of(frame("30min", x=[4.0] * 48 + [6.0] * 48), units={"x": "t/h"})
+    above = Condition(op=">", value=100)
+    assert say(steam, stats=["sum"], by=["day"], having=above).startswith("1 of 2")
+    assert say(steam, stats=["sum"], by=["day"], having=above, plain_sum=True).startswith("2 of 2")
+
+
+def test_rates_in_different_units_have_totals_in_one():
+    plant = plant_of(frame(x=[1.0, 2], y=[500.0, 1500]), units={"x": "t/h", "y": "kg/h"})
+    assert totals(plant, "integral", tags=["x", "y"]) == [3, 2]
+    assert totals(plant, "integral", tags=["y", "x"]) == [2000, 3000]
+    assert totals(plant, "integral", unit="kg") == [3000]

@@ -160,3 +160,9 @@ def test_with_no_command_it_serves_until_it_is_told_to_stop(tank_file):
         finally:
             server.terminate()
     assert server.returncode == 0
+
+
+@pytest.mark.parametrize("command", [[], ["ask"], ["serve"], ["user", "add"]])
+def test_help_shows_no_value_for_a_flag(run, command):
+    shown = run(*command, "--help").out
+    assert "--help" in shown and "bool" not in shown

@@ -36,3 +36,16 @@ def test_conversion(value, source, target, expected):
 )
 def test_a_name_may_end_in_its_unit(name, unit):
     assert units.unit_of(Tag(name, "value")) == unit
+
+
+@pytest.mark.parametrize(
+    ("rate", "total"),
+    [("t/h", "t"), ("lpm", "L"), ("Nm3/h", "Nm³"), ("MW", "MWh"), ("gpm", "gal"), ("km/h", None)],
+)
+def test_a_rate_adds_up_in_its_own_unit(rate, total):
+    assert units.total_of(units.unit_named(rate)) == units.unit_named(total)
+
+
+def test_every_power_and_flow_has_a_total():
+    rates = [unit for unit in units.UNITS.values() if unit.dimension.endswith(("power", "flow"))]
+    assert [rate for rate in rates if not units.total_of(rate)] == []

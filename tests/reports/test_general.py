@@ -113,7 +113,32 @@ def test_a_meters_readings_are_never_added_up(ask_about):
     meters = {"main (kWh)": used.cumsum(), "today (kWh)": used.groupby(FRAME.time.dt.date).cumsum()}
     report = Read(ask_about(pd.DataFrame({"time": FRAME.time, **meters}), "report for March 2024"))
     assert report.values("sum") == []
-    assert pytest.approx(MARCH["energy (kWh)"][1:].sum()) in report.values("change")
+    assert pytest.approx(MARCH["energy (kWh)"][1:].sum()) in report.values("increase")
+
+
+@pytest.mark.parametrize(
+    ("tag", "statistic"), [("gas (m3)", "increase"), ("heat (MW)", "integral")]
+)
+def test_a_total_is_the_one_that_the_chat_gives(ask_about, tag, statistic):
+    hours = np.arange(len(FRAME))
+    is_logged = np.random.default_rng(0).random(len(FRAME)) < 0.3
+    columns = {
+        "gas (m3)": (20.0 + hours % 7).cumsum() % 10_000,
+        "heat (MW)": np.where(is_logged, 1.0 + hours % 11, np.nan),
+    }
+    frame = pd.DataFrame({"time": FRAME.time, tag: columns[tag]}).dropna()
+    report = Read(ask_about(frame, "report for March 2024"))
+    [told] = ask_about(frame, f"total {tag.split()[0]} in March 2024").to_dict()["facts"]
+    assert told["statistic"] == statistic
+    assert pytest.approx(told["value"]) in report.values(statistic, unit=told["unit"])
+    assert report.values("sum") == report.values("change") == []
+
+
+def test_of_very_many_meters_the_report_says_how_it_counted(ask_about):
+    meters = {f"register {n} (kWh)": np.arange(48.0) * (n + 1) for n in range(101)}
+    report = Read(ask_about(pd.DataFrame({"time": FRAME.time[:48], **meters}), "write a report"))
+    assert report.values("change", tag="register 1 (kWh)", rows=48) == [94]
+    assert "last reading minus its first" in report.text()
 
 
 def test_no_data_makes_no_file(plant):

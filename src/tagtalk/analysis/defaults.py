@@ -25,7 +25,7 @@ def _by_state(job: Job) -> Job:
     if state is None:
         return job
     table, tag = state
-    if any(period.when for period in job.periods) or _has_fractions(job, table, tag):
+    if any(period.when for period in job.periods) or has_fractions(job, table, tag):
         raise CannotAnswer("clarify", Message("not_a_state", tag=tag.name))
     tests = [Condition(tag=tag.name, op="=", value=value) for value in range(len(tag.states) or 2)]
     periods = tuple(p.model_copy(update={"when": test}) for p in job.periods for test in tests)
@@ -36,7 +36,7 @@ def _by_state(job: Job) -> Job:
     return job.amended(stats=("mean",)) if request.op == "stat" and not request.stats else job
 
 
-def _has_fractions(job: Job, table: Table, tag: Tag) -> bool:
+def has_fractions(job: Job, table: Table, tag: Tag) -> bool:
     """A tag that runs from 0 to 1 may be a ratio rather than a flag."""
     between = Filter(tests=(Test(">", 0), Test("<", 1)))
     selection = Selection(table, (tag,), Series(table, tag).extent, job.zone)

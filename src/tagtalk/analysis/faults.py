@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from tagtalk.analysis import gaps, sampling, stretches
 from tagtalk.analysis.figures import ADDITIVE
 from tagtalk.analysis.job import Job, Series, splitting
 from tagtalk.analysis.quality import NOTABLE_SHARE
-from tagtalk.analysis.stretches import Survey
+from tagtalk.analysis.stretches import Flags, Stretches, Survey
 from tagtalk.domain import calendar, units
 from tagtalk.domain.layout import DatabaseTable
 from tagtalk.domain.query import Filter, Selection
@@ -42,7 +44,7 @@ def of(job: Job, series: Series, period: Period, statistics: Sequence[str]) -> I
             yield from _duplicates(job, series, seen, is_additive)
         elif "mean" in statistics and _is_held_for_long(job, series, seen):
             yield Message("quality.uneven", subject=job.name(series))
-        yield from _frozen(job, series, seen)
+        yield from _frozen(job, series, selection, seen)
 
 
 def _is_held_for_long(job: Job, series: Series, seen: Survey) -> bool:
@@ -185,14 +187,17 @@ def _duplicates(job: Job, series: Series, seen: Survey, is_additive: bool) -> It
         yield Message("quality.duplicates", subject=job.name(series), count=len(twice), time=first)
 
 
-def _frozen(job: Job, series: Series, seen: Survey) -> Iterator[Message]:
+def _frozen(job: Job, series: Series, selection: Selection, seen: Survey) -> Iterator[Message]:
     """A value that stays put although this signal otherwise keeps moving. Zero is just "off"."""
     flat = seen.found["flat"]
     moving = seen.passed - int(flat.samples[flat.samples >= FEWEST_FROZEN].sum())
     flat = flat.where(
         (flat.low != 0) & (flat.samples >= max(FEWEST_FROZEN, NOTABLE_SHARE * seen.passed))
     )
-    if _can_move(series) and len(flat) and seen.changes >= MOVING_SHARE * moving:
+    if not (_can_move(series) and len(flat) and seen.changes >= MOVING_SHARE * moving):
+        return
+    flat = flat.where(~_is_at_rest(job, selection, flat))
+    if len(flat):
         longest = int(flat.samples.argmax())
         yield Message(
             "quality.frozen",
@@ -203,3 +208,13 @@ def _frozen(job: Job, series: Series, seen: Survey) -> Iterator[Message]:
             length=Duration(int(flat.last[longest] - flat.start[longest]) + (series.step or 0)),
             time=job.moment(int(flat.start[longest]), series),
         )
+
+
+def _is_at_rest(job: Job, selection: Selection, flat: Stretches) -> Flags:
+    """A stopped pump's pressure stays at its lowest, far below where it runs."""
+    [row] = job.aggregate(replace(selection, marked=None), ("min", "sum"))
+    lowest = np.isclose(flat.low, row["min"]) & (flat.low > 0)
+    resting = int(flat.samples[lowest].sum())
+    running = (row["sum"] - resting * row["min"]) / max(1, row["count"] - resting)
+    is_at_rest: Flags = lowest & (row["min"] < running / 2)
+    return is_at_rest

@@ -103,8 +103,7 @@ def integral_of(job: Job, series: Series) -> tuple[str | None, float]:
     total = units.total_of(rate)
     if not (rate and total and series.step):
         raise CannotAnswer("clarify", Message("clarify.not_a_rate", tag=series.tag_name))
-    wanted = units.unit_named(job.request.unit)
-    total = wanted if wanted and wanted.dimension == total.dimension else total
+    total = job.total_units.get(total.dimension, total)
     return total.symbol, rate.scale * series.step / SECOND / total.scale
 
 

@@ -240,6 +240,14 @@ class Job:
             return target.symbol
         return self._stored_unit(series.tag)
 
+    @cached_property
+    def total_units(self) -> dict[str, units.Unit]:
+        """By dimension: the one asked for, else the first rate's own, so that totals compare."""
+        stored = (self._stored_unit(tag) for tags in self.tags.values() for tag in tags)
+        asked = units.unit_named(self.request.unit)
+        own = [asked, *(units.total_of(units.unit_named(x)) for x in (self.request.unit, *stored))]
+        return {unit.dimension: unit for unit in reversed(own) if unit}
+
     def _stored_unit(self, tag: Tag | None) -> str | None:
         return (units.unit_of(tag) or self.request.stored_unit) if tag else None
 

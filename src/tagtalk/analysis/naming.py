@@ -9,6 +9,7 @@ from tagtalk.analysis.groups import Slot
 from tagtalk.analysis.job import Job, Series, each_once
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Cell, Message, Value
+from tagtalk.domain.times import Span
 
 
 class Named(Protocol):
@@ -114,7 +115,18 @@ class Naming:
         return [*self.owner(item), *[slot.cell for slot in item.slots]]
 
     def name(self, item: Named) -> Value:
-        return [*self.owner(item), *(slot.name for slot in item.slots)] or self.subject
+        owner = self.owner(item)
+        if self.periods_differ and self._is_dated_by_slot(item):
+            owner.pop()
+        return [*owner, *(slot.name for slot in item.slots)] or self.subject
+
+    def _is_dated_by_slot(self, item: Named) -> bool:
+        """Whether its day or month already tells which period it is of."""
+        own = self._own_parts(item.period)
+        slot = item.slots[0].span(self.job.zone) if item.slots else None
+        if slot and len(own) == 1 and isinstance(own[0], Span):
+            return own[0].start <= slot.start and slot.end <= own[0].end
+        return False
 
 
 def contest(job: Job, item: Named) -> Hashable:

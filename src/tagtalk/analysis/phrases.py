@@ -30,10 +30,14 @@ def period(wanted: Period, zone: ZoneInfo, when: Value = None) -> list[Value]:
         instant = to_instant(bound, zone)
         moment = Moment(instant, "day" if day_of(instant, zone).start == instant else "minute")
         parts.append(Message("scope.since" if wanted.start else "scope.before", time=moment))
-    if wanted.months:
+    if other_months := _few_others(wanted.months, range(1, 13)):
+        parts.append(Message("scope.except", names=[Message(f"month.{m}") for m in other_months]))
+    elif wanted.months:
         parts.append(Message("scope.months", names=[Message(f"month.{m}") for m in wanted.months]))
     if key := _NAMED_DAYS.get(frozenset(wanted.weekdays)):
         parts.append(Message(key))
+    elif other_days := _few_others(wanted.weekdays, range(7)):
+        parts.append(Message("scope.except", names=[Message(f"weekday.{d}") for d in other_days]))
     elif wanted.weekdays:
         parts.append(
             Message("scope.days", names=[Message(f"weekday.{d}") for d in wanted.weekdays])
@@ -44,6 +48,12 @@ def period(wanted: Period, zone: ZoneInfo, when: Value = None) -> list[Value]:
     if wanted.when:
         parts.append(Message("scope.while", tests=when or condition(wanted.when, None)))
     return parts
+
+
+def _few_others(chosen: Sequence[int], every: range) -> list[int]:
+    """Those that are left out, if naming them is much the shorter."""
+    others = [one for one in every if one not in chosen]
+    return others if 3 * len(others) <= len(every) else []
 
 
 def _clock(clock: time | None, otherwise: str) -> str:
@@ -70,7 +80,9 @@ def label(wanted: LabelFilter) -> Message:
     return Message(key, column=wanted.column, values=some(wanted.values))
 
 
-def statistic(name: str) -> Message:
+def statistic(name: str, among: Sequence[str] = ()) -> Message:
+    if name == "sum" and ("integral" in among or "increase" in among):
+        return Message("statistic.plain_sum")  # beside the true total, it is not "the total"
     if name[0] == "p" and name[-1].isdigit():
         return Message("statistic.pct", percent=name[1:])
     return Message(f"statistic.{name}")

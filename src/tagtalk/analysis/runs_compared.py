@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from tagtalk.analysis import (
     comparison,
@@ -12,7 +13,7 @@ from tagtalk.analysis import (
     ranking,
     unused,
 )
-from tagtalk.analysis.entries import Entry, Figure, is_plain_list
+from tagtalk.analysis.entries import Entry, Figure, is_plain_list, split
 from tagtalk.analysis.event_words import PICKS, duration, event, fact, ordered
 from tagtalk.analysis.events import Events
 from tagtalk.analysis.job import Job
@@ -69,7 +70,9 @@ def tell(job: Job, whole: list[Events], found: list[Events], result: Result) -> 
         result.lines += comparison.of_entries(naming, *entries)
     if (is_plain_list(request) or request.pooled) and measure in _TOTALS:
         total = _measured(job, whole[0], measure, sum(value for _, value in amounts), unit)
-        result.lines.append(Message("runs.total", value=replace(total, tag=None, labels=())))
+        line = Message("runs.total", value=replace(total, tag=None, labels=()))
+        is_shared = kind in ("gap", "dup") and _may_coincide(whole)
+        result.lines.append(Message("runs.shared") if is_shared else line)
     if measure not in _TIMES:
         rows = [[*naming.cells(entry), entry.value] for entry in told[: job.most_rows]]
         heading = entries[0].fact().unit or ("events" if measure == "count" else measure)
@@ -80,6 +83,21 @@ def tell(job: Job, whole: list[Events], found: list[Events], result: Result) -> 
             result.charts += group_charts.draw(plain, entries, figure, result)
     if not is_timed:
         result.tables.append(event_words.table(job, found))
+
+
+def _may_coincide(whole: list[Events]) -> bool:
+    """Tags of one logger lack or repeat the same rows, which a total would count for each."""
+    affected = [one for one in whole if len(one)]
+    loggers = split(affected, lambda one: (one.series.table.name, one.series.labels, one.period))
+    for tags in (tags for tags in loggers if tags[1:]):
+        if any(one.dropped for one in tags):
+            return True
+        spans = sorted(
+            x for one in tags for x in zip(one.found.start, one.found.after, strict=True)
+        )
+        if any(later[0] < earlier[1] or later == earlier for earlier, later in pairwise(spans)):
+            return True
+    return False
 
 
 def _subject(job: Job, first: Events, naming: Naming) -> Value:

@@ -14,6 +14,8 @@ from tagtalk.analysis import (
     pooling,
     ranking,
     readings,
+    states,
+    tendency,
     totals,
     trend,
     unused,
@@ -27,6 +29,13 @@ from tagtalk.domain.result import DataTable, Message, Result, Value
 
 
 def run(job: Job) -> Result:
+    result = _figures(job)
+    if job.request.trend:
+        result.lines[:0] = tendency.verdicts(job, result)
+    return result
+
+
+def _figures(job: Job) -> Result:
     if _is_about_samples(job):
         return _samples(job)
     result = Result()
@@ -47,6 +56,7 @@ def run(job: Job) -> Result:
     else:
         entries = _entries(job, found, statistics, result)
         told = _tell_several(job, found, entries, statistics, result)
+        result.lines = states.of_label(job, found, statistics, result.lines)
     caveats.add(job, parts, entries, told, statistics, result)
     _draw(job, entries, told, statistics, result)
     return result
@@ -90,7 +100,8 @@ def _entries(
         if len(values) == 1:
             return values[statistics[0]]
         return [
-            Message("stat.named", stat=phrases.statistic(s), value=v) for s, v in values.items()
+            Message("stat.named", stat=phrases.statistic(s, statistics), value=v)
+            for s, v in values.items()
         ]
 
     return [
@@ -112,6 +123,8 @@ def _tell_one(job: Job, figures: Figures, statistics: Sequence[str], result: Res
     series, scope = figures.series, job.scope(figures.series, figures.period)
     if set(statistics) <= set(COUNTS):
         result.lines.append(_count(job, figures))
+    elif states.is_asked_of_a_flag(job, figures, statistics):
+        result.lines += states.of_flag(job, figures, statistics, result)
     elif len(statistics) == 1:
         figure = Message(
             "list.of", what=phrases.statistic(statistics[0]), subject=job.subject(series)
@@ -121,7 +134,11 @@ def _tell_one(job: Job, figures: Figures, statistics: Sequence[str], result: Res
     else:
         result.lines.append(Message("list.heading", figure=job.subject(series), scope=scope))
         result.lines += [
-            Message("stat.item", stat=phrases.statistic(s), value=said(job, figures, s, result))
+            Message(
+                "stat.item",
+                stat=phrases.statistic(s, statistics),
+                value=said(job, figures, s, result),
+            )
             for s in statistics
         ]
     if set(statistics) == {"min", "max", "p2p"}:  # the two extremes, and how far apart they are
@@ -206,7 +223,8 @@ def _compare(job: Job, found: list[Figures], statistics: Sequence[str], result: 
             entries = _entries(job, pair, [statistic], result)
             lines = comparison.of_entries(naming, *entries) if len(entries) == 2 else []
             if lines and statistics[1:]:
-                lines[0] = Message("compare.of", stat=phrases.statistic(statistic), text=lines[0])
+                word = phrases.statistic(statistic, statistics)
+                lines[0] = Message("compare.of", stat=word, text=lines[0])
             result.lines += lines
 
 

@@ -10,12 +10,13 @@ from tagtalk.domain.request import CALENDAR_GROUPS, Operation, Request
 from tagtalk.domain.result import Message, Result
 
 _ALWAYS = {"op", "tables", "tags", "labels", "periods", "conditions", "unit", "stored_unit", "zone"}
+_IMPLIED = {"plain_sum"}  # wherever there is no true total, a sum is the plain one
 _BY_CHART = {"view", "limit_lines"}  # judged by what was drawn
 _GROUPING = {"by", "by_label", "every", "pooled", "having", "across", "top", "bottom"}
 _VIBRATION = {"band", "bearing", "top", "every"}
 _READS: dict[Operation, set[str]] = {
     "describe": {"by_label", "time_unit"},
-    "stat": {"stats", "percentiles", "measures", *_GROUPING},
+    "stat": {"stats", "trend", "percentiles", "measures", *_GROUPING},
     "runs": {"run", "stats", "measures", "lasting", "time_unit", *_GROUPING},
     "corr": {"by", "by_label", "every", "pooled", "top", "bottom"},
     "anomaly": {"by", "top"},
@@ -43,7 +44,7 @@ def note(*fields: str) -> Message:
 
 def report(job: Job, result: Result) -> None:
     request = job.request
-    read = _ALWAYS | _BY_CHART | _READS[request.op]
+    read = _ALWAYS | _IMPLIED | _BY_CHART | _READS[request.op]
     fields = [name for name in Request.model_fields if name not in read and getattr(request, name)]
     fields += [*_in_part(job), *_undrawn(request, result)]
     if fields:

@@ -3,11 +3,10 @@
 import io
 import sys
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
-from tagtalk.cli import flags
 from tagtalk.cli.ask import ask
 from tagtalk.cli.chat import chat
 from tagtalk.cli.doctor import doctor
@@ -61,7 +60,6 @@ def _tagtalk(
         bool,
         typer.Option(
             "--version",
-            metavar=flags.NO_VALUE,
             help="Show the version.",
             callback=_show_version,
             is_eager=True,
@@ -71,6 +69,15 @@ def _tagtalk(
     """Talk to time-series data in English or Korean. With no command, opens the web chat."""
 
 
+def _hide_flag_types(command: Any) -> None:
+    """Typer's help shows "<bool>" after a flag, as if it took a value."""
+    for parameter in command.get_params(typer.Context(command, help_option_names=_HELP)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _hide_flag_types(inner)
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     given = list(sys.argv[1:] if arguments is None else arguments)
     if not given or (given[0].startswith("-") and given[0] not in [*_HELP, "--version"]):
@@ -78,7 +85,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # not every terminal has Korean or °
     try:
-        app(given, prog_name="tagtalk")
+        command = typer.main.get_command(app)
+        _hide_flag_types(command)
+        command(given, prog_name="tagtalk")
     except TagtalkError as error:
         from tagtalk.cli.terminal import complain
 

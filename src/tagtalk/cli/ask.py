@@ -25,15 +25,11 @@ def ask(
     model: flags.Model = None,
     as_json: Annotated[
         bool,
-        typer.Option(
-            "--json", metavar=flags.NO_VALUE, help="Print one line of JSON for each question."
-        ),
+        typer.Option("--json", help="Print one line of JSON for each question."),
     ] = False,
     show_query: Annotated[
         bool,
-        typer.Option(
-            "--show-query", metavar=flags.NO_VALUE, help="Print the queries behind each answer."
-        ),
+        typer.Option("--show-query", help="Print the queries behind each answer."),
     ] = False,
 ) -> None:
     """Answer a question, and any follow-ups, then exit."""

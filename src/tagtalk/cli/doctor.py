@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tagtalk.cli import flags
 from tagtalk.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -19,9 +18,7 @@ def doctor(
     port: Annotated[
         int, typer.Option(metavar="N", min=0, max=65535, help="The port that you will serve on.")
     ] = 8884,
-    as_json: Annotated[
-        bool, typer.Option("--json", metavar=flags.NO_VALUE, help="Print a JSON line a check.")
-    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line a check.")] = False,
 ) -> None:
     """Check the set-up, and say how to mend what is wrong."""
     from tagtalk.cli.terminal import out, say

@@ -22,9 +22,7 @@ def evaluate(
         typer.Option(metavar="FOLDER", help="Where the data files are, if not beside FILE."),
     ] = None,
     model: flags.Model = None,
-    as_json: Annotated[
-        bool, typer.Option("--json", metavar=flags.NO_VALUE, help="Print one JSON object.")
-    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score Tagtalk on your own questions. Nothing that you have saved is read or changed."""
     from tagtalk.chat import evaluation, models

@@ -13,8 +13,6 @@ from tagtalk.domain.errors import UsageError
 if TYPE_CHECKING:
     from tagtalk.domain.imports import ImportOptions
 
-NO_VALUE = ""  # as a metavar, keeps "<bool>" out of the help of a flag that takes no value
-
 Data = Annotated[
     list[Path] | None,
     typer.Option(metavar="FILE", help="Use only this file, and save nothing. Repeat for several."),
@@ -70,9 +68,7 @@ _READING_FLAGS = (
         "COLUMN=ROLE",
         "time, tag, label, name, value, unit, quality, description or ignored. Repeat for several.",
     ),
-    _reading(
-        "replace", bool, NO_VALUE, "Drop a table of the same name instead of appending to it."
-    ),
+    _reading("replace", bool, None, "Drop a table of the same name instead of appending to it."),
 )
 
 

@@ -9,6 +9,7 @@ import typer
 from tagtalk.cli import flags
 from tagtalk.cli.starting import start_quickly
 from tagtalk.domain.errors import UsageError
+from tagtalk.domain.plurals import counted
 
 if TYPE_CHECKING:
     from tagtalk.domain.imports import ImportOptions, ImportReport
@@ -48,8 +49,6 @@ def _check_names(files: list[Path], options: "ImportOptions") -> None:
 
 
 def _summary(report: "ImportReport") -> str:
-    from tagtalk.ingest.problems import counted
-
     span = f", from {report.first} to {report.last}" if report.first else ""
     return (
         f"{report.table}: read {counted(report.rows_read, 'row')}, added {report.rows_added:,}. "

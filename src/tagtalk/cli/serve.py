@@ -33,9 +33,7 @@ def serve(
     ] = 8884,
     no_browser: Annotated[
         bool,
-        typer.Option(
-            "--no-browser", metavar=flags.NO_VALUE, help="Do not open the page in a browser."
-        ),
+        typer.Option("--no-browser", help="Do not open the page in a browser."),
     ] = False,
     url: Annotated[
         list[str] | None,
@@ -72,7 +70,6 @@ def serve(
         bool,
         typer.Option(
             "--log-text",
-            metavar=flags.NO_VALUE,
             help="Log the messages of unexpected errors too, which may quote questions and data.",
             rich_help_panel=_TEAM,
         ),

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tagtalk.cli import flags
+from tagtalk.domain.plurals import counted
 
 if TYPE_CHECKING:
     from tagtalk.chat.connections import ConnectionReport, Connections
@@ -125,7 +126,8 @@ def _show(report: "ConnectionReport", lead: str = "") -> None:
             say(out, f"\n{table.name} is left out. {table.problem}", "dim")
             continue
         period = f", {table.first} to {table.last}" if table.first else ""
-        say(out, f"\n{table.name}: {table.rows:,} rows, {table.tags:,} tags{period}", "bold")
+        size = f"{counted(table.rows, 'row')}, {counted(table.tags, 'tag')}"
+        say(out, f"\n{table.name}: {size}{period}", "bold")
         for role in dict.fromkeys(column.role for column in table.columns):
             names = [column.name for column in table.columns if column.role == role]
             more = len(names) - _MOST_COLUMNS_SHOWN

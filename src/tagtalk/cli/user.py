@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from tagtalk.cli import flags
 from tagtalk.domain.errors import UsageError
 
 if TYPE_CHECKING:
@@ -24,9 +23,7 @@ Name = Annotated[str, typer.Argument(metavar="NAME", help="The user's name.")]
 @user.command()
 def add(
     name: Name,
-    admin: Annotated[
-        bool, typer.Option("--admin", metavar=flags.NO_VALUE, help="Make an administrator.")
-    ] = False,
+    admin: Annotated[bool, typer.Option("--admin", help="Make an administrator.")] = False,
 ) -> None:
     """Add a user. The password is asked for, or read from standard input."""
     with _access() as access:
@@ -51,7 +48,7 @@ def list_users() -> None:
 @user.command()
 def remove(
     name: Name,
-    yes: Annotated[bool, typer.Option("--yes", metavar=flags.NO_VALUE, help="Do not ask.")] = False,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Remove a user, and delete what they had not shared."""
     with _access() as access:

@@ -114,6 +114,11 @@ class Request(_Part):
         description="share: percent of samples that meet the conditions. change: last - first. "
         "increase: what a meter or counter has counted, across its resets",
     )
+    plain_sum: bool = Field(
+        default=False,
+        description="sum gives a rate's or a meter's true total. This also adds up its samples",
+    )
+    trend: bool = Field(default=False, description="Say whether it is rising or falling")
     percentiles: tuple[Annotated[float, Field(ge=0, le=100)], ...] = ()
     run: RunKind | None = Field(
         default=None,

@@ -37,13 +37,20 @@ _SIZES: dict[str, dict[str, float]] = {
         "mph": 0.44704, "kn|kt": 1852 / 3600, "in/s|ips": 0.0254, "ft/s": 0.3048,
     },
     "mass": {"mg": 1e-6, "kg": 1, "t|ton|tonne": 1e3, "lb|lbs": 0.45359237},
-    "volume": {"mL": 1e-6, "L": 1e-3, "hL": 0.1, "m³|kL": 1, "gal": 0.003785411784},
+    "volume": {
+        "mL": 1e-6, "L": 1e-3, "hL": 0.1, "m³|kL": 1, "gal": 0.003785411784, "ft³": 0.028316846592,
+    },
+    "normal volume": {"Nm³": 1},
     "flow": {
         "m³/s": 1, "m³/min|CMM": 1 / 60, "m³/h|m3h|m3/hr|CMH": 1 / 3600, "m³/d|m3/day": 1 / 86400,
         "L/s|lps": 1e-3, "L/min|lpm": 1e-3 / 60, "L/h|lph": 1e-3 / 3600,
         "gpm|gal/min": 0.003785411784 / 60, "cfm": 0.028316846592 / 60,
     },
-    "mass flow": {"kg/s": 1, "kg/min": 1 / 60, "kg/h": 1 / 3600, "t/h|tph|ton/h": 1 / 3.6},
+    "normal flow": {"Nm³/min": 1 / 60, "Nm³/h|Nm3/hr": 1 / 3600},
+    "mass flow": {
+        "kg/s": 1, "kg/min": 1 / 60, "kg/h|kg/hr": 1 / 3600, "t/h|tph|ton/h|t/hr|ton/hr": 1 / 3.6,
+        "t/d|tpd|ton/day": 1 / 86.4, "lb/h|lb/hr": 0.45359237 / 3600,
+    },
     "power": {"mW": 1e-3, "W": 1, "kW": 1e3, "MW": 1e6, "GW": 1e9, "hp": 745.69987158227},
     "energy": {
         "J": 1, "kJ": 1e3, "MJ": 1e6, "GJ": 1e9, "Wh": 3600, "kWh": 3.6e6, "MWh": 3.6e9,
@@ -65,8 +72,12 @@ _SIZES: dict[str, dict[str, float]] = {
     "light": {"lux|lx": 1},
 }  # fmt: skip
 _OFFSETS = {"°C": 273.15, "°F": 459.67 * 5 / 9}
-# What a rate adds up to over time.
-_TOTALS = {"power": "kWh", "flow": "m³", "mass flow": "kg"}
+# What a rate adds up to over time, where that is not the part before its slash.
+_TOTALS = {
+    "mW": "Wh", "W": "Wh", "kW": "kWh", "MW": "MWh", "GW": "GWh", "hp": "kWh", "gpm": "gal",
+    "cfm": "ft³",
+}  # fmt: skip
+_RATES = ("power", "flow", "normal flow", "mass flow")
 # A name may end in its unit, as in power_kw. These endings are also letters or words (phase_a,
 # temp_min), so each is a unit only in a name that mentions its quantity.
 _UNIT_ONLY_AFTER = {
@@ -123,5 +134,7 @@ def conversion(source: Unit, target: Unit) -> tuple[float, float]:
 
 
 def total_of(rate: Unit | None) -> Unit | None:
-    """The unit in which a rate's total over time is stated: kWh for kW."""
-    return unit_named(_TOTALS.get(rate.dimension)) if rate else None
+    """The unit in which a rate's total over time is stated: kWh for kW, t for t/h."""
+    if not rate or rate.dimension not in _RATES:
+        return None
+    return unit_named(_TOTALS.get(rate.symbol, rate.symbol.partition("/")[0]))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 
 from tagtalk.domain.errors import UnreadableFile
+from tagtalk.domain.plurals import counted as counted
 
 MOST_COLUMNS = 5_000
 MOST_LINE_CHARACTERS = 4 * 2**20
@@ -32,10 +33,6 @@ class LookFurther(Exception):
 def quoted(text: str) -> str:
     """A cell as messages show it: short, and on one line."""
     return repr(text if len(text) <= 60 else text[:57] + "...")
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def listed(items: Sequence[str], most: int = 6) -> str:

@@ -4,6 +4,7 @@ from tagtalk.domain import units
 from tagtalk.domain.catalog import Tag
 from tagtalk.domain.request import Length
 from tagtalk.reading.lengths import length_of
+from tagtalk.reading.slots import Slots
 from tagtalk.reading.tokens import Token, any_has, any_unused, governor, silence, unused, use
 
 Options = dict[str, object]
@@ -29,6 +30,21 @@ def read_early(tokens: list[Token], options: Options, is_live: bool) -> None:
         _read_forecast(tokens, options, is_live)
     if any_unused(tokens, "op=spectrum", "op=envelope", "op=vibration", "bearing"):
         _read_bearing(tokens, options)
+
+
+def read_wishes(slots: Slots) -> None:
+    """The plain sum, and a verdict on the trend. A False ends an earlier question's wish."""
+    tokens, intent, options = slots.tokens, slots.intent, slots.options
+    if "sum" in intent.stats:
+        options["plain_sum"] = any_has(tokens, "plain_sum")
+    has_a_way = intent.lean or intent.cues & {"trend", "yesno"}
+    is_asked = any_has(tokens, "ongoing") or (has_a_way and any_has(tokens, "tendency"))
+    is_another = intent.op or intent.run or intent.direction or intent.asks or intent.ranked
+    if is_asked and not (is_another or slots.conditions or len(slots.periods) > 1):
+        options["trend"] = True
+        options.setdefault("view", "line")
+    elif intent.says_what:
+        options["trend"] = False
 
 
 def _is_pressure(token: Token, tokens: list[Token]) -> bool:

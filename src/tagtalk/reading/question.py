@@ -68,6 +68,7 @@ def read(question: str, context: Context) -> Slots:
         subject.imply_tags(slots, tables, context)
     asked = [entity.tag for name in slots.subject.tags if (entity := index.named(name))]
     options.read_units(tokens, asked, slots.options)
+    options.read_wishes(slots)
 
     leftovers.account(slots, names, index)
     slots.doubt = arithmetic.refusal(slots, names) or occasion or slots.doubt

@@ -25,13 +25,16 @@ class Placed:
     y: list[Position]
     on_time_axis: bool
 
+    @property
+    def hover(self) -> dict[str, list[Any]]:
+        notes = self.trace.notes
+        return {"hovertext": [literal(note) for note in notes]} if notes else {}
+
 
 def draw(series: Placed) -> list[Json]:
-    common: Json = {"name": series.name, "x": series.x}
+    common: Json = {"name": series.name, "x": series.x, **series.hover}
     if series.trace.right_axis:
         common["yaxis"] = "y2"
-    if series.trace.notes:
-        common["hovertext"] = [literal(note) for note in series.trace.notes]
     return [common | part for part in _DRAWERS[series.trace.style](series)]
 
 
@@ -41,9 +44,7 @@ def _numbers(values: Numbers) -> list[float | None]:
 
 def _line(series: Placed) -> list[Json]:
     dash = "dash" if series.trace.style == "dashed" else "solid"
-    columns: dict[str, list[Any]] = {"x": series.x, "y": series.y}
-    if series.trace.notes:
-        columns["hovertext"] = [literal(note) for note in series.trace.notes]
+    columns: dict[str, list[Any]] = {"x": series.x, "y": series.y, **series.hover}
     if series.on_time_axis:
         columns = _break_where_clocks_go_back(columns)
     line = {

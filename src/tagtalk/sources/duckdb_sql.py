@@ -52,6 +52,12 @@ def number(value: float) -> str:
     return spelt if len(spelt) <= 12 or "e" in spelt else f"{spelt}e0"
 
 
+def bin_of(value: str, bins: Bins) -> str:
+    """The highest value belongs to the last bin. Every SQL database here reads this alike."""
+    index = f"floor(({value} - {number(bins.low)}) / {number(bins.width)} + 1e-9)"
+    return f"CAST(least({index}, {bins.count - 1}) AS BIGINT)"
+
+
 def timestamp(instant: int) -> str:
     fraction = f".{instant % SECOND:09d}" if instant % SECOND else ""
     return f"TIMESTAMP_NS '{to_datetime(instant, UTC):%Y-%m-%d %H:%M:%S}{fraction}'"
@@ -197,10 +203,8 @@ class Statement:
                 if decoder:
                     self.decoders[column] = decoder
                 return sql
-            case Bins(low, width, count):
-                value = self._value(self.selection.tags[0])
-                index = f"floor(({value} - {number(low)}) / {number(width)} + 1e-9)"
-                return f"least({index}, {count - 1})::BIGINT"
+            case Bins():
+                return bin_of(self._value(self.selection.tags[0]), key)
         return self._clock.cycle(key)
 
     def _from(self) -> str:

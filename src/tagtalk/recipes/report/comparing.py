@@ -11,6 +11,7 @@ from tagtalk.domain.request import Period, TimeUnit
 from tagtalk.domain.result import Fact, Message, Value
 from tagtalk.domain.times import DAY, WEEK, Span, to_datetime, to_instant
 from tagtalk.recipes.report.study import MOST_ROWS, Study, Summary, summarise
+from tagtalk.recipes.report.totals import total_of
 
 LEAST_PROBED = 1.0  # standard deviations
 ALIKE_COVERAGE = 0.95  # totals are compared only where both periods are at least this full
@@ -145,22 +146,11 @@ def _move(study: Study, before: Summary, after: Summary, is_of_halves: bool) -> 
         else "level"
     )
     is_fair = not is_of_halves and min(_coverage(before), _coverage(after)) >= ALIKE_COVERAGE
-    if (
-        nature == "counter"
-        and after.series in study.summaries
-        and (a := used(before))
-        and (b := used(after))
-    ):
+    if nature == "counter" and (a := total_of(study, before)) and (b := total_of(study, after)):
         # A meter always reads more than it did, so its average says nothing.
         return Move(a, b, abs(b.value - a.value) / max(a.value, b.value, 1e-300) if is_fair else 0)
     statistic = "sum" if nature == "amount" and is_fair else "mean"
     return Move(before.fact(statistic), after.fact(statistic), size)
-
-
-def used(one: Summary) -> Fact | None:
-    """How far a running total went up, unless it was reset."""
-    is_rising = (one["first"], one["last"]) == (one["min"], one["max"])
-    return one.fact("change", one["last"] - one["first"]) if is_rising else None
 
 
 def _coverage(one: Summary) -> float:

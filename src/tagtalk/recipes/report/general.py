@@ -11,7 +11,7 @@ from tagtalk.domain.result import Message, Result, Value
 from tagtalk.domain.times import Span
 from tagtalk.recipes.report import comparing, health, listings
 from tagtalk.recipes.report.comparing import Comparison, Move
-from tagtalk.recipes.report.listings import members_of, total_of
+from tagtalk.recipes.report.listings import headline, members_of
 from tagtalk.recipes.report.study import (
     Study,
     Summary,
@@ -20,6 +20,7 @@ from tagtalk.recipes.report.study import (
     signed,
     summarise,
 )
+from tagtalk.recipes.report.totals import total_of
 
 MOST_CHARTS = 8
 MOST_TILES = 8
@@ -73,12 +74,11 @@ def _say_level(study: Study, topic: Summary) -> None:
         study.find("note", "states", name=topic.name, count=topic.fact("count"))
     elif topic["min"] == topic["max"]:
         study.find("note", "constant", name=topic.name, value=said["min"])
-    elif (total := total_of(study, topic)) and total.statistic == "change":
-        ends = {"first": topic.fact("first"), "last": topic.fact("last")}
-        study.find("note", "counted", name=topic.name, total=total, **ends)
+    elif (total := total_of(study, topic)) and study.nature(topic.series) == "counter":
+        study.find("note", "counted", name=topic.name, total=total)
     else:
         times = {f"{name}_time": topic.moment(topic[f"{name}_time"]) for name in ("min", "max")}
-        key = "total" if total else "level"
+        key = "level" if not total else "total" if total.statistic == "sum" else "rate"
         study.find("note", key, name=topic.name, total=total, **said, **times)
     members = members_of(study, topic)
     if len(members) > 1 and not (topic.series.tag and topic.series.tag.states):
@@ -135,7 +135,7 @@ def _tiles(study: Study, topics: list[Summary], comparison: Comparison | None) -
     for topic in topics[:MOST_TILES]:
         if topic.series.tag and topic.series.tag.states:
             continue
-        figure = total_of(study, topic) or topic.fact("mean")
+        figure = headline(study, topic)
         move = comparison.moves.get(topic.series) if comparison else None
         note: Value = Message("report.range", min=topic.fact("min"), max=topic.fact("max"))
         is_alike = move and move.after.statistic == figure.statistic

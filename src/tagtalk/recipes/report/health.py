@@ -11,7 +11,7 @@ from tagtalk.analysis.job import Series
 from tagtalk.domain.chart import Marker
 from tagtalk.domain.report import Point
 from tagtalk.domain.request import Condition
-from tagtalk.domain.result import CannotAnswer, Fact, Message, Result, Value
+from tagtalk.domain.result import CannotAnswer, Message, Result, Value
 from tagtalk.domain.times import Span
 from tagtalk.recipes.report import kinds
 from tagtalk.recipes.report.study import Study, Summary, counted, heads, name_of, with_facts
@@ -189,11 +189,8 @@ def add_quality(study: Study) -> None:
     alike: dict[str, list[tuple[Summary, Message]]] = defaultdict(list)
     for one in every[:MOST_EXAMINED]:
         noted = Result()
-        quality.warn(job, [(one.series, job.period)], ("sum",), noted)
+        quality.warn(job, [(one.series, job.period)], ("sum", "mean"), noted)
         for note in noted.warnings:
-            level = note.values.get("value")
-            if isinstance(level, Fact) and level.value == one["min"] < one["mean"] / 2:
-                continue  # at rest, as a stopped pump's pressure is, and not frozen
             rest = {name: value for name, value in note.values.items() if name != "subject"}
             alike[f"{note.key} {rest}"].append((one, note))
     faults = []

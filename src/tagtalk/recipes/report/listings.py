@@ -6,7 +6,7 @@ from tagtalk.domain.query import Bins
 from tagtalk.domain.request import Length
 from tagtalk.domain.result import Fact, Message, Value
 from tagtalk.domain.times import Span, nominal
-from tagtalk.recipes.report import comparing, health
+from tagtalk.recipes.report import health, totals
 from tagtalk.recipes.report.comparing import Comparison
 from tagtalk.recipes.report.study import MOST_ROWS, Study, Summary, bare, heads, signed
 
@@ -24,11 +24,10 @@ def members_of(study: Study, topic: Summary) -> list[Summary]:
     ]
 
 
-def total_of(study: Study, one: Summary) -> Fact | None:
-    nature = study.nature(one.series)
-    if nature == "counter":
-        return comparing.used(one) if one.series in study.summaries else None
-    return one.fact("sum") if nature == "amount" else None
+def headline(study: Study, one: Summary) -> Fact:
+    """The one figure that stands for it. A rate is known by its level."""
+    is_rate = study.nature(one.series) == "rate"
+    return (None if is_rate else totals.total_of(study, one)) or one.fact("mean")
 
 
 def add_all(study: Study, topics: list[Summary], comparison: Comparison | None) -> None:
@@ -61,7 +60,7 @@ def _tabulate_stations(study: Study, topics: list[Summary]) -> None:
     columns, found = heads("series"), []
     for topic in topics:
         members = members_of(study, topic)
-        figures = {one.series.labels: total_of(study, one) or one.fact("mean") for one in members}
+        figures = {one.series.labels: headline(study, one) for one in members}
         statistic = next(iter(figures.values())).statistic
         found.append({key: x for key, x in figures.items() if x.statistic == statistic})
         columns.append(_heading(topic, statistic))
@@ -83,12 +82,18 @@ def add_statistics(study: Study, shown: list[Summary] | None = None) -> None:
             *(bare(one.fact(name)) for name in ("mean", "min", "max")),
             None if one["std"] is None else bare(one.fact("std")),
             bare(one.fact("last")) if one.series in study.summaries else None,
-            bare(total_of(study, one)),
+            _total(study, one),
         ]
         for one in shown or _in_order(study)
     ]
     columns = heads("tag", "unit", "samples", "mean", "min", "max", "std", "last", "total")
     study.tabulate("statistics", columns, rows)
+
+
+def _total(study: Study, one: Summary) -> Value:
+    """A rate's total is not in its row's unit, so it names its own."""
+    total = totals.total_of(study, one)
+    return total if study.nature(one.series) == "rate" else bare(total)
 
 
 def _tabulate_moves(study: Study, shown: list[Summary], comparison: Comparison) -> None:
@@ -125,7 +130,12 @@ def _tabulate_times(study: Study, topics: list[Summary]) -> None:
         rows = job.aggregate(selection, ("mean", "sum", "min", "max"), (length,))
         query, nature = job.reader.queries[-1], study.nature(topic.series)
         figure = "sum" if nature == "amount" else "mean"
-        if nature == "counter" or (len(rows) == topic["count"] and not study.wanted.every):
+        if nature == "counter":
+            if counts := totals.by_time(study, topic, length):
+                columns.append(_heading(topic, "increase"))
+                found.append({start: bare(fact) for start, fact in counts.items()})
+            continue
+        if len(rows) == topic["count"] and not study.wanted.every:
             continue
         for statistic in (figure, "min", "max") if len(topics) <= 2 else (figure,):
             columns.append(_heading(topic, statistic))

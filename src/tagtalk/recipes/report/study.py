@@ -1,11 +1,12 @@
 """A report in the making, with the figures that every kind starts from."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from tagtalk.analysis import phrases, trend
-from tagtalk.analysis.counters import is_counter
+from tagtalk.analysis import phrases, totals, trend
 from tagtalk.analysis.job import Job, Series, splitting
+from tagtalk.domain import units
 from tagtalk.domain.chart import Chart, Marker
 from tagtalk.domain.report import Level, Listing, Point, Report, ReportRequest
 from tagtalk.domain.request import LabelFilter, Period
@@ -15,7 +16,8 @@ from tagtalk.recipes.report.kinds import Choice
 
 MOST_ROWS = 100  # of a table
 MOST_QUERY_CHARACTERS = 2500  # one query may name thousands of tags, and each figure cites it
-Nature = Literal["level", "amount", "counter"]
+Nature = Literal["level", "amount", "counter", "rate"]
+_METERED = ("energy", "volume", "normal volume", "mass", "length", "time")
 MEASURES = (
     "mean", "sum", "min", "max", "std", "first", "last", "min_time", "max_time", "first_time",
     "last_time",
@@ -77,6 +79,8 @@ class Study:
         self.job, self.wanted = chosen.job, wanted
         self.summaries = summarise(self.job)
         self._natures: dict[Series, Nature] = {}
+        self.fleet_sizes = Counter(replace(series, labels=()) for series in self.summaries)
+        self.totals: dict[Summary, Fact | None] = {}  # those that take a reading of the samples
         if not self.summaries:
             raise self.job.no_data(self.job.first_series)
         every = list(self.summaries.values())
@@ -105,13 +109,18 @@ class Study:
         name, fleet = series.tag_name, replace(series, labels=())
         if name in self.wanted.counters:
             return "counter"
-        if name not in self.wanted.amounts:
+        is_amount, is_rate = name in self.wanted.amounts, totals.is_rate(self.job, series)
+        unit = units.unit_named(self.job.unit(series))
+        may_count = not unit or unit.dimension in _METERED
+        if not is_amount and not ((is_rate or may_count) and len(self.fleet_sizes) <= MOST_ROWS):
             return "level"
+        if is_rate:
+            return "rate"
         if fleet not in self._natures:
             if len(self._natures) >= MOST_ROWS:
                 return "level"  # its average is true whatever it is
-            one = next(x for s, x in self.summaries.items() if replace(s, labels=()) == fleet)
-            self._natures[fleet] = "counter" if _keeps_rising(one) else "amount"
+            otherwise: Nature = "amount" if is_amount else "level"
+            self._natures[fleet] = "counter" if totals.is_counter(self.job, fleet) else otherwise
         return self._natures[fleet]
 
     def find(self, level: Level, key: str, advice: str | None = None, /, **values: Value) -> None:
@@ -147,15 +156,7 @@ class Study:
 
     def only(self, series: Series, period: Period | None = None) -> Job:
         """The job, narrowed to one series."""
-        pinned = dict(series.labels)
-        labels = [LabelFilter(column=column, values=(value,)) for column, value in series.labels]
-        labels += [wanted for wanted in self.job.request.labels if wanted.column not in pinned]
-        return self.job.amended(
-            tables=(series.table.name,),
-            tags=(series.tag.name,) if series.tag else (),
-            labels=tuple(labels),
-            periods=(period or self.job.period,),
-        )
+        return narrowed(self.job, series, period)
 
     def line_chart(self, series: Series, markers: tuple[Marker, ...] = ()) -> Chart:
         job = self.job
@@ -163,10 +164,16 @@ class Study:
         return Chart(name_of(job, series), [line], y_title=job.unit(series), markers=markers)
 
 
-def _keeps_rising(one: Summary) -> bool:
-    """From end to end, or but for its resets."""
-    is_steady = one["count"] > 3 and one["first"] == one["min"] < one["max"] == one["last"]
-    return is_steady or is_counter(one.job, one.series)
+def narrowed(job: Job, series: Series, period: Period | None = None) -> Job:
+    pinned = dict(series.labels)
+    labels = [LabelFilter(column=column, values=(value,)) for column, value in series.labels]
+    labels += [wanted for wanted in job.request.labels if wanted.column not in pinned]
+    return job.amended(
+        tables=(series.table.name,),
+        tags=(series.tag.name,) if series.tag else (),
+        labels=tuple(labels),
+        periods=(period or job.period,),
+    )
 
 
 def name_of(job: Job, series: Series) -> Value:

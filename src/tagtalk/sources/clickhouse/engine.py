@@ -143,10 +143,23 @@ class ClickHouseEngine:
             return failures.login_refused(self._connection)
         is_answer = isinstance(error, ClickHouseError) and not isinstance(error, OperationalError)
         is_cut_off = code is None and (not is_answer or re.search(r"HTTP status 50[234]", words))
-        if code == _BUSY_CODE or is_cut_off:
-            cause = re.search(r"\[Errno -?\d+\] ([^'\")]+)|(timed out|Connection aborted)", words)
-            return failures.lost(self._connection, (cause[1] or cause[2]) if cause else words)
+        if code == _BUSY_CODE:
+            return failures.lost(self._connection, "it is running too many queries")
+        if is_cut_off:
+            return failures.lost(self._connection, _cause(error))
         return failures.failed(self._connection, words)
+
+
+def _cause(error: Exception) -> str:
+    """The driver's own text is a chain of Python objects, so only the system's words are kept."""
+    said = f"{error} {error.__cause__}"
+    if found := re.search(r"\[(?:Errno|WinError) -?\d+\] ([^'\")]+)|(HTTP status \d+)", said):
+        return found[1] or found[2]
+    if "CERTIFICATE_VERIFY_FAILED" in said:
+        return "its certificate is not trusted"
+    if "SSLError" in said:
+        return "it does not answer in TLS"
+    return "timed out" if "timed out" in said else "its reply broke off"
 
 
 def _code(error: Exception) -> int | None:

@@ -13,7 +13,7 @@ from tagtalk.domain.query import Bins, Filter, Key, Selection, Test
 from tagtalk.domain.request import LabelFilter, Length
 from tagtalk.domain.times import Span
 from tagtalk.sources.clock_sql import Clock
-from tagtalk.sources.duckdb_sql import number
+from tagtalk.sources.duckdb_sql import bin_of, number
 from tagtalk.sources.server.dialect import Dialect, Rows
 from tagtalk.sources.server.relation import Relation
 
@@ -103,10 +103,8 @@ class Statement:
                 if decoder:
                     self.decoders[place] = decoder
                 return sql
-            case Bins(low, width, count):
-                value = self._value(self.selection.tags[0])
-                index = f"floor(({value} - {number(low)}) / {number(width)} + 1e-9)"
-                return f"CAST(least({index}, {count - 1}) AS BIGINT)"
+            case Bins():
+                return bin_of(self._value(self.selection.tags[0]), key)
         return self._clock.cycle(key)
 
     def _from(self) -> str:

@@ -1,0 +1,5 @@
+"""Counts in the English of errors and of the command line."""
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
