@@ -43,7 +43,7 @@ def read_wishes(slots: Slots) -> None:
     if is_asked and not (is_another or slots.conditions or len(slots.periods) > 1):
         options["trend"] = True
         options.setdefault("view", "line")
-    elif intent.says_what:
+    elif intent.says_what and not intent.op:
         options["trend"] = False
 
 
