@@ -167,3 +167,44 @@ def test_a_rate_is_not_the_count():
 
 def test_making_a_product_does_not_ask_for_the_output():
     assert Talk(FURNACE).request("기어 생산할 때 온도 평균").tags == ("온도",)
+
+
+def test_a_filter_alone_narrows_the_last_question():
+    request = Talk(FANS).request("mean fan 1 power in May", "only when it was running")
+    assert request == Talk(FANS).request("mean fan 1 power in May while running")
+
+
+def test_a_state_is_not_averaged_in_place_of_a_tag():
+    assert not Talk(FANS).plan("what does it draw when unloaded?").request
+
+
+def test_an_ordinal_after_a_percentile_is_one_too():
+    request = Talk().request("95th percentile of flow in May", "and the 5th?")
+    assert request == Talk().request("5th percentile of flow in May")
+
+
+def test_the_same_hours_of_another_day():
+    request = Talk().request("min flow from 6am to 2pm on May 10", "same hours on May 11")
+    assert ends(request.periods[0]) == ("2024-05-11 06:00", "2024-05-11 14:00")
+
+
+def test_an_amount_in_the_same_month_keeps_only_the_month():
+    request = Talk().request("top 3 days by flow in May", "energy used in the same month")
+    assert request == Talk().request("energy in May")
+
+
+def test_the_hour_after_an_event_is_not_after_the_last_period():
+    assert not Talk().plan("mean flow in May", "mean flow in the hour after each start").request
+
+
+def test_the_best_crew_is_found_by_its_total():
+    talk = Talk(FURNACE)
+    request = talk.request("생산 제일 많이 한 조는?")
+    assert (request.by_label, request.stats, request.top) == ("근무조", ("sum",), 1)
+    assert not talk.plan("그 조 불량은 몇 개야?").request
+
+
+def test_the_longest_time_in_a_state_is_no_earlier_extreme():
+    assert Talk(FURNACE).request("온도 최저", "승온이 제일 길었던 건 언제야?").measures == (
+        "longest",
+    )

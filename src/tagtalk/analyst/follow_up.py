@@ -9,6 +9,7 @@ from tagtalk.reading.flags import flag_beside, is_flag
 from tagtalk.reading.lengths import length_of
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.slots import Intent, Slots, Subject
+from tagtalk.reading.spans import ONE_DAY
 from tagtalk.reading.tokens import any_unused
 
 _ONLY_POINTS = {"when", "where", "howmuch"}  # asks that go with any statistic
@@ -22,6 +23,8 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
         return False
     opener = next((token for token in new.tokens if not token.has("skip", "mark")), None)
     if (opener and opener.has("and", "exclude")) or intent.cues & {"follow", "points_back"}:
+        return True
+    if _is_only_a_filter(new):
         return True
     if _times_a_state(new, earlier):
         lacks_its_owner = _owners(earlier.subject) and not _owners(subject)
@@ -40,6 +43,14 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
     return not stands_alone or "pronoun" in intent.cues
 
 
+def _is_only_a_filter(new: Slots) -> bool:
+    """ "Only when it was running", as against "when was it running?"."""
+    words = [token for token in new.tokens if not token.has("skip", "mark")]
+    opens_one = words and words[0].has("restrict") and not words[0].precedes("yesno")
+    is_restricted = opens_one or any_unused(words, "only")
+    return bool(is_restricted and new.conditions and not (new.subject.tags or new.intent.says_what))
+
+
 def _owners(subject: Subject) -> set[str]:
     return subject.labels.keys() - subject.states
 
@@ -48,7 +59,7 @@ def _times_a_state(new: Slots, earlier: Slots) -> bool:
     """ "How long was press B DOWN?" needs no tag. But "how long in AUTO?" narrows a test."""
     intent, subject = new.intent, new.subject
     is_timed = intent.asks & _TIMING or intent.counted or intent.measures
-    if not (subject.states and is_timed) or subject.tags or "sample" in intent.nouns:
+    if not (subject.states and is_timed) or subject.tags:
         return False
     is_a_total = intent.asks == {"howmany"} and not (intent.counted or "event" in intent.nouns)
     is_narrowing = bool(_tested_tag(earlier) or earlier.intent.run) and any(
@@ -86,6 +97,16 @@ def take_horizon(new: Slots, earlier: Slots) -> None:
         new.options["horizon"], new.unread = length_of(lengths[0]), []
 
 
+def take_percentile(new: Slots, earlier: Slots) -> None:
+    """After the 95th percentile, "and the 5th?" is no date."""
+    words = [t for t in new.tokens if not t.has("and", "the", "follow", "mark", "nth")]
+    if earlier.intent.percentiles and len(words) == 1 and words[0].has("ordinal"):
+        place = float(words[0].roles["ordinal"])
+        if place < 100:
+            new.periods, new.numbers, new.unread, new.notes = [], [], [], []
+            new.intent.stats, new.intent.percentiles = ["pct"], [place]
+
+
 def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
     """The earlier question with whatever the new one says instead. Raises Unsure."""
     cues = new.intent.cues
@@ -106,7 +127,7 @@ def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
         new,
         subject=_subject(base, new.subject, is_added),
         intent=new.intent if starts_over else _intent(earlier.intent, new.intent),
-        periods=_periods(_kept_periods(earlier, new), new.periods, is_added),
+        periods=_periods(_kept_periods(earlier, new), _at_the_same_hours(earlier, new), is_added),
         options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
     )
     if new.options.get("view") == "hist" and not new.intent.says_what and not merged.intent.groups:
@@ -175,6 +196,21 @@ def _kept_periods(earlier: Slots, new: Slots) -> list[Period]:
     is_lifted = any(t.has("ever") and not t.follows("yesno", "pronoun") for t in new.tokens)
     is_lifted |= any(t.has("present") and t.has("stat") and not t.tags for t in new.tokens)
     return [] if is_further or is_lifted else earlier.periods
+
+
+def _at_the_same_hours(earlier: Slots, new: Slots) -> list[Period]:
+    """The new day, cut to the hours that the earlier question had of its day."""
+    is_asked = any(t.has("same") and t.precedes("span=hour", "noun=time") for t in new.tokens)
+    if not (is_asked and len(earlier.periods) == len(new.periods) == 1):
+        return new.periods
+    old, day = earlier.periods[0], new.periods[0]
+    if not (old.start and old.end and day.start and day.end) or old.end - old.start >= ONE_DAY:
+        return new.periods
+    if day.end.date() - day.start.date() > ONE_DAY:
+        hours = {"clock_from": old.start.time(), "clock_to": old.end.time()}
+        return [day.model_copy(update=hours)]
+    days = day.start.date() - old.start.date()
+    return [Period(start=old.start + days, end=old.end + days)]
 
 
 def _kept_options(
@@ -276,7 +312,7 @@ def _intent(earlier: Intent, new: Intent) -> Intent:
     was_a_reading = bool({"first", "last"} & set(earlier.stats))
     is_an_amount = "additive" in new.cues and ("howmuch" in new.asks or was_a_reading)
     was_extreme = earlier.direction or {"min", "max"} & set(earlier.stats)
-    if was_extreme and (new.ranked or "when" in new.asks) and not (new.stats or new.direction):
+    if was_extreme and (new.ranked or "when" in new.asks) and not new.says_what:
         return replace(earlier, asks=earlier.asks | {"when"})  # "what day was that?"
     if (
         new.op

@@ -102,6 +102,7 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
         return _asking(slots, slots.doubt)
     if earlier:
         follow_up.take_horizon(slots, earlier)
+        follow_up.take_percentile(slots, earlier)
     if slots.unread:
         return _abstaining(slots, context)
     if earlier and follow_up.is_follow_up(slots, earlier):

@@ -82,8 +82,12 @@ def read_intent(tokens: list[Token], intent: Intent, has_tests: bool) -> None:
         if state and state.used and state.is_name and not (state.tags or token.precedes("per")):
             intent.asks.add("howlong")  # "DOWN time", 정지 시간
     _read_at_an_end(tokens, intent)
-    if any_unused(tokens, "same"):
+    for same in unused(tokens, "same"):
         intent.cues.add("follow")
+        is_of_dates = same.precedes("span=day", "span=week", "span=month", "span=year")
+        if is_of_dates and any(t.has("additive") and not t.tags for t in tokens):
+            intent.cues.add("points_back")  # "gas used in the same month" keeps only the month
+            use(same.after)
     if any(token.has("yesno") and (not token.before or token.follows("stop")) for token in tokens):
         intent.cues.add("yesno")
     if not (has_tests or any_unused(tokens, "run")):

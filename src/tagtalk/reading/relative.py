@@ -146,9 +146,20 @@ def _moves(tokens: list[Token]) -> Iterator[tuple[Token, float, TimeUnit]]:
             use(token, unit)
             yield token, -1 if token.has("previous") else 1, length_of(unit).unit
         elif (way := token.touches(1, "back", "forward")) and _is_one_length(token):
+            if _is_from_an_event(way):
+                way.roles["unread"] = ""
+                continue
             use(token, way)
             length = length_of(token)
             yield token, length.count * (-1 if way.has("back") else 1), length.unit
+
+
+def _is_from_an_event(way: Token) -> bool:
+    """ "The hour after each start" is not counted from the last question's period."""
+    event = way.neighbour(1)
+    if way.comes_last or event is None or event.used:
+        return False
+    return event.is_unknown or event.has("all", "state", "edge", "activity", "concept=fault")
 
 
 def _is_one_length(token: Token) -> bool:

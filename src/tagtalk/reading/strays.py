@@ -60,6 +60,8 @@ def matters(token: Token, slots: Slots) -> bool:
         return False  # "No, November"
     if token.has(*_EXCUSES) or (token.has("edge") and not intent.stats):
         return False
+    if token.has("state") and intent.op == "report" and token.follows("month", "season", "the"):
+        return True  # "the Christmas shutdown" is longer than Christmas
     if token.has("state", "not") and (intent.run or intent.op):
         return False  # "the probe went offline", "what is not normal"
     if token.has("cmp", "outside", "post") and "limit" in intent.cues:

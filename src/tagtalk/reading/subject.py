@@ -94,7 +94,7 @@ def fill_labels(slots: Slots, names: Names, index: NameIndex) -> None:
 
 
 def _group_by_crew(slots: Slots, index: NameIndex) -> None:
-    """ "Per shift" needs a label that holds the shift. No other label will do."""
+    """ "Per shift" and "the best crew" need a label that holds the shift. No other will do."""
     columns = (index.entities[place] for place in sorted(index.matching(("~shift", "crew"))))
     column = next((entity.name for entity in columns if entity.kind == "column"), None)
     for token in unused(slots.tokens, "crew"):
@@ -103,6 +103,11 @@ def _group_by_crew(slots: Slots, index: NameIndex) -> None:
             slots.intent.column = column
             slots.intent.groups.append("label")
             slots.unread += [] if column else [token.text]
+        elif column and token.follows("that"):  # the last answer's is not remembered
+            slots.unread.append(token.text)
+        elif column and any_unused(slots.tokens, "direction", "which"):
+            use(token)
+            slots.intent.column = column
 
 
 def fill_conditions(slots: Slots, thresholds: list[Threshold], index: NameIndex) -> None:

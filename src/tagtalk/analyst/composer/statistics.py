@@ -3,7 +3,7 @@
 from tagtalk.analyst.composer import grouping
 from tagtalk.analyst.composer.draft import LENGTHS, MOST_TAGS_UNASKED, Draft, Unsure
 from tagtalk.domain import units
-from tagtalk.domain.result import Message
+from tagtalk.domain.result import MOST_CHOICES, Message
 
 _ENDS = ("min", "max")
 
@@ -16,6 +16,9 @@ def statistic(draft: Draft) -> None:
         is_overview = len(draft.stats) > 3 or draft.cue("all", "moment")
         is_overview |= bool(draft.stats) and set(draft.stats) <= {"first", "last"}
         draft.need_tag(MOST_TAGS_UNASKED if is_overview else 1)
+    if not (draft.stats or draft.subject.tags) and _is_of_its_own_state(draft):
+        names = [e.name for e in draft.index.series if not e.tag.is_state][:MOST_CHOICES]
+        raise draft.asking(Message("clarify.which_tag", choices=names), names)
     direction = _direction(draft)
     if direction and _is_one_reading(draft, direction):
         ends = _ENDS if draft.cue("both_ends") else [grouping.judged(draft, direction)]
@@ -52,6 +55,12 @@ def statistic(draft: Draft) -> None:
     draft.fields["pooled"] = _is_pooled(draft)
     if draft.view == "scatter" and draft.cue("against"):
         draft.tags.reverse()  # "y against x"
+
+
+def _is_of_its_own_state(draft: Draft) -> bool:
+    """A state's value while it is in that state says nothing."""
+    tested = {condition.tag for condition in draft.conditions}
+    return bool(draft.tags) and all(e.tag.is_state and e.name in tested for e in draft.entities)
 
 
 def _said_statistics(draft: Draft) -> list[str]:

@@ -26,8 +26,8 @@ def is_about_the_test(draft: Draft) -> bool:
     is_of_the_subject = bool(draft.own) or not draft.tags
     if intent.ranked and not intent.direction:  # "which days had a mean above 5"
         return is_of_the_subject
-    if draft.stats or draft.view:
-        return False
+    if draft.stats or draft.view:  # but a chart of "the time above 7" keeps the rest of the line
+        return not draft.stats and draft.noun("time") and draft.cue("only_tested")
     if intent.direction:
         return draft.noun("event", "time") or (is_of_the_subject and bool(draft.conditions))
     return is_of_the_subject and (bool(draft.conditions) or draft.asks("when"))
