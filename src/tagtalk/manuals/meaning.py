@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from tagtalk.embedded.encoder import Encoder
 
 _AT_ONCE = 16  # a search waits for the model while these are read
+# A section whose second passage is close too is more likely to be on the subject.
+_SUPPORT, _UNRELATED = 0.3, 0.2
 _UNREAD = "FROM passages p WHERE digest NOTNULL AND digest NOT IN (SELECT digest FROM meanings)"
 
 
@@ -85,10 +87,14 @@ def closest(database: sqlite3.Connection, among: str, question: str) -> list[Clo
         return []
     kept = np.frombuffer(b"".join(row["vector"] for row in rows), "<f2").reshape(len(rows), -1)
     likeness, best = kept.astype(np.float32) @ asked, dict[int, Close]()
+    support: dict[int, float] = {}
     for at in np.argsort(-likeness):
-        passage, section, is_built_in, _ = rows[at]
-        best.setdefault(section, Close(passage, section, bool(is_built_in), float(likeness[at])))
-    return list(best.values())
+        (passage, section, is_built_in, _), cosine = rows[at], float(likeness[at])
+        if section in best:
+            support.setdefault(section, _SUPPORT * max(cosine - _UNRELATED, 0))
+        else:
+            best[section] = Close(passage, section, bool(is_built_in), cosine)
+    return sorted(best.values(), key=lambda one: -one.likeness - support.get(one.section, 0))
 
 
 def _encoder() -> "Encoder":
