@@ -175,3 +175,11 @@ def test_a_report_that_was_written_was_not_thereby_sent(lead, claim):
     answer = lead(REPORT["en"], ON_FLOW, claim, WRITTEN["en"])
     assert answer.guards[0] == "false_work"
     assert claim not in answer.text
+
+
+@pytest.mark.parametrize("question", ["average flow_rate in March", "3월 flow_rate 평균"])
+def test_a_question_for_a_figure_is_never_answered_by_offering_a_schedule(lead, question):
+    weekly = Call("schedule", {"every": "week", "at": "10:00"})
+    answer = lead(question, weekly, weekly, weekly, weekly)
+    assert (answer.outcome, answer.choices) == ("answered", [])
+    assert "117.97" in answer.text

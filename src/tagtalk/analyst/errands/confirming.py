@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from pydantic import JsonValue
 
-from tagtalk.agent import Call, Output, Tool
+from tagtalk.agent import Call, Output, Rejected, Tool
 from tagtalk.analyst.desk import Proposal
 from tagtalk.analyst.errands.errand import Asking, done
 from tagtalk.analyst.rules import Plan
@@ -36,10 +36,19 @@ def propose(
     turn: Turn, errand: str, question: Result, tool: Tool, arguments: dict[str, JsonValue]
 ) -> Output:
     """Ends the turn with `question`. A yes then runs `tool`, one of the errand's private tools."""
+    if turn.asked and _asks_for_a_figure_alone(turn.asked.plan):
+        raise Rejected("The user asked for a figure, and not for this. Use analyse.")
     turn.memory.proposal = Proposal(tool=tool.name, arguments=arguments)
     choices = [turn.voice.plain(Message(f"confirm.{word}")) for word in ("yes", "no")]
     asked = done(turn, errand, replace(question, outcome="clarify", choices=choices))
     return replace(asked, text=turn.voice.answer(question), final=True)
+
+
+def _asks_for_a_figure_alone(read: Plan) -> bool:
+    """With a condition or a word that the rules do not know, it could be a wish for an alert."""
+    slots = read.slots
+    is_whole = read.request and slots.intent.stats and slots.subject.tags
+    return bool(is_whole and not (read.call or slots.unread or slots.conditions))
 
 
 def plan(asking: Asking, proposal: Proposal) -> Plan | None:
