@@ -208,3 +208,9 @@ def test_the_longest_time_in_a_state_is_no_earlier_extreme():
     assert Talk(FURNACE).request("온도 최저", "승온이 제일 길었던 건 언제야?").measures == (
         "longest",
     )
+
+
+def test_amounts_are_compared_by_their_totals():
+    boiler = table("boiler", [Tag("Gas used (Nm3)", "", unit="Nm3"), "Power_kW"])
+    for question in ("gas in May", "how much power did we use in May?"):
+        assert Talk(boiler).request(question, "vs the month before").stats == ("sum",)

@@ -13,7 +13,7 @@ from tagtalk.reading.slots import Slots
 
 MOST_TAGS_UNASKED = 30
 LENGTHS: dict[str | None, int] = dict(NOMINAL.items())
-_AMOUNTS = ("mass", "volume", "length", "won")  # these add up if the name says that they do
+_AMOUNTS = ("mass", "volume", "normal volume", "length", "won")  # if the name says that they add up
 
 
 class Unsure(Exception):

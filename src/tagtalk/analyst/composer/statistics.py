@@ -193,7 +193,8 @@ def _usual_statistics(draft: Draft, direction: str | None) -> list[str]:
 def _usual_for_groups(draft: Draft, direction: str | None) -> list[str]:
     by = draft.fields["by"]
     is_typical = not grouping.CYCLES.isdisjoint(by)
-    stat = "sum" if draft.is_additive and not is_typical else "mean"
+    is_an_amount = draft.is_additive or (draft.cue("additive") and draft.asks("howmuch"))
+    stat = "sum" if is_an_amount and not is_typical else "mean"
     if by and draft.is_one_sample(by[0]):
         return [stat]
     draft.notes.append(Message(f"assume.{stat}"))
