@@ -33,6 +33,11 @@ def test_that_time_is_the_moment_of_the_last_answer(ask, question):
     assert [fact["value"] for fact in ask("max flow", question).facts] == [110]
 
 
+def test_then_is_when_an_event_began_or_while_the_longest_lasted(ask):
+    assert ask("when did flow first go above 497?", "level then?").facts[0]["value"] == 108
+    assert ask("longest time flow was above 497", "max level then").facts[0]["value"] == 112
+
+
 def test_a_statistic_of_that_time_is_of_its_day(ask):
     assert ask("max flow", "그때 수위 평균").facts[0]["value"] == HOURS["2024-03-05"].mean()
 

@@ -106,8 +106,18 @@ def _tell(job: Job, one: Events, result: Result) -> None:
     if "average" in request.measures:
         mean = duration(job, one, "average", one.average_duration)
         result.lines.append(Message("runs.average", duration=mean))
-    result.focus = calendar.day_of(int(one.found.start[shown[0]]), job.zone)
+    result.focus = _then(job, one, shown)
     result.tables.append(event_words.table(job, [one]))
+
+
+def _then(job: Job, one: Events, shown: list[int]) -> Span:
+    """What "then" means next: when the first or last began, or how long another lasted."""
+    start, last = int(one.found.start[shown[0]]), int(one.found.last[shown[0]])
+    day = calendar.day_of(start, job.zone)
+    if len(shown) > 1 or job.request.run != "cond":
+        return day
+    is_a_moment = {"first", "last"} & set(job.request.measures) or last >= day.end
+    return Span(start, (start if is_a_moment else last) + 1)
 
 
 def _empty_cells(job: Job, one: Events) -> list[Message]:
