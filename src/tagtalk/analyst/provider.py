@@ -99,9 +99,7 @@ def keep_what_code_can_say(turn: Turn) -> None:
         turn.findings = [finding for finding in turn.findings if finding.artifacts]
     elif exact := [finding for finding in turn.findings if finding.job.request == plan.request]:
         turn.findings = exact[:1]
-    elif slots.missing_name(turn) or (
-        plan.request and (slots.set_aside(turn) or not turn.answered)
-    ):
+    elif plan.request or slots.missing_name(turn):  # the rules know better what was asked
         turn.findings = []
 
 

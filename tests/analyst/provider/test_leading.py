@@ -74,6 +74,13 @@ def test_when_the_budget_is_spent_code_answers_or_admits_failure(lead):
     assert "42.7" not in str(answer.to_dict())
 
 
+@pytest.mark.parametrize("stray", [{"tags": []}, {"stats": ["mean", "max"], "by": ["weekday"]}])
+def test_a_failed_run_gives_the_rules_answer_and_not_that_of_a_stray_call(lead, stray):
+    answer = lead(QUESTION, analyse(**stray), "The average was 42.7 bar.")
+    assert answer.text == lead.workspace.chat().ask(QUESTION).text
+    assert "code wrote this one" in answer.assumptions[-1]
+
+
 def test_agreeing_with_a_false_premise_is_corrected(lead):
     answer = lead("Pressure peaked at 12 in March, right?", analyse(stats=["max"]), "Yes, it did.")
     assert "The data does not show 12" in answer.text
