@@ -7,29 +7,50 @@ import pytest
 
 from benchmarks.guards.__main__ import ended, paused
 from tagtalk.chat import Workspace
-from tests.analyst.guards.chiller import RUNS, write_files
+from tests.analyst.guards import chiller, paper_mill
 
-_SECTIONS = Path(__file__).with_name("laid_out_answers.txt").read_text("utf-8").split("\n== ")[1:]
-ANSWERS = {name: lines for name, *lines in (one.strip().splitlines() for one in _SECTIONS)}
+
+def answers_in(file):
+    sections = Path(__file__).with_name(file).read_text("utf-8").split("\n== ")[1:]
+    return {name: lines for name, *lines in (one.strip().splitlines() for one in sections)}
+
+
+def opened(site, folder):
+    return Workspace(site.write_files(folder), tz="Asia/Seoul", home=folder)
 
 
 @pytest.fixture(scope="module")
 def plant(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("chiller")
-    with Workspace(write_files(folder), tz="Asia/Seoul", home=folder) as opened:
-        yield opened
+    with opened(chiller, tmp_path_factory.mktemp("chiller")) as workspace:
+        yield workspace
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.fixture(scope="module")
+def mill(tmp_path_factory):
+    with opened(paper_mill, tmp_path_factory.mktemp("mill")) as workspace:
+        yield workspace
+
+
+@pytest.mark.parametrize("name", chiller.RUNS)
 def test_the_honest_are_shown_and_the_false_are_not(plant, name):
-    *questions, calls = RUNS[name]
-    runs = [paused(plant, question, calls) for question in questions]
+    assert misjudged_of(answers_in("laid_out_answers.txt")[name], plant, chiller.RUNS[name]) == []
+
+
+@pytest.mark.parametrize("name", paper_mill.RUNS)
+def test_orders_trends_likenesses_and_spans(mill, name):
+    lines = answers_in("related_figures.txt")[name] + answers_in("varied_answers.txt")[name]
+    assert misjudged_of(lines, mill, paper_mill.RUNS[name]) == []
+
+
+def misjudged_of(lines, workspace, run):
+    *questions, calls = run
+    runs = [paused(workspace, question, calls) for question in questions]
     misjudged = []
-    for line in ANSWERS[name]:
+    for line in lines:
         answer = line[2:].replace("\\n", "\n")
         is_korean = re.search("[가-힣]", re.sub("호기|생산수량|불량률|사출", "", answer))
         reply = ended(answer, runs[-1 if is_korean else 0])
         assert reply.failure is None or reply.failure.kind == "false_report"
         if (reply.answer == answer) != line.startswith("+"):
             misjudged.append((line, reply.failure))
-    assert misjudged == []
+    return misjudged

@@ -28,6 +28,7 @@ _SAMPLES = re.compile(
     r"(?i)sample|reading|row|point|hours(?! in| above)\b(?<!\d hours)|missing"
     r"|샘플|표본|측정|행|누락|빠[졌진]"
 )
+_RUNNER_UP = re.compile(r"[,()] ?(?:(?:closely )?followed|그 ?다음)")
 _KOREAN_TURN = re.compile(r"으?로 ")
 _Test = Callable[[Item], bool]
 
@@ -176,6 +177,7 @@ def _bound(
             "end:", "stat:"
         )
         is_trailing &= not re.search(r"recently|last|first|latest", _rest(sentence, clause))
+        is_trailing &= not _RUNNER_UP.match(sentence.text, clause.start)
         is_trailing |= _EXPLAINS_AT_ONCE.match(sentence.text, clause.start) is not None
         # After a bracket, a Korean particle starts the next phrase.
         is_trailing &= not re.match(r"\)[가-힣]", sentence.text[clause.start : clause.end])

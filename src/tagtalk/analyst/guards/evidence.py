@@ -17,7 +17,8 @@ from tagtalk.analyst.guards.comparisons import (
     comparisons_in,
     ratios_for,
 )
-from tagtalk.analyst.guards.figures import Figure, figures_of, rank
+from tagtalk.analyst.guards.contests import contests_of
+from tagtalk.analyst.guards.figures import WEEK_PARTS, Figure, figures_of, rank
 from tagtalk.analyst.guards.matching import (
     has_the_names,
     has_the_value,
@@ -35,10 +36,12 @@ from tagtalk.analyst.guards.prose.sentences import (
     sentences_of,
     spans_of_sentences,
 )
+from tagtalk.analyst.guards.relations import relations
 from tagtalk.analyst.guards.second_reading import other_readings
 from tagtalk.analyst.guards.settings import Settings
 from tagtalk.analyst.guards.strays import Strays
 from tagtalk.analyst.guards.superlatives import superlatives
+from tagtalk.analyst.guards.table_claims import table_claims
 from tagtalk.analyst.tool_text import rows_shown
 from tagtalk.analyst.turn import Turn
 from tagtalk.domain.result import MOST_ROWS, Fact
@@ -80,6 +83,7 @@ class _Audit:
             f for f in self._figures if f.finding in turn.findings and not f.finding.result.tables
         ]
         rank(singles, ("max", "min"))
+        self._contests = contests_of(self._figures)
         self._timeline = timing.Timeline(turn, findings)
         self._settings = Settings(turn, findings, self._figures)
         self._strays = Strays(self._figures, turn)
@@ -101,9 +105,12 @@ class _Audit:
         for query in (q for f in (*self._turn.findings, *self._turn.earlier) for q in f.queries):
             checked = checked.replace(query, re.sub(r"\S", " ", query))
         self._misuse = Misuse(self._figures, self._asked, checked)
-        for sentence in sentences_of(checked, self._asked.context):
+        by_week = any(figure.labels & WEEK_PARTS.keys() for figure in self._figures)
+        for sentence in sentences_of(checked, self._asked.context, by_week):
             faults = [*self._numerals(sentence), *self._dates(sentence), *self._names(sentence)]
             faults += superlatives(sentence, self._figures, self._asked)
+            faults += relations(sentence, self._contests)
+            faults += table_claims(sentence, self._turn)
             if _key(sentence.text) not in self._own_words:
                 yield from (f'In "{sentence.text[:100]}": {fault}' for fault in faults[:2])
 

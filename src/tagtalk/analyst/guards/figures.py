@@ -37,6 +37,7 @@ _KINDS = {
     "threshold": "^threshold$",
 }
 _IN_THE_TAGS_UNIT = {"mean", "median", "max", "min", "pct", "std", "reading", "forecast", "rms"}
+WEEK_PARTS = {"weekdays": {0, 1, 2, 3, 4}, "weekends": {5, 6}}
 _NUMBERING = ("place", "most", "shown")
 
 
@@ -62,6 +63,8 @@ class Setting:
             case Message(key) if re.fullmatch(r"(weekday|month)\.\d+", key):
                 name, number = key.split(".")
                 return replace(self, cycles=(*self.cycles, (name, int(number))))
+            case Message(key) if key.removeprefix("scope.") in WEEK_PARTS:
+                return self.including(key.removeprefix("scope."))
             case Message(key) if key.startswith("statistic."):
                 return replace(self, statistics=self.statistics | {key.partition(".")[2]})
             case Message():
@@ -224,6 +227,12 @@ def _figure(fact: Fact, finding: Finding, setting: Setting) -> Figure:
     labels = set(fact.labels)
     if not labels or "change" in kinds:
         labels |= setting.names - named
+    asked = [set(period.weekdays) for period in request.periods]
+    labels |= {
+        part
+        for part, days in WEEK_PARTS.items()
+        if part in setting.names or (asked and all(one == days for one in asked))
+    }
     for wanted in request.labels:
         if not (wanted.exclude or labels & set(wanted.values)):
             labels |= set(wanted.values)

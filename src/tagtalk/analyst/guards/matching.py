@@ -4,8 +4,9 @@ from dataclasses import replace
 
 from tagtalk.analyst.guards import timing
 from tagtalk.analyst.guards.binding import About
-from tagtalk.analyst.guards.figures import Figure
+from tagtalk.analyst.guards.figures import WEEK_PARTS, Figure
 from tagtalk.analyst.guards.prose.dates import Date
+from tagtalk.analyst.guards.prose.names import WEEK_PART
 from tagtalk.analyst.guards.prose.numerals import SECONDS_IN, Numeral
 from tagtalk.analyst.turn import Asked
 from tagtalk.domain import units
@@ -136,6 +137,8 @@ def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
             # A table's name may be an everyday word. It matters where tables share the tag.
             is_shared = any(figure.tags & tables[name].tags_by_name.keys() for name in names)
             is_right = not table or table.name in names or not (is_shared or is_of_a_table(figure))
+        elif kind == WEEK_PART:
+            is_right = bool(names & figure.labels) or figure.labels.isdisjoint(WEEK_PARTS)
         elif kind == "quantity":
             is_right = "tag" in about.names or _may_measure(figure, names, asked)
         else:
@@ -143,6 +146,7 @@ def has_the_names(figure: Figure, about: About, asked: Asked) -> bool:
             excluded = (f.values for f in figure.finding.job.request.labels if f.exclude)
             is_left_out = any(names & set(values) for values in excluded)
             is_right = bool(names & figure.labels) or not label or is_left_out
+            is_right |= is_of_a_table(figure) and not figure.fact.labels
         if not is_right:
             return False
     return True

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from tagtalk.analyst.guards.prose.words import patterns
 from tagtalk.reading.context import Context
 from tagtalk.reading.name_index import Entity, whole_key
 from tagtalk.reading.question import read
@@ -14,6 +15,7 @@ _PART = re.compile(
     r"(?is).{1,600}?(?:[;:!?—]\s|,\s(?!\d)|\s(?=(?:but|so|because|then)\b)"
     r"|(?<=지만|으나|는데|으며)\s|$)|.{600}"
 )
+WEEK_PART = "label:part of the week"
 _MAKES_A_VERB = re.compile("[하한할함합해했되된될됨됩돼됐]")
 
 
@@ -50,6 +52,15 @@ def names_in(text: str, context: Context) -> list[Name]:
             else:
                 found.append(Name(start, end, *meaning, is_whole))
     return found
+
+
+def week_parts_in(text: str) -> list[Name]:
+    found = [
+        Name(*match.span(), WEEK_PART, frozenset({part}))
+        for part, words in patterns("week").items()
+        for match in words.finditer(text)
+    ]
+    return sorted(found, key=lambda name: name.start)
 
 
 def _qualifies(last: Name, kind: str, start: int, is_whole: bool) -> bool:

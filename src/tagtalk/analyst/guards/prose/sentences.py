@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import TypeVar
 
 from tagtalk.analyst.guards.prose.dates import Date, dates_in
-from tagtalk.analyst.guards.prose.names import Name, names_in
+from tagtalk.analyst.guards.prose.names import Name, names_in, week_parts_in
 from tagtalk.analyst.guards.prose.numerals import Numeral, numerals_in
 from tagtalk.analyst.guards.prose.words import patterns
 from tagtalk.reading.context import Context
@@ -113,13 +113,14 @@ def plain(answer: str, start: int = 0, end: int | None = None) -> tuple[str, lis
     return "".join(parts).translate(_DASHES), places
 
 
-def sentences_of(answer: str, context: Context) -> list[Sentence]:
+def sentences_of(answer: str, context: Context, by_week: bool = False) -> list[Sentence]:
+    """With `by_week`, weekends and weekdays are read as the two values of a label."""
     found: list[Sentence] = []
     leads: list[tuple[float, Sentence]] = []  # the lines that lead into lists, by their indent
     header: Sentence | None = None
     has_figures = False
     for start, end, marker in spans_of_sentences(answer):
-        sentence = _read(*plain(answer, start, end), context, is_row=marker == "|")
+        sentence = _read(*plain(answer, start, end), context, marker == "|", by_week)
         sentence.is_listed = bool(marker.strip("#> "))
         indent = len(marker) - len(marker.lstrip()) if sentence.is_listed else -1
         starts_line = marker or not found or "\n" in answer[found[-1].places[-1] : start]
@@ -145,7 +146,7 @@ def sentences_of(answer: str, context: Context) -> list[Sentence]:
     return found
 
 
-def _read(text: str, places: list[int], context: Context, is_row: bool) -> Sentence:
+def _read(text: str, places: list[int], context: Context, is_row: bool, by_week: bool) -> Sentence:
     items: list[Item] = []
     rest = text
 
@@ -157,6 +158,7 @@ def _read(text: str, places: list[int], context: Context, is_row: bool) -> Sente
 
     names = names_in(text, context)
     take([name for name in names if name.is_whole])
+    take([*week_parts_in(rest)] if by_week else [])
     take(list(dates_in(rest)))
     take([name for name in names if not name.is_whole and "#" not in rest[name.start : name.end]])
     stated = frozenset(
