@@ -189,6 +189,29 @@ def test_merged_cells_hold_for_all_their_rows(load):
     assert (loaded.times()[1], loaded["Crew"]) == ("2025-03-14 09:00:00", ["A", "A"])
 
 
+def test_an_opendocument_sheet(load):
+    def row(*cells):
+        cells = "".join(f"<table:table-cell office:value-type={cell}/>" for cell in cells)
+        return f"<table:table-row>{cells}</table:table-row>"
+
+    rows = row('"string" office:string-value="time"', '"string" office:string-value="x"')
+    for hour in (8, 9):
+        rows += row(
+            f'"date" office:date-value="2025-03-14T0{hour}:00:00"',
+            f'"float" office:value="{hour}.5"',
+        )
+    sheet = f'<table:table table:name="Log">{rows}</table:table>'
+    file = io.BytesIO()
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr(
+            "content.xml", f"<office:document-content>{sheet}</office:document-content>"
+        )
+    loaded = load(file.getvalue())
+    assert (loaded.times()[1], loaded["x"]) == ("2025-03-14 09:00:00", [8.5, 9.5])
+
+
 def test_each_sheet_of_data_becomes_a_table(library, save, refusal):
     rows = [["time", "x"], [date(2025, 3, 14), 1]]
     cover = [["Made on", "By"], [date(2025, 3, 20), "Maintenance"]]

@@ -40,7 +40,7 @@ def from_csv(made, **dialect):
 
 def from_xlsx(made):
     book = CalamineWorkbook.from_filelike(io.BytesIO(exports.as_xlsx(made, VOICE)))
-    return book.get_sheet_by_index(0).to_python()
+    return book.get_sheet_by_index(0, load_merged_cells=False).to_python()
 
 
 def test_text_never_becomes_a_formula_or_a_link():

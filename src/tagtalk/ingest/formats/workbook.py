@@ -7,7 +7,14 @@ from collections.abc import Iterator
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
 
 from tagtalk.domain.errors import UnreadableFile
 from tagtalk.domain.imports import ImportOptions
@@ -21,6 +28,8 @@ from tagtalk.ingest.problems import (
     listed,
     quoted,
 )
+
+_Cell = tuple[int, int]  # row and column
 
 _CELLS_IN_A_CHUNK = 500_000
 _DAMAGE = (
@@ -68,7 +77,7 @@ class Workbook:
                 "sheet",
             )
         try:
-            sheet = self._book.get_sheet_by_name(name)
+            sheet, merged = self._sheet_and_merges(name)
             rows = sheet.to_python(skip_empty_area=False)
         except _DAMAGE as error:
             raise _damaged(error) from error
@@ -79,7 +88,7 @@ class Workbook:
         head = rows[: HEAD_ROWS + (options.header_row or 0)]
         header, start = find_header([[_text(c, mark) for c in r] for r in head], options.header_row)
         # A merged cell, such as a date beside its hours, belongs to each of its rows.
-        for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
+        for (top, left), (bottom, _) in merged:
             if top >= start:
                 for row in rows[top + 1 : bottom + 1]:
                     if left < len(row):
@@ -94,6 +103,13 @@ class Workbook:
                 yield chunk_of_rows(cells, range(first + 1, end + 1), width, end / len(rows))
 
         return RawTable(header, chunks, usual_mark=mark, sheet=name)
+
+    def _sheet_and_merges(self, name: str) -> tuple[CalamineSheet, list[tuple[_Cell, _Cell]]]:
+        try:
+            sheet = self._book.get_sheet_by_name(name, load_merged_cells=True)
+        except MergedCellsNotSupported:  # of an ods file
+            return self._book.get_sheet_by_name(name, load_merged_cells=False), []
+        return sheet, sheet.merged_cell_ranges
 
 
 def _text(cell: object, mark: Mark) -> str:
