@@ -107,6 +107,7 @@ def test_search_edit_export_rename_clear_and_delete(page, site, monkeypatch):
     address = page.url
     chat_menu(page, "Delete chat").click()
     button(page, "Delete").click()
+    expect(page.get_by_role("dialog")).to_have_count(0)  # nothing behind it takes keys
     page.get_by_role("searchbox", name="Search chats").fill("")
     expect(page.locator("#chats a")).to_have_text(["what tags are there?"])
     page.goto(address)
