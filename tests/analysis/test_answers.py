@@ -230,6 +230,11 @@ def test_empty_cells_are_told_from_missing_rows():
     assert "Empty cells: 2." in answer
 
 
+def test_one_sample_is_said_in_the_singular():
+    plant = plant_of(frame(x=moving(48)).drop(index=[30]))
+    assert "1 missing sample, or" in say(plant, op="runs", run="gap", tags=["x"])
+
+
 def test_where_one_series_of_several_has_a_gap_its_dates_are_given():
     answer = say(plant_of(fleet(3).drop(index=[58, 59])), op="runs", run="gap", tags=["x"])
     assert "2024-01-01 09:00 and 2024-01-01 12:00" in answer

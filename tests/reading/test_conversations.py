@@ -35,7 +35,17 @@ def test_that_time_is_the_moment_of_the_last_answer(ask, question):
 
 def test_then_is_when_an_event_began_or_while_the_longest_lasted(ask):
     assert ask("when did flow first go above 497?", "level then?").facts[0]["value"] == 108
-    assert ask("longest time flow was above 497", "max level then").facts[0]["value"] == 112
+    answer = ask("longest time flow was above 497", "max level then")
+    assert answer.facts[0]["value"] == 112
+    assert "from 2024-03-05 12:00 to 2024-03-05 16:00 is" in answer.text
+
+
+def test_then_holds_the_last_reading_of_an_anomaly(tmp_path):
+    frame = FRAME.assign(temp=20 + HOURS * 7 % 11 / 10 + 9 * HOURS.between(500, 503))
+    with Workspace([frame.rename_axis("time").reset_index()], tz="UTC", home=tmp_path / "new") as w:
+        chat = w.chat("none")
+        chat.ask("any anomalies in temp?")
+        assert chat.ask("max level then").facts[0]["value"] == 503
 
 
 def test_a_statistic_of_that_time_is_of_its_day(ask):

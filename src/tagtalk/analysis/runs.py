@@ -142,9 +142,11 @@ def _summary(job: Job, one: Events) -> Message:
     }
     if not len(one):
         return Message(f"runs.{kind}.none", **said)
-    if kind != "flat":
-        said["samples"] = fact(job, one, "samples", totals.samples)
+    if kind in ("cond", "gap"):
+        key = "runs.gap.missing" if kind == "gap" else "runs.amount.samples"
+        said["counted"] = Message(key, count=fact(job, one, "samples", totals.samples))
     if kind == "dup":
+        said["samples"] = fact(job, one, "samples", totals.samples)
         said["extra"] = fact(job, one, "extra", totals.samples - len(one))
     else:
         said["duration"] = duration(job, one, "duration", totals.duration)

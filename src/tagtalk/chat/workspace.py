@@ -63,7 +63,7 @@ class Workspace:
         options = options or ImportOptions()
         tz = tz or options.zone
         self.zone = zone_named(tz) if tz else _system_zone()
-        self.home = home or _home()
+        self.home = _usable_home(home)
         self.store = Store(self.home / "tagtalk.sqlite")
         self.is_served = False  # the server sets it
         self.model_file: Path | None = None  # of its --model local:FILE; the server sets it too
@@ -246,8 +246,8 @@ def connect(
         raise
 
 
-def _home() -> Path:
-    home = Path(
+def _usable_home(home: Path | None) -> Path:
+    home = home or Path(
         os.environ.get("TAGTALK_HOME") or platformdirs.user_data_dir("tagtalk", appauthor=False)
     )
     try:

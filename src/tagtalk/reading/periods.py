@@ -46,13 +46,15 @@ def _timeline(tables: list[Table], context: Context, zone: ZoneInfo) -> Timeline
     last = max((table.last for table in tables if table.last is not None), default=now)
     step = min((table.step for table in tables if table.step), default=SECOND)
     dated = [(p.start, p.end) for p in context.periods if p.start and p.end]
+    focus = context.focus
     return Timeline(
         zone,
         wall_time(now, zone),
         *walls(first, last),
         wall_time(last + step, zone),
         earlier=walls(*(to_instant(end, zone) for end in dated[-1])) if dated else None,
-        focus=walls(context.focus.start, context.focus.end) if context.focus else None,
+        # A wall time holds microseconds, and an end that is rounded down loses the last reading.
+        focus=walls(focus.start, -(-focus.end // 1000) * 1000) if focus else None,
         is_follow_up=bool(context.tags or context.periods),
     )
 

@@ -53,7 +53,10 @@ def span_ends(span: Span, zone: ZoneInfo) -> tuple[str, str]:
     """The first and last of the whole years, months or days covered; else the two instants."""
     start, end = to_datetime(span.start, zone), to_datetime(span.end, zone)
     if not _is_whole_days(span, zone):
-        return moment(Moment(span.start), zone), moment(Moment(span.end), zone)
+        # An end that is just past a reading, so as to hold it, is said as that reading's time.
+        is_just_past = (start.microsecond % 1000, end.microsecond % 1000) == (0, 1)
+        until = span.end - 1000 if is_just_past else span.end
+        return moment(Moment(span.start), zone), moment(Moment(until), zone)
     precision: TimeUnit = "day"
     if start.day == end.day == 1:
         precision = "year" if start.month == end.month == 1 else "month"
