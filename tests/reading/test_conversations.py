@@ -48,6 +48,71 @@ def test_then_holds_the_last_reading_of_an_anomaly(tmp_path):
         assert chat.ask("max level then").facts[0]["value"] == 503
 
 
+@pytest.mark.parametrize(
+    "question",
+    [
+        "what was the level during that?",
+        "level while it was happening",
+        "그동안 수위는?",
+        "그 구간 수위",
+    ],
+)
+def test_during_an_event_is_its_time_and_not_its_test(ask, question):
+    answer = ask("was flow ever above 497?", question)
+    assert sorted(fact["value"] for fact in answer.facts) == [108, 110, 112]
+
+
+def test_during_several_events_is_while_their_test_held(ask):
+    asked = ("how many times was gas above 900?", "level during those?")
+    held = HOURS[GAS > 900]
+    assert {901, held.mean(), held.max()} <= {fact["value"] for fact in ask(*asked).facts}
+    assert f"is **{610 - held.max():.0f}**" in ask("min flow while that was happening").text
+
+
+@pytest.mark.parametrize(
+    ("question", "kept"),
+    [
+        ("drop the night filter", TIMES.day_of_week > 4),
+        ("야간 조건 빼줘", TIMES.day_of_week > 4),
+        ("without the weekend restriction", (TIMES.hour > 21) | (TIMES.hour < 6)),
+        ("주말 필터 없이", (TIMES.hour > 21) | (TIMES.hour < 6)),
+        ("remove the filters", TIMES.hour >= 0),
+    ],
+)
+def test_a_filter_that_is_dropped_is_not_turned_round(ask, question, kept):
+    answer = ask("mean level in March at night on weekends", question)
+    assert answer.facts[0]["value"] == pytest.approx(HOURS[kept & (TIMES.month == 3)].mean())
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["remove the flow filter", "when did it next get above 70?", "그 다음 70을 넘은 건 언제?"],
+)
+def test_a_follow_up_that_cannot_be_carried_out_is_asked_back(ask, question):
+    assert ask("lowest level when flow was above 400", question).outcome == "clarify"
+
+
+def test_when_it_passed_a_limit_is_not_about_the_extreme_before(ask):
+    assert "Shortest" not in ask("lowest gas", "when did it get above 900?").text
+
+
+def test_the_past_of_what_was_forecast_is_measured(ask):
+    answer = ask("forecast level for 2 days", "what was its actual average on 3 April?")
+    assert answer.facts[0]["value"] == HOURS["2024-04-03"].mean()
+
+
+@pytest.mark.parametrize(
+    "question", ["수위 평균 알려 주는 거 가능해?", "평균 수위를 보여 주는 그래프"]
+)
+def test_the_verb_that_is_spelt_like_a_week_is_none(ask, question):
+    assert ask(question).facts[0]["value"] == HOURS.mean()
+
+
+def test_a_week_with_the_topic_particle(ask):
+    answer = ask("3월 11일부터 17일까지 수위 평균", "그 전 주는?")
+    assert answer.facts[0]["value"] == HOURS["2024-03-04":"2024-03-10"].mean()
+
+
 def test_a_statistic_of_that_time_is_of_its_day(ask):
     assert ask("max flow", "그때 수위 평균").facts[0]["value"] == HOURS["2024-03-05"].mean()
 

@@ -1,5 +1,6 @@
 """A question that leans on the one before, and amends it."""
 
+from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import replace
 
@@ -10,9 +11,15 @@ from tagtalk.reading.lengths import length_of
 from tagtalk.reading.name_index import NameIndex
 from tagtalk.reading.slots import Intent, Slots, Subject
 from tagtalk.reading.spans import ONE_DAY
-from tagtalk.reading.tokens import any_unused
+from tagtalk.reading.tokens import any_has, any_unused
 
 _ONLY_POINTS = {"when", "where", "howmuch"}  # asks that go with any statistic
+_NO_HOURS = {"clock_from": None, "clock_to": None}
+_CLEARED: dict[str, Mapping[str, object]] = {
+    "hours": _NO_HOURS,
+    "weekdays": {"weekdays": ()},
+    "all": {**_NO_HOURS, "weekdays": (), "months": ()},
+}
 _TIMING = {"howlong", "howmany", "howoften", "share"}
 
 
@@ -24,7 +31,8 @@ def is_follow_up(new: Slots, earlier: Slots) -> bool:
     opener = next((token for token in new.tokens if not token.has("skip", "mark")), None)
     if (opener and opener.has("and", "exclude")) or intent.cues & {"follow", "points_back"}:
         return True
-    if _is_only_a_filter(new):
+    is_limited = (earlier.periods or earlier.conditions) and not new.periods
+    if _is_only_a_filter(new) or (is_limited and any_has(new.tokens, "meanwhile")):
         return True
     if _times_a_state(new, earlier):
         lacks_its_owner = _owners(earlier.subject) and not _owners(subject)
@@ -49,6 +57,30 @@ def _is_only_a_filter(new: Slots) -> bool:
     opens_one = words and words[0].has("restrict") and not words[0].precedes("yesno")
     is_restricted = opens_one or any_unused(words, "only")
     return bool(is_restricted and new.conditions and not (new.subject.tags or new.intent.says_what))
+
+
+def _is_meanwhile(new: Slots, earlier: Slots) -> bool:
+    """ "The flow during those" is the flow while the earlier test held."""
+    return bool(_tested_tag(earlier) and new.subject.tags) and any_has(new.tokens, "meanwhile")
+
+
+def _dates_a_test(new: Slots, earlier: Slots) -> bool:
+    """After its lowest value, "when did it pass 70?" is not about the shortest time that it did."""
+    is_its_own = all(c.tag in (None, *earlier.subject.tags) for c in new.conditions)
+    is_asked = new.conditions and "when" in new.intent.asks and not _is_only_a_filter(new)
+    return bool(is_asked and is_its_own and earlier.subject.tags and not _tested_tag(earlier))
+
+
+def _leaves_a_forecast(new: Slots, earlier: Slots) -> bool:
+    """ "What was it last week?" and "the actual one" are about what was measured."""
+    is_of_the_past = any_has(new.tokens, "concept=actual") or (
+        any_unused(new.tokens, "past") and any(p.start or p.end for p in new.periods)
+    )
+    return earlier.options.get("op") == "forecast" and is_of_the_past and "op" not in new.options
+
+
+def _lifted(new: Slots) -> str | None:
+    return next((token.get("lifted") for token in new.tokens if token.has("lifted")), None)
 
 
 def _owners(subject: Subject) -> set[str]:
@@ -87,7 +119,8 @@ def _is_whole_without_a_statistic(new: Slots, earlier: Slots) -> bool:
 def asks_again(new: Slots, earlier: Slots) -> bool:
     """ "And overall?", or "which ones?" after a count of days, whose answer lists them."""
     wants_the_list = {"which", "pronoun"} <= new.intent.cues and bool(earlier.intent.counted)
-    return wants_the_list or _kept_periods(earlier, new) != earlier.periods
+    lifts_tests = _lifted(new) == "all" and bool(earlier.conditions) and not _tested_tag(earlier)
+    return wants_the_list or lifts_tests or _kept_periods(earlier, new) != earlier.periods
 
 
 def take_horizon(new: Slots, earlier: Slots) -> None:
@@ -119,6 +152,8 @@ def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
     starts_over = "points_back" in cues and bool(
         new.intent.says_what or changes_tag or is_split or "view" in new.options or "show" in cues
     )
+    starts_over |= _leaves_a_forecast(new, earlier)
+    asks_anew = _is_meanwhile(new, earlier) or _dates_a_test(new, earlier)
     base = earlier.subject
     if _turns_to_a_state(earlier, new, index) or _turns_from_a_state(earlier, new, index):
         owners = {column: base.labels[column] for column in _owners(base)}
@@ -126,7 +161,7 @@ def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
     merged = replace(
         new,
         subject=_subject(base, new.subject, is_added),
-        intent=new.intent if starts_over else _intent(earlier.intent, new.intent),
+        intent=new.intent if starts_over or asks_anew else _intent(earlier.intent, new.intent),
         periods=_periods(_kept_periods(earlier, new), _at_the_same_hours(earlier, new), is_added),
         options=_kept_options(earlier, new, changes_tag, starts_over) | new.options,
     )
@@ -193,9 +228,14 @@ def _of_the_new_machine(
 def _kept_periods(earlier: Slots, new: Slots) -> list[Period]:
     """ "And ever?" lifts the dates. So does a new horizon, where they were a forecast's."""
     is_further = earlier.options.get("op") == "forecast" and "horizon" in new.options
+    is_further |= _leaves_a_forecast(new, earlier)
     is_lifted = any(t.has("ever") and not t.follows("yesno", "pronoun") for t in new.tokens)
     is_lifted |= any(t.has("present") and t.has("stat") and not t.tags for t in new.tokens)
-    return [] if is_further or is_lifted else earlier.periods
+    if is_further or is_lifted:
+        return []
+    cleared = _CLEARED.get(_lifted(new) or "", {})
+    kept = dict.fromkeys(period.model_copy(update=cleared) for period in earlier.periods)
+    return [period for period in kept if not cleared or period != Period()]
 
 
 def _at_the_same_hours(earlier: Slots, new: Slots) -> list[Period]:
@@ -222,7 +262,7 @@ def _kept_options(
     if changes_tag:
         dropped |= {"unit", "stored_unit", "limit_lines"}
     kept = {name: value for name, value in earlier.options.items() if name not in dropped}
-    return {} if new.intent.op else kept
+    return {} if new.intent.op or _leaves_a_forecast(new, earlier) else kept
 
 
 def _tested_tag(earlier: Slots) -> str | None:
@@ -235,6 +275,10 @@ def _kept_conditions(
     earlier: Slots, new: Slots, subject: Subject, changes_tag: bool
 ) -> list[Condition]:
     tested, kept = _tested_tag(earlier), list(earlier.conditions)
+    if _is_meanwhile(new, earlier):
+        return kept
+    if _lifted(new) == "all":
+        kept = [condition for condition in kept if tested and condition.tag == tested]
     if (
         tested
         and (new.intent.stats or new.intent.direction)

@@ -23,6 +23,7 @@ class Context:
     tables: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
     focus: Span | None = None  # the day, month or event that the last answer pointed at
+    focus_lasted: bool = False  # the answer was about all of it, as against a moment or several
 
 
 @dataclass(frozen=True)

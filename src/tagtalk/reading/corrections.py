@@ -1,10 +1,36 @@
 """Takes out what the user says they do not mean: "the median, not the mean", "4월 말고 9월"."""
 
-from tagtalk.reading.tokens import Token, any_has, silence
+from itertools import takewhile
+
+from tagtalk.reading.tokens import Token, any_has, between, silence
 
 _CONTRASTED = ("month", "part=month", "literal", "zone", "unit")
 _NEVER_A_FILTER = ("stat", "direction", "view", "noun", "zone")
+_HOURS = ("daypart", "shift")
 _FILTERS = ("state", "cmp", "post", "weekday", "shift", "daypart", "season", "test")
+
+
+def mark_lifted(tokens: list[Token]) -> None:
+    """ "Drop the night filter" asks for all hours, where "drop the nights" asks for the days."""
+    noun = next((token for token in tokens if token.has("filter") and not token.is_name), None)
+    if noun is None:
+        return
+    if noun.comes_last:
+        verb = noun.near(1, "exclude", "lift")
+        phrase = list(takewhile(lambda token: token.has(*_HOURS, "weekday"), noun.walk(-1)))
+    else:
+        verb = next((token for token in noun.walk(-1) if token.has("exclude", "not")), None)
+        phrase = between(verb, noun) if verb else []
+    if verb is None or verb.clause != noun.clause:
+        return
+    named = [token for token in phrase if not token.has("glue", "that", "all", "hyphen", "only")]
+    if not all(token.has(*_HOURS, "weekday", "span=hour", "noun=time") for token in named):
+        silence(verb)  # or the opposite of that filter would be applied
+        noun.roles = {"unread": ""}
+        return
+    what = "weekdays" if any_has(named, "weekday") else "hours" if named else "all"
+    silence(verb, noun, *phrase)
+    noun.roles |= {"lifted": what, "follow": ""}
 
 
 def drop_retracted(tokens: list[Token]) -> None:

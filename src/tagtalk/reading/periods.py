@@ -95,6 +95,7 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
     stretches, is_pivot = _bounded(stretches, tokens)
     stretches = relative.moved(stretches, tokens, timeline)
     relative.settle_bare_units(tokens, timeline)
+    pointing.leave_next_unread(tokens)
     rules, doubt = recurring.read(tokens, windows, context, timeline.notes)
     cues = {
         "moment": bool(stretches) and all(stretch.is_moment for stretch in stretches),

@@ -7,7 +7,7 @@ from tagtalk.domain.request import TimeUnit
 from tagtalk.reading.lending import TIME
 from tagtalk.reading.lengths import length_of
 from tagtalk.reading.spans import Ends, Stretch, Timeline
-from tagtalk.reading.tokens import Token, absorb, any_has, any_unused, unused, use
+from tagtalk.reading.tokens import Token, absorb, any_has, any_unused, silence, unused, use
 
 _ONE_MINUTE = timedelta(minutes=1)
 _EXTREMES = ("direction", "stat=max", "stat=min")
@@ -29,6 +29,31 @@ def mark_then(tokens: list[Token], has_focus: bool) -> None:
         absorb(first, last, tokens)
         first.number, first.keys = None, ()
         first.roles = {"that": "", "then": ""} if has_focus else {"unread": ""}
+
+
+def mark_meanwhile(tokens: list[Token], focus_lasted: bool) -> None:
+    """ "During that" is the last answer's event, or else whenever its test held."""
+    for word in [token for token in tokens if token.has("meanwhile", "during", "while", "that")]:
+        phrase = _meanwhile_from(word)
+        if phrase and word in tokens:
+            absorb(word, phrase[-1], tokens)
+            silence(word)
+            word.roles = {"that": "", "then": ""} if focus_lasted else {"meanwhile": "", "skip": ""}
+
+
+def _meanwhile_from(word: Token) -> list[Token]:
+    if word.has("meanwhile"):
+        return [] if word.precedes("mark=,") else [word]
+    if word.comes_last:  # 그 구간
+        noun = word.touches(1, "noun=event") if word.has("that") else None
+        return [word, noun] if noun else []
+    rest = [token for token in word.walk(1) if not token.has("mark")]
+    is_opened = word.has("during", "while") and not word.has("ask") and word.precedes("pronoun")
+    names_nothing = all(
+        token.has("skip", "is", "noun=event") and not (token.is_name or token.has("state"))
+        for token in rest[1:]
+    )
+    return [word, *rest] if is_opened and names_nothing else []
 
 
 def mark_now(tokens: list[Token]) -> None:
@@ -59,6 +84,14 @@ def pointed_at(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iter
             timeline.points_back = True
             use(word, noun)
             yield Stretch(*ends, word, noun or word, is_moment)
+
+
+def leave_next_unread(tokens: list[Token]) -> None:
+    """ "When did it next pass 70?" would otherwise be answered for all the times that it did."""
+    is_of_an_event = any_has(tokens, "ask=when") and any_has(tokens, "cmp", "post", "state", "run")
+    for word in unused(tokens, "next") if is_of_an_event and not any_has(tokens, "op") else ():
+        if not word.precedes("span", "length", "weekday", "direction", "measure"):
+            word.roles = {"unread": ""}
 
 
 def _is_about_its_own_answer(word: Token) -> bool:

@@ -35,8 +35,10 @@ def read(question: str, context: Context) -> Slots:
     is_bare = all(token.exact or token.has("mark", "number", "literal") for token in tokens)
     slots = Slots(text, context.language if is_bare else language, tokens)  # a name has no language
     recurring.mark_taught_shifts(tokens, context.glossary)
+    corrections.mark_lifted(tokens)
     corrections.drop_retracted(tokens)
     pointing.mark_then(tokens, context.focus is not None)
+    pointing.mark_meanwhile(tokens, context.focus_lasted)
     pointing.mark_now(tokens)
     conditions.mark_taught_limit(tokens, context.glossary)
     background.quieten(tokens, text, for_question(language), index)
