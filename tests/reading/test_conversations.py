@@ -113,6 +113,28 @@ def test_a_week_with_the_topic_particle(ask):
     assert answer.facts[0]["value"] == HOURS["2024-03-04":"2024-03-10"].mean()
 
 
+@pytest.mark.parametrize(
+    "question",
+    ["which was highest?", "which one is higher?", "which month was lowest?", "어느 쪽이 더 높아?"],
+)
+def test_which_of_those_compared_keeps_their_statistic(ask, question):
+    values = [fact["value"] for fact in ask("mean level in March and April", question).facts]
+    assert values[:2] == [HOURS["2024-03"].mean(), HOURS["2024-04"].mean()]
+
+
+def test_which_day_of_those_compared_is_still_a_ranking(ask):
+    assert "2024-04-10" in ask("mean level in March and April", "which day was highest?").text
+
+
+def test_the_whole_month_is_that_of_the_day_before(ask):
+    answer = ask("mean level on 12 March", "the whole month")
+    assert answer.facts[0]["value"] == HOURS["2024-03"].mean()
+
+
+def test_putting_days_back_is_not_those_days_alone(ask):
+    assert ask("mean level except Sundays", "put Sundays back").outcome == "clarify"
+
+
 def test_a_statistic_of_that_time_is_of_its_day(ask):
     assert ask("max flow", "그때 수위 평균").facts[0]["value"] == HOURS["2024-03-05"].mean()
 

@@ -5,7 +5,9 @@ from copy import deepcopy
 from dataclasses import replace
 
 from tagtalk.analyst.composer import Unsure
+from tagtalk.domain import calendar
 from tagtalk.domain.request import Condition, Period
+from tagtalk.domain.times import NOMINAL
 from tagtalk.reading.flags import flag_beside, is_flag
 from tagtalk.reading.lengths import length_of
 from tagtalk.reading.name_index import NameIndex
@@ -71,6 +73,27 @@ def _dates_a_test(new: Slots, earlier: Slots) -> bool:
     return bool(is_asked and is_its_own and earlier.subject.tags and not _tested_tag(earlier))
 
 
+def _picks_a_rival(new: Slots, earlier: Slots) -> bool:
+    """After a comparison of averages, "which was highest?" is of those, and no maximum."""
+    old, intent = earlier.intent, new.intent
+    has_rivals = len(earlier.periods) > 1 or len(earlier.subject.tags) > 1
+    is_split = old.groups or old.every or old.ranked or old.direction or old.column
+    is_asked = any_has(new.tokens, "which") and (intent.direction or "compare" in intent.cues)
+    says_more = intent.stats or intent.measures or intent.asks or intent.places or intent.column
+    names_more = new.subject.tags or new.periods or new.conditions
+    is_of_them = not intent.ranked or sum(_is_one(p, intent.ranked) for p in earlier.periods) > 1
+    return bool(
+        has_rivals and is_asked and is_of_them and not (is_split or says_more or names_more)
+    )
+
+
+def _is_one(period: Period, unit: str) -> bool:
+    start = period.start
+    return any(
+        start and period.end == calendar.shift(start, 1, one) for one in NOMINAL if one == unit
+    )
+
+
 def _leaves_a_forecast(new: Slots, earlier: Slots) -> bool:
     """ "What was it last week?" and "the actual one" are about what was measured."""
     is_of_the_past = any_has(new.tokens, "concept=actual") or (
@@ -120,7 +143,8 @@ def asks_again(new: Slots, earlier: Slots) -> bool:
     """ "And overall?", or "which ones?" after a count of days, whose answer lists them."""
     wants_the_list = {"which", "pronoun"} <= new.intent.cues and bool(earlier.intent.counted)
     lifts_tests = _lifted(new) == "all" and bool(earlier.conditions) and not _tested_tag(earlier)
-    return wants_the_list or lifts_tests or _kept_periods(earlier, new) != earlier.periods
+    is_asked = wants_the_list or lifts_tests or _picks_a_rival(new, earlier)
+    return is_asked or _kept_periods(earlier, new) != earlier.periods
 
 
 def take_horizon(new: Slots, earlier: Slots) -> None:
@@ -142,6 +166,8 @@ def take_percentile(new: Slots, earlier: Slots) -> None:
 
 def amended(earlier: Slots, new: Slots, index: NameIndex) -> Slots:
     """The earlier question with whatever the new one says instead. Raises Unsure."""
+    if _picks_a_rival(new, earlier):
+        return replace(earlier, text=new.text, language=new.language)
     cues = new.intent.cues
     is_added = "points_back" not in cues and (
         "compare" in cues or ("add" in cues and "follow" not in cues)

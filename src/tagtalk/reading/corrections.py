@@ -12,6 +12,9 @@ _FILTERS = ("state", "cmp", "post", "weekday", "shift", "daypart", "season", "te
 
 def mark_lifted(tokens: list[Token]) -> None:
     """ "Drop the night filter" asks for all hours, where "drop the nights" asks for the days."""
+    for word in tokens:  # "put Sundays back" would be read as Sundays alone
+        if word.roles.keys() == {"back"} and word.follows(*_HOURS, "weekday"):
+            word.roles = {"unread": ""}
     noun = next((token for token in tokens if token.has("filter") and not token.is_name), None)
     if noun is None:
         return

@@ -85,6 +85,7 @@ def _read(tokens: list[Token], timeline: Timeline, context: Context) -> When:
     has_dates = bool(stretches)
     stretches += relative.undated(tokens, has_dates, timeline)
     stretches += pointing.pointed_at(tokens, has_dates, timeline)
+    stretches = stretches or list(pointing.whole_of(tokens, timeline))
     stretches = stretches or list(relative.recent_weekdays(tokens, timeline))
     for point in times:
         stretches = _at_time_of_day(point, stretches, windows, timeline)

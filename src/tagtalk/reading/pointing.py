@@ -86,6 +86,15 @@ def pointed_at(tokens: list[Token], has_dates: bool, timeline: Timeline) -> Iter
             yield Stretch(*ends, word, noun or word, is_moment)
 
 
+def whole_of(tokens: list[Token], timeline: Timeline) -> Iterator[Stretch]:
+    """After a question about one day, "the whole week" is that day's."""
+    for word in unused(tokens, "ever"):
+        noun = word.touches(1, "span") if word.has("all") else None
+        if noun and not noun.has("plural") and (ends := focus_of(length_of(noun).unit, timeline)):
+            use(word, noun)
+            yield Stretch(*ends, word, noun)
+
+
 def leave_next_unread(tokens: list[Token]) -> None:
     """ "When did it next pass 70?" would otherwise be answered for all the times that it did."""
     is_of_an_event = any_has(tokens, "ask=when") and any_has(tokens, "cmp", "post", "state", "run")
