@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from pydantic import ValidationError
 
 from tagtalk.agent import Call
-from tagtalk.analyst import follow_up, replies
+from tagtalk.analyst import follow_up, leaning, replies
 from tagtalk.analyst.changes import asks_to_change_data
 from tagtalk.analyst.composer import Unsure, compose
 from tagtalk.analyst.lessons import lesson_in
@@ -54,7 +54,7 @@ def plan(question: str, context: Context, earlier: Slots | None, pending: Plan |
     if pending and pending.doubt and _leans_on_an_unknown_tag(slots, pending, earlier):
         return _asking(pending.slots, pending.doubt)
     found = plan_from(slots, context, earlier)
-    is_leaning = unanswered and follow_up.is_follow_up(slots, unanswered)
+    is_leaning = unanswered and leaning.is_follow_up(slots, unanswered)
     if found.request and unanswered and is_leaning and unanswered.unread:
         found.notes.append(Message("assume.set_aside", words=unanswered.unread))
     elif found.reply and found.reply.outcome == "clarify" and not _doubts_a_tag(found):
@@ -72,7 +72,7 @@ def _leans_on_an_unknown_tag(slots: Slots, pending: Plan, earlier: Slots | None)
     names_data = slots.subject.tags or any(condition.tag for condition in slots.conditions)
     if names_data or slots.doubt or not (earlier and _doubts_a_tag(pending)):
         return False
-    return _says_anything(slots) and follow_up.is_follow_up(slots, earlier)
+    return _says_anything(slots) and leaning.is_follow_up(slots, earlier)
 
 
 def _understood(slots: Slots, context: Context, earlier: Slots | None) -> Slots | None:
@@ -83,7 +83,7 @@ def _understood(slots: Slots, context: Context, earlier: Slots | None) -> Slots 
         return None
     doubted = slots.text[slots.doubt.start : slots.doubt.end] if slots.doubt else ""
     slots = replace(slots, unread=list(filter(None, [*slots.unread, doubted])), numbers=[])
-    if earlier and follow_up.is_follow_up(slots, earlier):
+    if earlier and leaning.is_follow_up(slots, earlier):
         with suppress(Unsure):
             return follow_up.amended(earlier, slots, context.index)
     return slots
@@ -105,7 +105,7 @@ def plan_from(slots: Slots, context: Context, earlier: Slots | None) -> Plan:
         follow_up.take_percentile(slots, earlier)
     if slots.unread:
         return _abstaining(slots, context)
-    if earlier and follow_up.is_follow_up(slots, earlier):
+    if earlier and leaning.is_follow_up(slots, earlier):
         if not (_says_anything(slots) or follow_up.asks_again(slots, earlier)):
             return _abstaining(slots, context)
         try:
