@@ -117,9 +117,8 @@ def _understood(finding: Finding) -> Iterator[Json]:
 
 
 def _period(span: Span | None, voice: Voice) -> Json | None:
-    # Rounded up to what ISO times hold here, so that the end still lies past the last sample.
     return (
-        {"start": iso_time(span.start, voice), "end": iso_time(span.end + 999, voice)}
+        {"start": iso_time(span.start, voice), "end": iso_time(span.microsecond_end, voice)}
         if span
         else None
     )

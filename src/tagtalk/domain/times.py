@@ -33,6 +33,11 @@ class Span:
     start: int
     end: int
 
+    @property
+    def microsecond_end(self) -> int:
+        """For a datetime, which holds microseconds: rounded down, it would lose the last sample."""
+        return -(-self.end // 1000) * 1000
+
 
 def zone_named(name: str) -> ZoneInfo:
     try:

@@ -53,8 +53,7 @@ def _timeline(tables: list[Table], context: Context, zone: ZoneInfo) -> Timeline
         *walls(first, last),
         wall_time(last + step, zone),
         earlier=walls(*(to_instant(end, zone) for end in dated[-1])) if dated else None,
-        # A wall time holds microseconds, and an end that is rounded down loses the last reading.
-        focus=walls(focus.start, -(-focus.end // 1000) * 1000) if focus else None,
+        focus=walls(focus.start, focus.microsecond_end) if focus else None,
         is_follow_up=bool(context.tags or context.periods),
     )
 

@@ -141,7 +141,9 @@ class Edition:
             "tag": fact.tag,
             "table": fact.table,
             "labels": list(fact.labels) or None,
-            "period": [iso(fact.period.start), iso(fact.period.end + 999)] if fact.period else None,
+            "period": [iso(fact.period.start), iso(fact.period.microsecond_end)]
+            if fact.period
+            else None,
             "time": iso(fact.time),
             "rows": fact.rows,
         }

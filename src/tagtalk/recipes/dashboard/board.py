@@ -150,8 +150,10 @@ class Board:
             raise
 
     def _within(self, request: Request, span: Span) -> Request:
-        # A time has microseconds, and the end must stay past the last sample.
-        start, end = to_datetime(span.start, self.zone), to_datetime(span.end + 999, self.zone)
+        start, end = (
+            to_datetime(span.start, self.zone),
+            to_datetime(span.microsecond_end, self.zone),
+        )
         periods = request.periods or (Period(),)
         dated = tuple(period.model_copy(update={"start": start, "end": end}) for period in periods)
         return request.model_copy(update={"periods": dated})

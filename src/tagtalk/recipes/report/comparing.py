@@ -82,7 +82,7 @@ def compare(study: Study) -> Comparison | None:
     earlier = periods[0] if len(periods) > 1 else previous(job.period, job)
     if study.wanted.against_year_before and job.period.start:
         ends = {name: getattr(job.period, name) for name in ("start", "end")}
-        ends["end"] = ends["end"] or to_datetime(study.report.span.end + 999, job.zone)
+        ends["end"] = ends["end"] or to_datetime(study.report.span.microsecond_end, job.zone)
         earlier = job.period.model_copy(
             update={k: calendar.shift(x, -1, "year") for k, x in ends.items()}
         )
@@ -94,7 +94,7 @@ def compare(study: Study) -> Comparison | None:
 
 
 def _halves(job: Job, span: Span) -> tuple[Period, Period]:
-    start, middle, end = span.start, (span.start + span.end) // 2, span.end + 999
+    start, middle, end = span.start, (span.start + span.end) // 2, span.microsecond_end
     if end - start >= 2 * WEEK:  # whole days read better, and hold whole daily cycles
         start, middle = (calendar.day_of(at, job.zone).start for at in (start, middle + DAY // 2))
         end = calendar.day_of(span.end - 1, job.zone).end
