@@ -23,13 +23,10 @@ _CLEARED: dict[str, Mapping[str, object]] = {
 
 
 def asks_again(new: Slots, earlier: Slots) -> bool:
-    """ "And overall?", or "which ones?" after a count of days, whose answer lists them."""
+    """ "And overall?", "no filter", or a "which?" that the earlier question's answer settles."""
     wants_the_list = {"which", "pronoun"} <= new.intent.cues and bool(earlier.intent.counted)
-    lifts_tests = (
-        leaning.lifted(new) == "all"
-        and bool(earlier.conditions)
-        and not leaning.tested_tag(earlier)
-    )
+    has_filters = bool(earlier.conditions) and not leaning.tested_tag(earlier)
+    lifts_tests = has_filters and leaning.lifted(new) == "all"
     is_asked = wants_the_list or lifts_tests or leaning.picks_a_rival(new, earlier)
     return is_asked or _kept_periods(earlier, new) != earlier.periods
 

@@ -72,10 +72,9 @@ def picks_a_rival(new: Slots, earlier: Slots) -> bool:
 
 
 def _is_one(period: Period, unit: str) -> bool:
-    start = period.start
-    return any(
-        start and period.end == calendar.shift(start, 1, one) for one in NOMINAL if one == unit
-    )
+    if period.start is None or unit not in NOMINAL:  # such as a weekday or a shift
+        return False
+    return period.end == calendar.shift(period.start, 1, unit)
 
 
 def leaves_a_forecast(new: Slots, earlier: Slots) -> bool:

@@ -1,18 +1,15 @@
 """The thread of a conversation: the question that a follow-up amends, or that a reply completes."""
 
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from tagtalk.analyst import errands, rules
 from tagtalk.analyst.errands.errand import Asking
 from tagtalk.analyst.rules import Plan
 from tagtalk.analyst.snapshot import MOST_QUESTIONS, Question, Snapshot
 from tagtalk.analyst.turn import Asked, Turn
-from tagtalk.domain import calendar
 from tagtalk.domain.glossary import Glossary
-from tagtalk.domain.request import Request
 from tagtalk.domain.result import Result
-from tagtalk.domain.times import MINUTE, Span
+from tagtalk.domain.times import Span
 from tagtalk.reading.context import Context
 from tagtalk.reading.name_index import NameIndex, whole_key
 from tagtalk.reading.slots import Slots
@@ -87,7 +84,7 @@ class Thread:
             tables=request.tables if request else (),
             periods=request.periods if request else (),
             focus=self._focus,
-            focus_lasted=_lasted(self._focus, request, turn.zone),
+            was_of_events=request is not None and request.op == "runs",
         )
 
     def _plan(self, question: str, context: Context) -> Plan:
@@ -99,10 +96,3 @@ class Thread:
                     pending.slots.options["stored_unit"] = choice
                     return rules.plan_from(pending.slots, context, None)
         return rules.plan(question, context, self.earlier_slots, pending)
-
-
-def _lasted(focus: Span | None, request: Request | None, zone: ZoneInfo) -> bool:
-    if focus is None or focus.end - focus.start < MINUTE:
-        return False
-    is_of_events = request is not None and request.op == "runs"
-    return not is_of_events or focus != calendar.day_of(focus.start, zone)  # the first one's day

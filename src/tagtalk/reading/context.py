@@ -5,10 +5,11 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from tagtalk.domain import calendar
 from tagtalk.domain.glossary import Glossary
 from tagtalk.domain.request import Period
 from tagtalk.domain.result import Message, Outcome, Result
-from tagtalk.domain.times import Span
+from tagtalk.domain.times import MINUTE, Span
 from tagtalk.reading.name_index import NameIndex
 
 
@@ -23,7 +24,15 @@ class Context:
     tables: tuple[str, ...] = ()
     periods: tuple[Period, ...] = ()
     focus: Span | None = None  # the day, month or event that the last answer pointed at
-    focus_lasted: bool = False  # the answer was about all of it, as against a moment or several
+    was_of_events: bool = False
+
+    @property
+    def focus_lasted(self) -> bool:
+        """Whether the last answer was about all of its focus. Several events point at a day."""
+        focus = self.focus
+        if focus is None or focus.end - focus.start < MINUTE:
+            return False
+        return not self.was_of_events or focus != calendar.day_of(focus.start, self.zone)
 
 
 @dataclass(frozen=True)
