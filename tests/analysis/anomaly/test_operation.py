@@ -91,3 +91,15 @@ def test_a_stop_is_told_though_it_is_no_anomaly(tmp_path):
     assert "no anomaly" in text
     assert "zero from 2024-01-10 00:00 to 2024-01-12 23:45" in text
     assert "zero" not in plant.ask("anomaly", periods=[{"start": "2024-01-15"}]).text
+
+
+@pytest.mark.parametrize("weekday", [2, 5, 6])
+def test_a_stop_on_one_day_of_every_week_is_routine_in_a_short_history(tmp_path, weekday):
+    time = pd.date_range("2024-01-01", "2024-01-25", freq="min", inclusive="left")
+    noise = np.random.default_rng(weekday).normal(size=len(time))
+    flow = 80 + 40 * ((time.hour > 7) & (time.hour < 18) & (time.day_of_week < 5)) + noise
+    is_routine = (time.day_of_week == weekday) & (time.hour >= 2) & (time.hour < 5)
+    is_a_trip = (time >= "2024-01-16 11:00") & (time < "2024-01-16 12:00")
+    frame = pd.DataFrame({"time": time, "flow": flow * ~(is_routine | is_a_trip)})
+    found = Plant(tmp_path, frame).ask("anomaly", tags=["flow"]).table("anomalies")
+    assert list(found.start) == ["2024-01-16 11:00"]

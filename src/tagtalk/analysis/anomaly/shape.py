@@ -34,6 +34,10 @@ class _Neighbours:
     period: int
     reach: int  # cycles on each side
     weekends_apart: bool = False  # stands in for a weekly shape while there are too few weeks
+    least: int = 3  # cycles that a median needs
+
+
+_SAME_WEEKDAY = _Neighbours("weekly", WEEK, 3, least=2)
 
 
 def usual_shape(wall: Instants, values: Floats) -> Shape:
@@ -44,6 +48,10 @@ def usual_shape(wall: Instants, values: Floats) -> Shape:
         window = max(round((WEEK if rule.weekends_apart else rule.period) / step), 1)
         departure = values - _level(values, min(window, len(values)))
         swing = _median_of_neighbours(wall, departure, rule, step)
+        if rule.weekends_apart:
+            # A stop on Sundays alone is routine, and is not to be expected of a Saturday.
+            own = _median_of_neighbours(wall, departure, _SAME_WEEKDAY, step)
+            swing = np.where(np.abs(departure - own) < np.abs(departure - swing) / 4, own, swing)
         judged = ~np.isnan(swing)
         if judged.mean() < 0.5:
             continue
@@ -102,4 +110,4 @@ def _median_of_neighbours(wall: Instants, swing: Floats, rule: _Neighbours, step
     others = np.sort(np.column_stack(columns), axis=1)  # NaN sorts last
     counts, rows = np.sum(~np.isnan(others), axis=1), np.arange(len(wall))
     median = (others[rows, (counts - 1) // 2] + others[rows, counts // 2]) / 2
-    return np.where(counts >= 3, median, np.nan)
+    return np.where(counts >= rule.least, median, np.nan)
