@@ -336,3 +336,14 @@ def test_the_examples_of_the_manual_work_in_turn_on_the_demo():
                 example,
                 answer,
             )
+
+
+def test_a_machines_dashboard_has_all_its_tags_whichever_was_asked_about(tmp_path):
+    tags = [f"pump{n}_{what}" for n in (1, 2) for what in ("flow", "pressure")]
+    times = pd.date_range("2024-03-01", periods=200, freq="h")
+    frame = pd.DataFrame({"time": times} | {tag: range(200) for tag in tags})
+    with Workspace([frame], tz="UTC", home=tmp_path) as workspace:
+        chat = workspace.chat("none")
+        chat.ask("mean flow of pump 2")
+        said = chat.ask("make a dashboard for this pump").text.replace("\\", "")
+    assert [tag for tag in tags if tag in said] == ["pump2_flow", "pump2_pressure"]

@@ -135,7 +135,11 @@ def _narrowed(
     asides = {key for token in tokens if not token.has("glue") for key in token.keys}
     asides |= {f"~{hint}" for token in tokens for hint in (token.get("hint") or "").split(",")}
     earlier = list(filter(None, map(index.named, context.tags)))
-    earlier_keys = {key for entity in earlier for word in entity.words for key in word.keys}
+    words = [word for entity in earlier for word in entity.words]
+    if any_has(tokens, "op=dashboard", "op=report") and not any_has(mention.tokens, "quantity"):
+        # After pump 2's flow, "the pump" is still pump 2, but all of its tags.
+        words = [word for word in words if not word.is_quantity]
+    earlier_keys = {key for word in words for key in word.keys}
     is_state = (
         any_has(tokens if mention.is_weak else mention.tokens, "state")
         or _has_state_word(mention)
